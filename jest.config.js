@@ -20,6 +20,8 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
   moduleNameMapper: {
+    '^#libs/secrets/(.*)$': '<rootDir>/libs/secrets/src/$1.ts',
+    '^#cli/servers$': '<rootDir>/services/cli/src/servers/index.ts',
     '^#(libs|services)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
     '^#test/(.*)$': '<rootDir>/test/support/$1.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',

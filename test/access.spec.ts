@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { ROUTES } from '#libs/api';
-import { permits, ROLES } from '#libs/domain';
+import { permits, ROLES } from '#libs/model';
 import { useStack } from '#test/stack';
 import { newWorkspace } from '#test/workspace';
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import type { NatsConnection } from 'nats';
-import { databaseRoles, inboxPrefixOf, SERVICES } from '#libs/accounts';
+import { databaseRoles, inboxPrefixOf, SERVICES } from '#libs/runtime';
 import { query } from '#test/database';
 import { eventually } from '#test/eventually';
 import { connectTo, isRefused } from '#test/nats';

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { DAY_MS, HOUR_MS } from '#libs/domain';
+import { DAY_MS, HOUR_MS } from '#libs/model';
 import { eventually } from '#test/eventually';
 import { ALLOW_LOOPBACK, eventOf, newRoutine, useTargets } from '#test/runs';
 import { useStack } from '#test/stack';

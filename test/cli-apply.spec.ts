@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { findProfile } from '#libs/profiles';
-import { sampleDelivery } from '#libs/verifier';
+import { sampleDelivery } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';
 import { newTerminal } from '#test/terminal';

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import { findProfile, hasSharedSecret, keyShape, PROFILES } from '#libs/profiles';
-import { newSigningPair, sampleDelivery } from '#libs/verifier';
+import { newSigningPair, sampleDelivery } from '#libs/signatures';
+import { findProfile, hasSharedSecret, keyShape, PROFILES } from '#libs/vendors';
 import { Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { post } from '#test/workspace';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { ApiClient } from '#libs/api';
-import { Keyring } from '#libs/keyring';
+import { ApiClient } from '#libs/client';
+import { Keyring } from '#libs/secrets/keyring';
 import { CLI, type Running, Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 

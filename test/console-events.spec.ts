@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { consoleUrl } from '#libs/api';
-import { findByAnyName } from '#libs/profiles';
+import { findByAnyName } from '#libs/vendors';
 import { clientAs, expectText, fill, press, useBrowser } from '#test/browser';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
-import { ApiClient } from '#libs/api';
-import { DAY_MS } from '#libs/domain';
+import { ApiClient } from '#libs/client';
+import { DAY_MS } from '#libs/model';
 import { eventually } from '#test/eventually';
 import { useStack } from '#test/stack';
 import { newWorkspace, post } from '#test/workspace';

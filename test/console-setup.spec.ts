@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { consoleUrl, signInUrl } from '#libs/api';
-import { findProfile } from '#libs/profiles';
-import { sampleDelivery } from '#libs/verifier';
+import { sampleDelivery } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { clientAs, copyable, expectText, fill, PLAIN_HOST, press, useBrowser } from '#test/browser';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';

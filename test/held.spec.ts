@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from '@jest/globals';
-import { DAY_MS } from '#libs/domain';
+import { DAY_MS } from '#libs/model';
 import { Sandbox } from '#test/cli';
 import { useClock } from '#test/clock';
 import { eventually } from '#test/eventually';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, it } from '@jest/globals';
-import { sign } from '#libs/verifier';
+import { sign } from '#libs/signatures';
 import { useStack } from '#test/stack';
 import { auditMessages } from '#test/streams';
 import { newWorkspace, post } from '#test/workspace';

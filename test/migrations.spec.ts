@@ -1,9 +1,8 @@
 import { expect, it } from '@jest/globals';
 import type { QueryRunner } from 'typeorm';
-import { databaseRoles, serviceUrls, withLogin } from '#libs/accounts';
-import { openDatabase } from '#libs/database';
-import { Secret } from '#libs/domain';
-import { createLogger } from '#libs/logging';
+import { Secret } from '#libs/model';
+import { openDatabase } from '#libs/postgres';
+import { createLogger, databaseRoles, serviceUrls, withLogin } from '#libs/runtime';
 import { createDatabase, query } from '#test/database';
 
 class Slow1798848000000 {

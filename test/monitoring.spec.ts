@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { DAY_MS } from '#libs/domain';
-import { METRICS } from '#libs/metrics';
-import { freePort } from '#libs/servers';
+import { freePort } from '#cli/servers';
+import { DAY_MS } from '#libs/model';
+import { METRICS } from '#libs/runtime';
 import { ROOT } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { monitoringFile, scrape } from '#test/metrics';

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { runIdOf } from '#libs/domain';
+import { runIdOf } from '#libs/model';
 import { eventually } from '#test/eventually';
 import { deliveryFact, submitBatch } from '#test/facts';
 import { useStack } from '#test/stack';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import { freePort } from '#libs/servers';
+import { freePort } from '#cli/servers';
 import { Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { TestRelay, TOKENS } from '#test/relay';

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { ApiClient } from '#libs/api';
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/domain';
+import { ApiClient } from '#libs/client';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/model';
 import { useClock } from '#test/clock';
 import { eventually } from '#test/eventually';
 import { verifyLedger } from '#test/ledger';

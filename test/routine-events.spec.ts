@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { beforeEach, describe, expect, it } from '@jest/globals';
-import { PROFILES } from '#libs/profiles';
-import { sign } from '#libs/verifier';
+import { sign } from '#libs/signatures';
+import { PROFILES } from '#libs/vendors';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';
 import { runMessages } from '#test/streams';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { beforeEach, describe, expect, it } from '@jest/globals';
-import { seal } from '#libs/sealing';
+import { seal } from '#libs/secrets';
 import { eventually } from '#test/eventually';
 import { routineHeaders, type Sending, webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';

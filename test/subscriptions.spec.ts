@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
-import { ApiClient } from '#libs/api';
-import { DAY_MS, HOUR_MS } from '#libs/domain';
-import { findProfile } from '#libs/profiles';
+import { ApiClient } from '#libs/client';
+import { DAY_MS, HOUR_MS } from '#libs/model';
+import { findProfile } from '#libs/vendors';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';
 import { newWorkspace, post } from '#test/workspace';

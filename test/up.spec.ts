@@ -4,8 +4,8 @@ import { chownSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFil
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, jest } from '@jest/globals';
-import { generateKek } from '#libs/keyring';
-import { readIfPresent } from '#libs/servers';
+import { readIfPresent } from '#cli/servers';
+import { generateKek } from '#libs/secrets/keyring';
 import { CLI, PID_FILES, ROOT, type Running, Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { scrape } from '#test/metrics';

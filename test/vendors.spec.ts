@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
-import { generateKek, Keyring } from '#libs/keyring';
-import { PROFILES } from '#libs/profiles';
-import { prepareKey, verifyTokenFor } from '#libs/verifier';
+import { generateKek, Keyring } from '#libs/secrets/keyring';
+import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import { PROFILES } from '#libs/vendors';
 import { eventually } from '#test/eventually';
 import { useStack } from '#test/stack';
 import { newVendor, withHeaders } from '#test/vendor';

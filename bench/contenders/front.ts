@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { freePort } from '#libs/servers';
+import { freePort } from '#cli/servers';
 import { Child } from '../harness/child.js';
 import type { Scope } from '../harness/scope.js';
 import { github } from '../senders/github.js';

@@ -1,4 +1,4 @@
-import { freePort } from '#libs/servers';
+import { freePort } from '#cli/servers';
 import { Child } from '../harness/child.js';
 import type { Scope } from '../harness/scope.js';
 

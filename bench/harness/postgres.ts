@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { findPostgres, type PrivateServer, startPostgres } from '#libs/servers';
+import { findPostgres, type PrivateServer, startPostgres } from '#cli/servers';
 import { print } from './report.js';
 import type { Scope } from './scope.js';
 

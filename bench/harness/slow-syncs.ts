@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { Program } from '#libs/servers';
+import type { Program } from '#cli/servers';
 import type { Scope } from './scope.js';
 
 export const SYNC_MS = 5;

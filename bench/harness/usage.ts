@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { readIfPresent } from '#libs/servers';
+import { readIfPresent } from '#cli/servers';
 import type { Processes } from './scenario.js';
 import { sleep } from './scope.js';
 import { median } from './statistics.js';

@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import { createHash } from 'node:crypto';
-import type { ApiClient } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { plainContender } from '../contenders/hookwell/contender.js';
 import { install } from '../contenders/hookwell/installation.js';
 import { figure, print, printGoal, printUsage, progress } from '../harness/report.js';

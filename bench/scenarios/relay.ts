@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { freePort } from '#libs/servers';
+import { freePort } from '#cli/servers';
 import { plainContender, startHookwell } from '../contenders/hookwell/contender.js';
 import { CLI, install } from '../contenders/hookwell/installation.js';
 import { Child } from '../harness/child.js';

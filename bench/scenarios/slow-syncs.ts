@@ -1,4 +1,4 @@
-import { findPostgres } from '#libs/servers';
+import { findPostgres } from '#cli/servers';
 import { startBullmq } from '../contenders/bullmq/contender.js';
 import { findRedis } from '../contenders/bullmq/redis.js';
 import { startHookwell } from '../contenders/hookwell/contender.js';

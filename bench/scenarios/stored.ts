@@ -1,5 +1,5 @@
-import type { ApiClient } from '#libs/api';
-import type { ReceiptQuery } from '#libs/documents';
+import type { ReceiptQuery } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { plainContender, startHookwell, untilProjected } from '../contenders/hookwell/contender.js';
 import { growHistory, HISTORY_MS } from '../contenders/hookwell/history.js';
 import { install } from '../contenders/hookwell/installation.js';

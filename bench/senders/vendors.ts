@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { findProfile } from '#libs/profiles';
-import { sign, type Unsigned } from '#libs/verifier';
+import { sign, type Unsigned } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { PLACEHOLDER, template } from './github.js';
 import { type Post, type Sender, serialise } from './sender.js';
 

@@ -2,8 +2,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { describeProfile, PROFILES } from '#libs/profiles';
-import { readIfPresent } from '#libs/servers';
+import { readIfPresent } from '#cli/servers';
+import { describeProfile, PROFILES } from '#libs/vendors';
 import { asyncApi, messageSchemas } from './messages.js';
 import { openApi } from './openapi.js';
 import { Schemas } from './schemas.js';

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { type Route, ROUTES } from '#libs/api';
-import { listenerUrl, SETTINGS } from '#libs/settings';
+import { listenerUrl, SETTINGS } from '#libs/runtime';
 import { definitionsUsedBy, type Schema, type Schemas } from './schemas.js';
 
 const REFUSAL = {

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { getMetadataStorage } from 'class-validator';
 import { createGenerator, type SchemaGenerator } from 'ts-json-schema-generator';
-import type { DocumentClass } from '#libs/documents';
+import type { DocumentClass } from '#libs/api';
 // Loading the classes registers their rules.
-import '#libs/documents';
+import '#libs/api';
 
 export interface Schema {
   [keyword: string]: unknown;
@@ -29,7 +29,7 @@ const KEYWORDS: Record<string, (first: unknown, second: unknown) => Schema> = {
   isIso8601: () => ({ format: 'date-time' }),
 };
 
-/** Every class with rules, by name, also those that libs/documents only nests in others. */
+/** Every class with rules, by name, also those that libs/api only nests in others. */
 function documentClasses(): Map<string, DocumentClass<object>> {
   const storage = getMetadataStorage() as unknown as { validationMetadatas: Map<DocumentClass<object>, unknown> };
   const classes = [...storage.validationMetadatas.keys()];
@@ -53,7 +53,7 @@ function addRules(schema: Schema, type: DocumentClass<object>): void {
 /** JSON Schemas of exported types. The shape comes from TypeScript, and a document's limits from its validators. */
 export class Schemas {
   private readonly generator: SchemaGenerator = createGenerator({
-    path: 'libs/{api,documents,ledger}/src/index.ts',
+    path: 'libs/{api,ledger}/src/index.ts',
     tsconfig: resolve('scripts/proto/tsconfig.schemas.json'),
     skipTypeCheck: true,
     encodeRefs: false,

@@ -1,4 +1,4 @@
-import { type Setting, SETTINGS } from '#libs/settings';
+import { type Setting, SETTINGS } from '#libs/runtime';
 
 /** An error says it in full, and the table only the range. */
 function formOf(expected: string): string {
@@ -11,7 +11,7 @@ export function settingsPage(): string {
     return `| \`${name}\` | ${fallback} | ${description} | ${formOf(format.expected)} |`;
   });
   return [
-    '<!-- Written by "npm run proto" from libs/settings/src/table.ts. -->',
+    '<!-- Written by "npm run proto" from libs/runtime/src/settings/table.ts. -->',
     '',
     '# Settings',
     '',

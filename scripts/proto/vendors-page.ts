@@ -1,7 +1,6 @@
-import type { Trust } from '#libs/domain';
-import { MAX_JSON_DEPTH } from '#libs/json';
-import { type Handshake, isInBody, type Place, type Profile, PROFILES } from '#libs/profiles';
-import { MAX_BATCH_ITEMS, MAX_FORM_FIELDS, MAX_LABEL_LENGTH } from '#libs/verifier';
+import { MAX_JSON_DEPTH, type Trust } from '#libs/model';
+import { MAX_BATCH_ITEMS, MAX_FORM_FIELDS, MAX_LABEL_LENGTH } from '#libs/signatures';
+import { type Handshake, isInBody, type Place, type Profile, PROFILES } from '#libs/vendors';
 
 const CONFIRMED: Record<Profile['confirmed']['by'], string> = {
   sdk: 'SDK or source',
@@ -100,7 +99,7 @@ const TRUSTS: Partial<Record<Trust, string>> = {
 export function vendorsPage(): string {
   const profiles = PROFILES.toSorted((a, b) => a.title.localeCompare(b.title, 'en'));
   return [
-    '<!-- Written by "npm run proto" from libs/profiles. -->',
+    '<!-- Written by "npm run proto" from libs/vendors. -->',
     '',
     '# Vendors',
     '',
@@ -134,8 +133,8 @@ export function vendorsPage(): string {
     '',
     '## Adding a vendor',
     '',
-    'Add an entry under `libs/profiles/src/vendors/`, and a signature made by its own library or by the steps in its',
-    'docs to `libs/verifier/src/sdks.spec.ts`. The property and end-to-end tests cover every entry. Then run `npm run proto`.',
+    'Add an entry under `libs/vendors/src/profiles/`, and a signature made by its own library or by the steps in its',
+    'docs to `libs/signatures/src/sdks.spec.ts`. The property and end-to-end tests cover every entry. Then run `npm run proto`.',
     '',
     '## Profiles',
     '',

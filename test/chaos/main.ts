@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Command } from 'commander';
-import { findNats, findPostgres } from '#libs/servers';
+import { findNats, findPostgres } from '#cli/servers';
 import { describeMachine } from '../../bench/harness/machine.js';
 import { upTo } from '../../bench/harness/options.js';
 import { figure, print, printTable } from '../../bench/harness/report.js';

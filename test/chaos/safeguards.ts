@@ -25,7 +25,7 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
   verdicts: {
     summary: "a 200 waits for the commit, and not only for the broker's ack",
     patch: {
-      file: 'libs/intake/src/intake.js',
+      file: 'libs/messages/src/intake/intake.js',
       from: '(isStored = true)',
       to: "settle(() => ({ outcome: 'admitted' }))",
     },
@@ -34,7 +34,7 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
   },
   redelivery: {
     summary: 'a batch that was not committed stays in INTAKE',
-    patch: { file: 'libs/transport/src/work-queue.js', from: 'message.nak()', to: 'message.ack()' },
+    patch: { file: 'libs/jetstream/src/work-queue.js', from: 'message.nak()', to: 'message.ack()' },
     fault: 'postgres-down',
     breaks: 'nothing acknowledged is missing',
   },
@@ -51,7 +51,7 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
   reclaiming: {
     summary: 'a follower reclaims what it has missed',
     patch: {
-      file: 'libs/follower/src/follower.js',
+      file: 'libs/ledger/src/follower/follower.js',
       from: 'new Map(stored)',
       to: "new Map(await askEvidence(this.client).heads(''))",
     },

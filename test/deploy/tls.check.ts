@@ -2,7 +2,7 @@ import { chmodSync, chownSync, copyFileSync, statSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, jest } from '@jest/globals';
 import { nkeys } from 'nats';
-import { findNats, type PrivateServer, startPostgres } from '#libs/servers';
+import { findNats, type PrivateServer, startPostgres } from '#cli/servers';
 import { quietPort, Sandbox } from '#test/cli';
 import { query } from '#test/database';
 import { eventually } from '#test/eventually';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { relative } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram } from '#libs/servers';
+import { findProgram } from '#cli/servers';
 import { ROOT } from '#test/cli';
 
 const TOOLS = {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { findNats, type PrivateServer, startPostgres } from '#libs/servers';
+import { findNats, type PrivateServer, startPostgres } from '#cli/servers';
 import { quietPort, type Running, Sandbox } from '#test/cli';
 import { query } from '#test/database';
 import { findTool } from './tools.js';

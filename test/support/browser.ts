@@ -1,7 +1,8 @@
 import { afterAll, afterEach, beforeAll, expect, jest } from '@jest/globals';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
-import { ApiClient, consoleUrl } from '#libs/api';
-import type { Role } from '#libs/domain';
+import { consoleUrl } from '#libs/api';
+import { ApiClient } from '#libs/client';
+import type { Role } from '#libs/model';
 import { ensureBuilt } from '../../scripts/ready.js';
 import { findChromium } from './chromium.js';
 import { eventually } from './eventually.js';

@@ -1,6 +1,6 @@
 // JavaScript, because the global set-up loads it too.
 import { join } from 'node:path';
-import { findProgram } from '#libs/servers';
+import { findProgram } from '#cli/servers';
 
 const minVersion = '123';
 

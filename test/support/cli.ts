@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isPortFree, stopOrphan } from '#libs/servers';
+import { isPortFree, stopOrphan } from '#cli/servers';
 import { ensureBuilt } from '../../scripts/ready.js';
 import { eventually } from './eventually.js';
 

@@ -1,4 +1,3 @@
-import { findProfile, type Profile } from '#libs/profiles';
 import {
   type Expectation,
   type IncomingRequest,
@@ -9,7 +8,8 @@ import {
   prepareKey,
   sign,
   type Unsigned,
-} from '#libs/verifier';
+} from '#libs/signatures';
+import { findProfile, type Profile } from '#libs/vendors';
 
 export interface Delivery {
   url: string;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { NatsConnection } from 'nats';
-import { newStem } from '#libs/domain';
-import { type DeliveryFact, encodeFrame, INTAKE_SUBJECT, type Verdicts } from '#libs/intake';
+import { type DeliveryFact, encodeFrame, INTAKE_SUBJECT, type Verdicts } from '#libs/messages';
+import { newStem } from '#libs/model';
 
 export function deliveryFact(workspace_id: string, more: Partial<DeliveryFact> = {}): DeliveryFact {
   const delivery_id = more.delivery_id ?? randomUUID();

@@ -6,8 +6,8 @@ import { ensureBuilt } from '../../scripts/ready.js';
 
 /** One PostgreSQL for the whole run. Each spec file makes its own database, and starts its own nats-server. */
 export default async function setUp({ testPathPatterns }) {
-  ensureBuilt(['libs/servers']);
-  const { findNats, freePort, startPostgres } = await import('#libs/servers');
+  ensureBuilt(['services/cli/src/servers']);
+  const { findNats, freePort, startPostgres } = await import('#cli/servers');
   const onProgress = (message) => console.error(message);
   await findNats(onProgress);
   // Once, before the browser tests ask for it side by side. If it cannot be had, they fail and say what to install.

@@ -1,5 +1,5 @@
-import { importLedgerKey, linesOf, verifyExport } from '#libs/checkpoints';
-import type { ApiClient } from '#libs/api';
+import type { ApiClient } from '#libs/client';
+import { importLedgerKey, linesOf, verifyExport } from '#libs/ledger';
 
 /** Exports a workspace's ledger, which also signs a checkpoint, and checks it. */
 export async function verifyLedger({ api }: { api: ApiClient }) {

@@ -1,11 +1,17 @@
 import { once } from 'node:events';
 import { afterEach } from '@jest/globals';
 import { WebSocket } from 'ws';
-import { createLogger } from '#libs/logging';
-import { type Answered, decodeFrame, encodeFrame, type Forwarded, LINK_PATH, MAX_BODY_HEADER } from '#libs/relay';
-import { freePort } from '#libs/servers';
-import { readSettings } from '#libs/settings';
-import { runRelay, type RunningRelay } from '#services/relay';
+import { freePort } from '#cli/servers';
+import {
+  type Answered,
+  decodeFrame,
+  encodeFrame,
+  type Forwarded,
+  LINK_PATH,
+  MAX_BODY_HEADER,
+} from '#libs/relay-protocol';
+import { createLogger, readSettings } from '#libs/runtime';
+import { type RunningRelay, runRelay } from '#services/relay';
 
 export const TOKENS = { alice: 'alice-0123456789abcdef', bob: 'bob-0123456789abcdef' };
 

@@ -4,14 +4,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import type { NatsConnection } from 'nats';
-import { databaseRoles, natsUsers, SERVICES as ACCOUNTS, serviceUrls } from '#libs/accounts';
-import { generateLedgerKey } from '#libs/checkpoints';
-import { generateKek } from '#libs/keyring';
-import { createLogger } from '#libs/logging';
-import { importPublicKek, type PublicKek } from '#libs/sealing';
-import { freePort, type PrivateServer, startNats } from '#libs/servers';
-import { runServices, type ServiceDefinition } from '#libs/service';
-import { ownEnvironment, readSettings } from '#libs/settings';
+import { freePort, type PrivateServer, startNats } from '#cli/servers';
+import { generateLedgerKey } from '#libs/ledger';
+import { runServices, type ServiceDefinition } from '#libs/nest';
+import {
+  createLogger,
+  databaseRoles,
+  natsUsers,
+  ownEnvironment,
+  readSettings,
+  SERVICES as ACCOUNTS,
+  serviceUrls,
+} from '#libs/runtime';
+import { importPublicKek, type PublicKek } from '#libs/secrets';
+import { generateKek } from '#libs/secrets/keyring';
 import { service as dispatch } from '#services/dispatch';
 import { service as evidence } from '#services/evidence';
 import { service as ingest } from '#services/ingest';

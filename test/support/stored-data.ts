@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { ApiClient } from '#libs/api';
-import type { Receipt } from '#libs/domain';
+import type { ApiClient } from '#libs/client';
+import type { Receipt } from '#libs/model';
 
 export const STORED_DATA = join(import.meta.dirname, '../fixtures/stored-data');
 

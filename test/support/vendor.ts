@@ -1,8 +1,8 @@
 import { request } from 'node:http';
 import type { JsMsg } from 'nats';
-import { type JsonScalar, stringifyJson } from '#libs/json';
-import { findProfile } from '#libs/profiles';
-import { sign, type Signed, type Unsigned } from '#libs/verifier';
+import { type JsonScalar, stringifyJson } from '#libs/model';
+import { sign, type Signed, type Unsigned } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import type { Stack } from './stack.js';
 import { runMessages } from './streams.js';
 import { newWorkspace, post } from './workspace.js';

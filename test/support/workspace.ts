@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from '@jest/globals';
-import { ApiClient, subscriptionUrl } from '#libs/api';
-import type { NewConnection, ReceiptQuery } from '#libs/documents';
-import { DAY_MS, type Receipt } from '#libs/domain';
-import { findProfile } from '#libs/profiles';
-import { sealCredential } from '#libs/sealing';
-import { newSigningPair, sampleDelivery, type SampleOptions, type Signed } from '#libs/verifier';
+import { type NewConnection, type ReceiptQuery, subscriptionUrl } from '#libs/api';
+import { ApiClient } from '#libs/client';
+import { DAY_MS, type Receipt } from '#libs/model';
+import { sealCredential } from '#libs/secrets';
+import { newSigningPair, sampleDelivery, type SampleOptions, type Signed } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { eventually } from './eventually.js';
 import type { Stack } from './stack.js';
 

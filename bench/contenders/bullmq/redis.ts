@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { findProgram, freePort, type Program } from '#libs/servers';
+import { findProgram, freePort, type Program } from '#cli/servers';
 import { Child } from '../../harness/child.js';
 import { print } from '../../harness/report.js';
 import type { Scope } from '../../harness/scope.js';

@@ -1,4 +1,4 @@
-import type { Receipt } from '#libs/domain';
+import type { Receipt } from '#libs/model';
 import { Child } from '../../harness/child.js';
 import type { Contender } from '../../harness/scenario.js';
 import { interrupted, type Scope } from '../../harness/scope.js';

@@ -1,4 +1,4 @@
-import { DAY_MS, stemFloor } from '#libs/domain';
+import { DAY_MS, stemFloor } from '#libs/model';
 import { figure, progress } from '../../harness/report.js';
 import { interrupted } from '../../harness/scope.js';
 import type { Installation } from './installation.js';

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, copyFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type pg from 'pg';
-import { ApiClient } from '#libs/api';
-import { findNats, findPostgres, freePort, readIfPresent } from '#libs/servers';
-import { SETTINGS } from '#libs/settings';
+import { findNats, findPostgres, freePort, readIfPresent } from '#cli/servers';
+import { ApiClient } from '#libs/client';
+import { SETTINGS } from '#libs/runtime';
 import { Child } from '../../harness/child.js';
 import { connectTo } from '../../harness/postgres.js';
 import { print } from '../../harness/report.js';

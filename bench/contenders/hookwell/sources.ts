@@ -1,9 +1,9 @@
-import { type ApiClient, type Input, subscriptionUrl } from '#libs/api';
-import type { NewRoutine } from '#libs/documents';
-import { DAY_MS, formatInstant, MINUTE_MS } from '#libs/domain';
-import { findProfile } from '#libs/profiles';
-import { importPublicKek, sealCredential } from '#libs/sealing';
-import { newSigningPair } from '#libs/verifier';
+import { type NewRoutine, subscriptionUrl } from '#libs/api';
+import type { ApiClient, Input } from '#libs/client';
+import { DAY_MS, formatInstant, MINUTE_MS } from '#libs/model';
+import { importPublicKek, sealCredential } from '#libs/secrets';
+import { newSigningPair } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import type { Sender } from '../../senders/sender.js';
 
 /** Somewhere to post to, with one routine that takes all that comes. */

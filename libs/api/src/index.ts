@@ -1,5 +1,59 @@
-export type { Info, Token, Workspace } from './access.js';
-export { ApiClient, ApiError, type ClientOptions, type Input } from './client.js';
+export { NewSubscriber, KekReplacement, NewToken, NewWorkspace } from './documents/access.js';
+export { type Connection, connectionProblem, NATIVE, NewConnection } from './documents/connection.js';
+export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './documents/console.js';
+export { HeldSelection } from './documents/held.js';
+export { newKey } from './documents/new-key.js';
+export { type DocumentClass, parseDocument } from './documents/parse.js';
+export {
+  ChangesQuery,
+  DEFAULT_PAGE_SIZE,
+  PageQuery,
+  type Period,
+  type ReceiptFilters,
+  ReceiptQuery,
+} from './documents/queries.js';
+export { targetOf, triggerOf } from './documents/routine-defaults.js';
+export {
+  DEFAULT_RETRY_DELAYS_S,
+  DEFAULT_TIMEOUT_S,
+  type GivenHttpTarget,
+  type GivenTarget,
+  type HttpTarget,
+  type Target,
+} from './documents/routine-target.js';
+export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './documents/routine-trigger.js';
+export {
+  type Filter,
+  MAX_FILTERS,
+  MAX_INSTRUCTION_LENGTH,
+  NewRoutine,
+  type Owner,
+  ProposalFlag,
+  ProposalSeen,
+  RoutineChange,
+  type RoutineDefinition,
+} from './documents/routine.js';
+export { Backfill, BodySearch, Claim, Outcome, Outcomes, type RunOutcome, RunSelection } from './documents/runs.js';
+export {
+  credentialProblem,
+  KEY_WARNING_MS,
+  type KeyLife,
+  keyWindowsProblem,
+  windowOf,
+  MAX_SUBSCRIPTIONS,
+  notificationUrlProblem,
+  subscriptionProblem,
+} from './documents/subscription-rules.js';
+export {
+  EncryptedCredential,
+  KeyRotation,
+  RotationUndo,
+  MAX_OVERLAP_S,
+  SecretCapture,
+  WebhookKey,
+  WebhookSubscription,
+} from './documents/subscription.js';
+export type { Info, Token, Workspace } from './routes/access.js';
 export {
   type InConnection,
   type InSubscription,
@@ -8,13 +62,13 @@ export {
   type Subscription,
   type SubscriptionList,
   subscriptionUrl,
-} from './connections.js';
-export { CONSOLE_SECTIONS, consoleUrl, signInUrl } from './console.js';
-export type { Concern, ConcernKind, Counts, CountsOverTime } from './overview.js';
-export type { HeldCount, HeldDelivery, HeldResult } from './held.js';
-export { type Answer, type OperationName, type Operations, ROUTES } from './operations.js';
-export type { ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './receipts.js';
-export type { InWorkspace, Page, Route } from './route.js';
+} from './routes/connections.js';
+export { CONSOLE_SECTIONS, consoleUrl, signInUrl } from './routes/console.js';
+export type { HeldCount, HeldDelivery, HeldResult } from './routes/held.js';
+export { type Answer, type OperationName, type Operations, ROUTES } from './routes/operations.js';
+export type { Concern, ConcernKind, Counts, CountsOverTime } from './routes/overview.js';
+export type { ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './routes/receipts.js';
+export type { InWorkspace, Page, Route } from './routes/route.js';
 export {
   type InRoutine,
   type Proposal,
@@ -23,7 +77,7 @@ export {
   routineUrl,
   type RoutineWithSecrets,
   type TestEvent,
-} from './routines.js';
-export type { Attempt, BodyMatch, ClaimedRun, Counted, Run, RunState } from './runs.js';
-export type { Subscriber, SubscriberConsumer } from './subscribers.js';
-export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './upkeep.js';
+} from './routes/routines.js';
+export type { Attempt, BodyMatch, ClaimedRun, Counted, Run, RunState } from './routes/runs.js';
+export type { Subscriber, SubscriberConsumer } from './routes/subscribers.js';
+export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './routes/upkeep.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Database, lines } from '#libs/database';
-import { placeOfEvidence } from '#libs/domain';
-import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, NO_BODY } from '#libs/intake';
+import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, NO_BODY } from '#libs/messages';
+import { placeOfEvidence } from '#libs/model';
+import { Database, lines } from '#libs/postgres';
 import { BodyKeys } from './body-keys.js';
 import { DamagedError, decrypt, encrypt } from './cipher.js';
 

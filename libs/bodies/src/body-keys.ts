@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { DAY_MS, newId } from '#libs/domain';
-import { Keyring } from '#libs/keyring';
-import { type Envelope, seal } from '#libs/sealing';
+import { DAY_MS, newId } from '#libs/model';
+import { Database } from '#libs/postgres';
+import { type Envelope, seal } from '#libs/secrets';
+import { Keyring } from '#libs/secrets/keyring';
 import { newDataKey } from './cipher.js';
 
 /** Stands where a workspace id does for a vendor's secret. No workspace has this id, so neither can pass for the other. */

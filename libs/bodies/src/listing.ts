@@ -1,4 +1,4 @@
-import type { Sql } from '#libs/database';
+import type { Sql } from '#libs/postgres';
 
 const PAGE_BATCHES = 2000;
 const PAGE_BYTES = 4 * 2 ** 20;

@@ -1,4 +1,4 @@
-import type { AuditEvent, Evidence, Receipt } from '#libs/domain';
+import type { AuditEvent, Evidence, Receipt } from '#libs/model';
 
 /** Padded with zeros, since CloudEvents wants a `sequence` to be text that sorts in order. */
 const SEQUENCE_DIGITS = 16;

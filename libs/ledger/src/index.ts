@@ -13,6 +13,7 @@ export {
   SOURCE_PREFIX,
   type UnchainedEvent,
 } from './events.js';
+export { reportProgress } from './progress.js';
 export {
   allHeads,
   type FollowerReport,
@@ -34,5 +35,10 @@ export {
 } from './source.js';
 export { auditStream, auditSubject, runsStream, runsSubject } from './streams.js';
 export { movesOf, Tail } from './tail.js';
-export { reportProgress } from './progress.js';
 export { evidenceText } from './text.js';
+export { generateLedgerKey, importLedgerKey, LedgerKey } from './checkpoints/key.js';
+export { linesOf } from './checkpoints/lines.js';
+export { type Claim, openStatement, parseStatement, type Statement } from './checkpoints/statement.js';
+export { type Finding, verifyExport } from './checkpoints/verify.js';
+export { askEvidence, Follower, positionsTable } from './follower/follower.js';
+export { Projection } from './follower/projection.js';

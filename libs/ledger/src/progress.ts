@@ -1,4 +1,4 @@
-import type { Metrics } from '#libs/metrics';
+import type { Metrics } from '#libs/runtime';
 import { allHeads, type LedgerSource } from './source.js';
 
 /** A reader's stored position in each workspace. */

@@ -1,6 +1,6 @@
-import { DAY_MS } from '#libs/domain';
-import type { Settings } from '#libs/settings';
-import type { StreamSpec } from '#libs/transport';
+import type { StreamSpec } from '#libs/jetstream';
+import { DAY_MS } from '#libs/model';
+import type { Settings } from '#libs/runtime';
 import type { LedgerEntry } from './events.js';
 
 const KINDS = { 'hookwell.evidence': 'evidence', 'hookwell.receipt': 'receipt', 'hookwell.config': 'config' } as const;

@@ -1,4 +1,4 @@
-import { pause, Wakeup } from '#libs/tasks';
+import { pause, Wakeup } from '#libs/runtime';
 import type { LedgerEntry } from './events.js';
 import { allHeads, type LedgerSource, type Position } from './source.js';
 

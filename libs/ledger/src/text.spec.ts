@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { evidenceIdAt, newStem } from '#libs/domain';
-import { recordsOf } from '#libs/intake';
+import { recordsOf } from '#libs/messages';
+import { evidenceIdAt, newStem } from '#libs/model';
 import { deliveryFact } from '#test/facts';
 import { evidenceText, unhashedText } from './text.js';
 

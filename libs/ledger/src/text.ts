@@ -1,5 +1,4 @@
-import type { Evidence, Receipt } from '#libs/domain';
-import { scalarJson as json } from '#libs/json';
+import { type Evidence, type Receipt, scalarJson as json } from '#libs/model';
 import type { UnchainedEvent } from './events.js';
 
 function optional(name: string, value: string | undefined): string {

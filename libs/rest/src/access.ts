@@ -1,6 +1,6 @@
 import type { Route } from '#libs/api';
-import { accept, type Actor, type Decision, FIRST_OPERATOR, permits, refuse } from '#libs/domain';
-import { type Configuration, hashToken, type WorkspaceConfiguration } from '#libs/snapshot';
+import { type Configuration, hashToken, type WorkspaceConfiguration } from '#libs/config';
+import { accept, type Actor, type Decision, FIRST_OPERATOR, permits, refuse } from '#libs/model';
 
 export interface Caller {
   actor: Actor;

@@ -1,8 +1,7 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import { type DocumentClass, parseDocument } from '#libs/documents';
-import { type Decision, refuse } from '#libs/domain';
-import { parseJson } from '#libs/json';
-import { readBody } from '#libs/service';
+import { type DocumentClass, parseDocument } from '#libs/api';
+import { type Decision, parseJson, refuse } from '#libs/model';
+import { readBody } from '#libs/runtime';
 import { identify, UNAUTHENTICATED } from './access.js';
 import type { ApiRequest } from './operation.js';
 import { orRefuse } from './refusals.js';

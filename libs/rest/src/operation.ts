@@ -10,8 +10,8 @@ import {
 } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { type OperationName, type Route, ROUTES } from '#libs/api';
-import { refuse } from '#libs/domain';
-import type { Snapshot } from '#libs/snapshot';
+import type { Snapshot } from '#libs/config';
+import { refuse } from '#libs/model';
 import { authorize, type Caller } from './access.js';
 import { orRefuse, Refused } from './refusals.js';
 

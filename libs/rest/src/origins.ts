@@ -1,4 +1,4 @@
-import { listenerUrl, type Settings } from '#libs/settings';
+import { listenerUrl, type Settings } from '#libs/runtime';
 
 /** The console's origin, which alone may call the runs listener from a browser. On loopback it has two spellings. */
 export function consoleOrigins({ apiUrl, apiPort }: Settings): string[] {

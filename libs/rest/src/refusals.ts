@@ -1,8 +1,8 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Observable, throwError } from 'rxjs';
-import { type Decision, type Refusal, type RefusalCode, refuse } from '#libs/domain';
-import type { Logger } from '#libs/logging';
+import { type Decision, type Refusal, type RefusalCode, refuse } from '#libs/model';
+import type { Logger } from '#libs/runtime';
 
 const STATUS: Record<RefusalCode, number> = {
   invalid: 400,

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import { type DeliveryFact, type Intake, record } from '#libs/intake';
-import type { JsonValue } from '#libs/json';
-import { match } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
+import type { RoutineEntity } from '#libs/config';
+import { type DeliveryFact, type Intake, record } from '#libs/messages';
+import { type JsonValue, match } from '#libs/model';
 
 export type InternalEvent = [DeliveryFact, Buffer];
 

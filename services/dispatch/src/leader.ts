@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { ServiceContext } from '#libs/service';
-import { Lifetime, pause } from '#libs/tasks';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
+import { Lifetime, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
 import { Flights } from './http/flights.js';
 import { Sender } from './http/sender.js';

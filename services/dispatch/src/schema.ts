@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
-import { compressQuickly, type Schema } from '#libs/database';
-import { positionsTable } from '#libs/follower';
+import { positionsTable } from '#libs/ledger';
+import { compressQuickly, type Schema } from '#libs/postgres';
 
 class CreateRuns1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {

@@ -1,10 +1,10 @@
 import { Module, type OnModuleInit } from '@nestjs/common';
 import { Bodies, BodyKeys } from '#libs/bodies';
-import { LedgerKey } from '#libs/checkpoints';
-import { databaseProvider } from '#libs/database';
-import { answersRollCall } from '#libs/kek';
-import { Keyring } from '#libs/keyring';
-import { type ServiceDefinition, fromSettings } from '#libs/service';
+import { LedgerKey } from '#libs/ledger';
+import { answersRollCall } from '#libs/messages';
+import { fromSettings, type ServiceDefinition } from '#libs/nest';
+import { databaseProvider } from '#libs/postgres';
+import { Keyring } from '#libs/secrets/keyring';
 import { AdmissionController } from './admission/controller.js';
 import { LedgerWriter } from './admission/ledger-writer.js';
 import { SetAside } from './admission/set-aside.js';

@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
-import { SHARE_BODY_KEYS } from '#libs/accounts';
-import { compressQuickly, type Schema } from '#libs/database';
+import { compressQuickly, type Schema } from '#libs/postgres';
+import { SHARE_BODY_KEYS } from '#libs/runtime';
 
 class CreateLedger1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {

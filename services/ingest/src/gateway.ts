@@ -1,14 +1,19 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { senderOf } from '#libs/addresses';
-import { SetupError } from '#libs/domain';
-import { detailReply, sendReply } from '#libs/http';
-import { Intake } from '#libs/intake';
-import { Keyring } from '#libs/keyring';
-import type { Counter, Durations } from '#libs/metrics';
-import type { Reply } from '#libs/profiles';
-import { abandonBody, RequestHandler, ServiceContext } from '#libs/service';
-import { Snapshot } from '#libs/snapshot';
+import { Snapshot } from '#libs/config';
+import { Intake } from '#libs/messages';
+import { type Reply, SetupError } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import {
+  abandonBody,
+  type Counter,
+  detailReply,
+  type Durations,
+  RequestHandler,
+  senderOf,
+  sendReply,
+} from '#libs/runtime';
+import { Keyring } from '#libs/secrets/keyring';
 import { OUT_OF_TOUCH } from './admission/answers.js';
 import { RoutineRoute } from './routines/route.js';
 import { SubscriptionRoute } from './subscriptions/route.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { intakeStream } from '#libs/intake';
-import { ServiceContext } from '#libs/service';
-import { type Configuration, Snapshot } from '#libs/snapshot';
-import { Broker, Stream } from '#libs/transport';
+import { type Configuration, Snapshot } from '#libs/config';
+import { Broker, Stream } from '#libs/jetstream';
+import { intakeStream } from '#libs/messages';
+import { ServiceContext } from '#libs/nest';
 
 /** For each subscription, the seconds until it has no key left. */
 function keyLives({ workspaces }: Configuration, nowMs: number): number[] {

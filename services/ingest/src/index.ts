@@ -1,11 +1,9 @@
 import { Module } from '@nestjs/common';
-import { SecretCaptures } from '#libs/capture';
-import { Intake } from '#libs/intake';
-import { answersRollCall } from '#libs/kek';
-import { Keyring } from '#libs/keyring';
-import { fromSettings, RequestHandler, type ServiceDefinition } from '#libs/service';
-import { Snapshot } from '#libs/snapshot';
-import { RefusalCounter } from '#libs/telemetry';
+import { Snapshot } from '#libs/config';
+import { answersRollCall, Intake, RefusalCounter, SecretCaptures } from '#libs/messages';
+import { fromSettings, type ServiceDefinition } from '#libs/nest';
+import { RequestHandler } from '#libs/runtime';
+import { Keyring } from '#libs/secrets/keyring';
 import { Door } from './admission/door.js';
 import { Gateway } from './gateway.js';
 import { Gauges } from './gauges.js';

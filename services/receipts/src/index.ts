@@ -1,9 +1,9 @@
 import { Module } from '@nestjs/common';
-import { databaseProvider } from '#libs/database';
-import { Follower, Projection } from '#libs/follower';
+import { Snapshot } from '#libs/config';
+import { Follower, Projection } from '#libs/ledger';
+import type { ServiceDefinition } from '#libs/nest';
+import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
-import type { ServiceDefinition } from '#libs/service';
-import { Snapshot } from '#libs/snapshot';
 import { HeldController } from './held/controller.js';
 import { LedgerController } from './ledger/controller.js';
 import { OverviewController } from './overview/controller.js';

@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
-import type { Schema } from '#libs/database';
-import { positionsTable } from '#libs/follower';
+import { positionsTable } from '#libs/ledger';
+import type { Schema } from '#libs/postgres';
 
 class CreateReceipts1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Secret } from '#libs/domain';
+import type { Secret } from '#libs/model';
 import type { Link } from './link.js';
 
 /** Of the bodies that are still arriving. */

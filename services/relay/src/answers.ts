@@ -1,4 +1,4 @@
-import { detailReply } from '#libs/http';
+import { detailReply } from '#libs/runtime';
 
 export const NOT_A_ROUTE = detailReply(404, 'this relay serves webhook URLs only');
 export const TOO_MANY = detailReply(429, 'too many requests to this route from your address');

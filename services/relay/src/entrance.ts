@@ -1,9 +1,7 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import { WebSocketServer } from 'ws';
-import { senderOf } from '#libs/addresses';
-import type { Logger } from '#libs/logging';
-import { ACCOUNT_HEADER, MAX_BODY_HEADER, MAX_HEAD_BYTES } from '#libs/relay';
-import { SETTINGS, type Settings } from '#libs/settings';
+import { ACCOUNT_HEADER, MAX_BODY_HEADER, MAX_HEAD_BYTES } from '#libs/relay-protocol';
+import { type Logger, senderOf, SETTINGS, type Settings } from '#libs/runtime';
 import type { Accounts } from './accounts.js';
 import { Link } from './link.js';
 

@@ -1,9 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { senderOf } from '#libs/addresses';
-import { abandonBody, RateLimiter, readBody, RequestHandler, sendReply } from '#libs/http';
-import type { Reply } from '#libs/profiles';
-import { splitTarget } from '#libs/relay';
-import type { Settings } from '#libs/settings';
+import { splitTarget } from '#libs/relay-protocol';
+import { abandonBody, RateLimiter, readBody, RequestHandler, senderOf, sendReply, type Settings } from '#libs/runtime';
+import type { Reply } from '#libs/model';
 import type { Account, Accounts } from './accounts.js';
 import { BUSY, NO_GATEWAY, NOT_A_ROUTE, TOO_MANY } from './answers.js';
 

@@ -1,7 +1,5 @@
-import { Listener } from '#libs/http';
-import type { Logger } from '#libs/logging';
-import { LINK_PATH } from '#libs/relay';
-import { required, type Settings } from '#libs/settings';
+import { LINK_PATH } from '#libs/relay-protocol';
+import { Listener, type Logger, required, type Settings } from '#libs/runtime';
 import { Accounts } from './accounts.js';
 import { Entrance } from './entrance.js';
 import { Forwarder } from './forwarder.js';

@@ -1,8 +1,8 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
-import type { Reply } from '#libs/profiles';
-import { type Answered, decodeFrame, encodeFrame, type Forwarded, LEAVING, Wire } from '#libs/relay';
+import { type Answered, decodeFrame, encodeFrame, type Forwarded, LEAVING, Wire } from '#libs/relay-protocol';
+import type { Reply } from '#libs/model';
 import { BUSY, NO_GATEWAY, SILENT } from './answers.js';
 
 const ANSWER_TIMEOUT_MS = 2500;

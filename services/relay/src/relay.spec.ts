@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, it } from '@jest/globals';
-import { LEAVING } from '#libs/relay';
-import { readSettings } from '#libs/settings';
+import { LEAVING } from '#libs/relay-protocol';
+import { readSettings } from '#libs/runtime';
 import { eventually } from '#test/eventually';
 import { TOKENS, useRelays } from '#test/relay';
 

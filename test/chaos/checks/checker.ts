@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Receipt } from '#libs/domain';
 import { EMPTY_HEAD, follows, receiptsOf } from '#libs/ledger';
+import type { Receipt } from '#libs/model';
 import type { SentEvent } from '../traffic/senders.js';
 import type { Received } from '../traffic/subscriber.js';
 import type { History } from './history.js';

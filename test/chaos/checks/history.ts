@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { AckPolicy, type NatsConnection } from 'nats';
-import type { Receipt } from '#libs/domain';
 import { type LedgerEntry, parseEntry } from '#libs/ledger';
+import type { Receipt } from '#libs/model';
 import type { System } from '../system/system.js';
 import type { SentEvent } from '../traffic/senders.js';
 import { CANARY } from '../traffic/source.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { newStem } from '#libs/domain';
-import { type DeliveryFact, encodeFrame, INTAKE_SUBJECT, type ProgressFact } from '#libs/intake';
+import { type DeliveryFact, encodeFrame, INTAKE_SUBJECT, type ProgressFact } from '#libs/messages';
+import { newStem } from '#libs/model';
 import { readLedger } from '../checks/history.js';
 import type { Fault, Trial } from '../trial.js';
 

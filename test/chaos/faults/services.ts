@@ -1,4 +1,4 @@
-import { type Service, SERVICES } from '#libs/accounts';
+import { type Service, SERVICES } from '#libs/runtime';
 import { figure } from '../../../bench/harness/report.js';
 import type { Fault, Trial } from '../trial.js';
 

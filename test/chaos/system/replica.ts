@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import type { Service } from '#libs/accounts';
+import type { Service } from '#libs/runtime';
 import { until } from '../../../bench/harness/scope.js';
 
 export interface Launch {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import type { PrivateServer } from '#libs/servers';
+import type { PrivateServer } from '#cli/servers';
 
 function childrenOf(parent: number): number[] {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');

@@ -1,5 +1,5 @@
-import type { ApiClient } from '#libs/api';
-import { pause } from '#libs/tasks';
+import type { ApiClient } from '#libs/client';
+import { pause } from '#libs/runtime';
 import type { Random } from '../random.js';
 import type { System } from '../system/system.js';
 import { post, type Source } from './source.js';

@@ -1,5 +1,5 @@
-import type { Receipt } from '#libs/domain';
-import { pause } from '#libs/tasks';
+import type { Receipt } from '#libs/model';
+import { pause } from '#libs/runtime';
 import type { Random } from '../random.js';
 import type { System } from '../system/system.js';
 

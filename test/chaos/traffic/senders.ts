@@ -1,4 +1,4 @@
-import { pause } from '#libs/tasks';
+import { pause } from '#libs/runtime';
 import type { Random } from '../random.js';
 import type { Replica } from '../system/replica.js';
 import { type Answer, eventId, post, type Signed, type Source } from './source.js';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request, type RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
-import type { JsonObject } from '#libs/json';
-import { findProfile } from '#libs/profiles';
-import { sampleDelivery } from '#libs/verifier';
+import type { JsonObject } from '#libs/model';
+import { sampleDelivery } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { addSubscription, type Subscribed } from '../../../bench/contenders/hookwell/sources.js';
 import type { System } from '../system/system.js';
 

@@ -1,5 +1,5 @@
 import { AckPolicy, type JsMsg, nanos, type NatsConnection } from 'nats';
-import { pause } from '#libs/tasks';
+import { pause } from '#libs/runtime';
 import { EVENT_ID } from './source.js';
 
 export interface Received {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { pause } from '#libs/tasks';
+import { pause } from '#libs/runtime';
 import type { Random } from '../random.js';
 
 /** One attempt. Its times count what has happened at the target, so no two are equal. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { stringifyJson } from '#libs/json';
+import { stringifyJson } from '#libs/model';
 import { formatFacts, safe } from '../shared/output.js';
 import type { Change } from './steps.js';
 

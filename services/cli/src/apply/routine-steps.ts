@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Routine, RoutineWithSecrets } from '#libs/api';
 import {
   type GivenTarget,
   type NewRoutine,
+  type Routine,
   type RoutineChange,
+  type RoutineWithSecrets,
   type Target,
   targetOf,
   type Trigger,
   triggerOf,
-} from '#libs/documents';
-import { parseJsonText, stringifyJson } from '#libs/json';
+} from '#libs/api';
+import { parseJsonText, stringifyJson } from '#libs/model';
 import { readVariable } from '../shared/input.js';
 import { DEFAULTS } from './export.js';
 import type { Known } from './source-steps.js';

@@ -1,7 +1,7 @@
 import { type Info, type Source, subscriptionUrl } from '#libs/api';
-import { Secret } from '#libs/domain';
-import { keyShape, newSecret } from '#libs/profiles';
-import { prepareKey, verifyTokenFor } from '#libs/verifier';
+import { Secret } from '#libs/model';
+import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import { keyShape, newSecret } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { secretFromEnvironment } from '../shared/input.js';
 import { install } from '../sources/install.js';

@@ -5,9 +5,9 @@ import {
   notificationUrlProblem,
   parseDocument,
   triggerOf,
-} from '#libs/documents';
-import { findByAnyName, type Profile } from '#libs/profiles';
-import { routineProblem, storeFilters } from '#libs/routing';
+} from '#libs/api';
+import { routineProblem, storeFilters } from '#libs/model';
+import { findByAnyName, type Profile } from '#libs/vendors';
 import { VARIABLE_NAME } from '../shared/input.js';
 import { type Path, pathIn, type YamlFile } from './yaml-file.js';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Settings } from '#libs/settings';
+import type { Settings } from '#libs/runtime';
 import { CliError, EXIT } from '../shared/failure.js';
 import { makeDataFolder, TOKEN_FILE } from '../up/data-folder.js';
 

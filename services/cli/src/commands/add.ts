@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { type InSubscription, subscriptionUrl } from '#libs/api';
-import { Secret } from '#libs/domain';
-import { newSecret } from '#libs/profiles';
-import { prepareKey, verifyTokenFor } from '#libs/verifier';
+import { Secret } from '#libs/model';
+import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import { newSecret } from '#libs/vendors';
 import { type Client, connect } from '../shared/client.js';
 import { SECRET_VARIABLE } from '../shared/input.js';
 import { jsonOption, note, print, printJson } from '../shared/output.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { ApiError } from '#libs/api';
-import { permits } from '#libs/domain';
+import { ApiError } from '#libs/client';
+import { permits } from '#libs/model';
 import { readPresent } from '../apply/export.js';
 import { planOf, type PlanOptions } from '../apply/plan.js';
 import { describeChange } from '../apply/report.js';

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { runPostgresTool, writePrivateFile } from '#libs/servers';
-import { readSettings } from '#libs/settings';
+import { readSettings } from '#libs/runtime';
 import {
   assertPrivateDatabase,
   digestOf,
@@ -12,6 +11,7 @@ import {
   MANIFEST,
   type Manifest,
 } from '../backup/folder.js';
+import { runPostgresTool, writePrivateFile } from '../servers/index.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note, print } from '../shared/output.js';
 import { stopSignal } from '../shared/stop-signal.js';

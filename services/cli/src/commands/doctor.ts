@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readSettings } from '#libs/settings';
+import { readSettings } from '#libs/runtime';
 import { type Finding, printFindings } from '../doctor/findings.js';
 import { checkDataFolder, checkStopped } from '../doctor/machine.js';
 import { checkClock, checkServer, probe } from '../doctor/server.js';

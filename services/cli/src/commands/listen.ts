@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { hasSharedSecret, keyShape, type Profile } from '#libs/profiles';
-import { prepareKey } from '#libs/verifier';
+import { prepareKey } from '#libs/signatures';
+import { hasSharedSecret, keyShape, type Profile } from '#libs/vendors';
 import { type Forwarding, forwardingHandler } from '../runs/forwarding.js';
 import { listeningTo } from '../runs/listening.js';
 import { USUAL_LEASE_S, Worker } from '../runs/worker.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RefusalCount } from '#libs/api';
-import { causeOf } from '#libs/words';
+import { causeOf } from '#libs/model';
 import { filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';

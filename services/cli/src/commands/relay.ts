@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { listenerUrl, readSettings } from '#libs/settings';
+import { createLogger, listenerUrl, readSettings } from '#libs/runtime';
 import { stopSignal, whenAborted } from '../shared/stop-signal.js';
 
 async function relay(): Promise<void> {
   const settings = readSettings();
-  const [{ createLogger }, { runRelay }] = await Promise.all([import('#libs/logging'), import('#services/relay')]);
+  const { runRelay } = await import('#services/relay');
   const logger = await createLogger(settings.logLevel);
   const stop = stopSignal();
   const running = await runRelay(settings, logger);

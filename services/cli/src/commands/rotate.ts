@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { ApiError, subscriptionUrl } from '#libs/api';
-import { MAX_OVERLAP_S, newKey } from '#libs/documents';
-import { DAY_MS, HOUR_MS, SECOND_MS, Secret } from '#libs/domain';
-import { newSecret } from '#libs/profiles';
-import { importPublicKek, sealCredential } from '#libs/sealing';
+import { MAX_OVERLAP_S, newKey, subscriptionUrl } from '#libs/api';
+import { ApiError } from '#libs/client';
+import { DAY_MS, HOUR_MS, SECOND_MS, Secret } from '#libs/model';
+import { importPublicKek, sealCredential } from '#libs/secrets';
+import { newSecret } from '#libs/vendors';
 import { type Client, connect } from '../shared/client.js';
 import { CliError, describeFailure, EXIT } from '../shared/failure.js';
 import { SECRET_VARIABLE } from '../shared/input.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { importPublicKek, type PublicKek, sealCredential } from '#libs/sealing';
-import { readKeyFile, readSettings } from '#libs/settings';
+import { readKeyFile, readSettings } from '#libs/runtime';
+import { importPublicKek, type PublicKek, sealCredential } from '#libs/secrets';
 import { connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { secretFromStdin } from '../shared/input.js';

@@ -1,20 +1,21 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { SetupError } from '#libs/model';
 import {
   databaseRoles,
   formatNatsUser,
   natsLogin,
   natsUsers,
   passwordFor,
+  readSettings,
   SERVICE_ACCOUNTS,
   SERVICES,
   serviceUrls,
+  SETTINGS,
   withLogin,
-} from '#libs/accounts';
-import { SetupError } from '#libs/domain';
-import { writePrivateFile } from '#libs/servers';
-import { readSettings, SETTINGS } from '#libs/settings';
+} from '#libs/runtime';
+import { writePrivateFile } from '../servers/index.js';
 import { note } from '../shared/output.js';
 import { ensureSeed } from '../up/accounts.js';
 import { ensureKek, ensureLedgerKey, ensureOperatorToken } from '../up/data-folder.js';

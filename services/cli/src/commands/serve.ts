@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { readSettings } from '#libs/settings';
+import { createLogger, readSettings } from '#libs/runtime';
 import { describeFailure, EXIT, reportFailure } from '../shared/failure.js';
 import { stopSignal, whenAborted } from '../shared/stop-signal.js';
 import { tuneHeapForLoad } from '../up/heap.js';
@@ -25,7 +25,7 @@ function report(message: StartReport): Promise<unknown> {
 
 async function serve(names: ServiceName[]): Promise<void> {
   const settings = readSettings();
-  const [{ createLogger }, { runServices }] = await Promise.all([import('#libs/logging'), import('#libs/service')]);
+  const { runServices } = await import('#libs/nest');
   const logger = await createLogger(settings.logLevel);
   const definitions = await Promise.all([...new Set(names)].map(async (name) => (await SERVICES[name]()).service));
   const running = await runServices(definitions, settings, logger);

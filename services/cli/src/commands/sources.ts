@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { type Routine, subscriptionUrl } from '#libs/api';
-import type { Connection } from '#libs/documents';
+import { type Connection, type Routine, subscriptionUrl } from '#libs/api';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';

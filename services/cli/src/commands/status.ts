@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { CountsOverTime } from '#libs/api';
-import type { CountedPeriod } from '#libs/documents';
+import type { CountedPeriod, CountsOverTime } from '#libs/api';
 import { concernFinding, printFindings } from '../doctor/findings.js';
 import { connect } from '../shared/client.js';
 import { formatTable, print, printJson } from '../shared/output.js';

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { formatNatsUser, withLogin } from '#libs/accounts';
 import type { Subscriber } from '#libs/api';
-import { readSettings } from '#libs/settings';
+import { formatNatsUser, readSettings, withLogin } from '#libs/runtime';
 import { routineIdOf } from '../shared/catalog.js';
 import { choose } from '../shared/choose.js';
 import { type Client, connect } from '../shared/client.js';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import type { Receipt } from '#libs/domain';
+import type { Receipt } from '#libs/model';
 import { fateOf } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { followReceipts } from '../receipts/follow.js';

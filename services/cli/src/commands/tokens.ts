@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Role, ROLES } from '#libs/domain';
+import { type Role, ROLES } from '#libs/model';
 import { choose } from '../shared/choose.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';

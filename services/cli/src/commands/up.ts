@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { readSettings } from '#libs/settings';
+import { readSettings } from '#libs/runtime';
 import { up } from '../up/up.js';
 
 export function define(command: Command): void {

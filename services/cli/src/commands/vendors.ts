@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { PROFILES } from '#libs/profiles';
+import { PROFILES } from '#libs/vendors';
 import { jsonOption } from '../shared/output.js';
 import { type Options, printList } from '../shared/verbs.js';
 

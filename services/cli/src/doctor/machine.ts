@@ -1,7 +1,7 @@
 import { existsSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isPortFree, recordedLivePid } from '#libs/servers';
-import { type Settings, SETTINGS } from '#libs/settings';
+import { type Settings, SETTINGS } from '#libs/runtime';
+import { isPortFree, recordedLivePid } from '../servers/index.js';
 import { commandName } from '../shared/output.js';
 import { PROCESSES } from '../up/processes.js';
 import type { Finding } from './findings.js';

@@ -1,5 +1,5 @@
 import type { Info } from '#libs/api';
-import { permits } from '#libs/domain';
+import { permits } from '#libs/model';
 import { type Client, networkCause } from '../shared/client.js';
 import { commandName } from '../shared/output.js';
 import { concernFinding, type Finding } from './findings.js';

@@ -1,7 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { RESULTS, RUN_STATUSES } from '#libs/domain';
-import { causeOf, reasonInWords } from '#libs/words';
+import { causeOf, reasonInWords, RESULTS, RUN_STATUSES } from '#libs/model';
 import { listSubscribed } from '../sources/subscriptions.js';
 import { answer, detailOf, externalAnswer, summaryOf } from './results.js';
 import { routineId, type Session } from './writing.js';

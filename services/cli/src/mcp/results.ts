@@ -1,7 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { consoleUrl, type Routine, subscriptionUrl } from '#libs/api';
-import { stringifyJson } from '#libs/json';
-import { markExternal } from '#libs/prompt';
+import { markExternal, stringifyJson } from '#libs/model';
 import type { Client } from '../shared/client.js';
 
 const NOTICE =

@@ -1,14 +1,14 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { Routine } from '#libs/api';
 import {
   type Filter,
   type GivenTrigger,
-  MAX_EVENT_TYPE_LENGTH,
   MAX_FILTERS,
   MAX_INSTRUCTION_LENGTH,
   type Owner,
-} from '#libs/documents';
+  type Routine,
+} from '#libs/api';
+import { MAX_EVENT_TYPE_LENGTH } from '#libs/model';
 import type { Client } from '../shared/client.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
 import { answer, detailOf } from './results.js';

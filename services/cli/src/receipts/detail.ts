@@ -1,6 +1,5 @@
 import type { Attempt, Run } from '#libs/api';
-import type { Evidence, Receipt } from '#libs/domain';
-import { reasonInWords, TRUST } from '#libs/words';
+import { type Evidence, reasonInWords, type Receipt, TRUST } from '#libs/model';
 import { Catalog } from '../shared/catalog.js';
 import type { Client } from '../shared/client.js';
 import { amount, commandInWorkspace, note, print, printFacts, printJson, quoted, safe } from '../shared/output.js';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { ReceiptFilters } from '#libs/documents';
-import { type Result, RESULTS, RUN_STATUSES, type RunStatus } from '#libs/domain';
+import type { ReceiptFilters } from '#libs/api';
+import { type Result, RESULTS, RUN_STATUSES, type RunStatus } from '#libs/model';
 import type { Catalog } from '../shared/catalog.js';
 
 export interface FilterOptions {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError, type ReceiptChanges } from '#libs/api';
+import type { ReceiptChanges } from '#libs/api';
+import { ApiError } from '#libs/client';
 import type { Client } from '../shared/client.js';
 import { note } from '../shared/output.js';
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Filter } from '#libs/documents';
-import { parseJsonText } from '#libs/json';
+import type { Filter } from '#libs/api';
+import { parseJsonText } from '#libs/model';
 import { each, parseNumber } from '../shared/values.js';
 
 export const CLEARED = {

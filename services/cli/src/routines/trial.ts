@@ -1,7 +1,6 @@
 import type { Routine } from '#libs/api';
-import type { Receipt } from '#libs/domain';
-import { routineProblem, type Selection, storeFilters } from '#libs/routing';
-import { keptDataOf, recentEvents, type Verdict, verdictOf } from '#libs/trial';
+import { keptDataOf, recentEvents, type Verdict, verdictOf } from '#libs/client';
+import { type Receipt, routineProblem, type Selection, storeFilters } from '#libs/model';
 import { Catalog } from '../shared/catalog.js';
 import { type Client, connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import which from 'which';
 import type { ClaimedRun } from '#libs/api';
-import { SECOND_MS } from '#libs/domain';
+import { SECOND_MS } from '#libs/model';
 import { CliError, EXIT } from '../shared/failure.js';
 import { safe } from '../shared/output.js';
 

@@ -1,8 +1,8 @@
 import { request } from 'undici';
 import type { ClaimedRun } from '#libs/api';
-import { SECOND_MS, SetupError } from '#libs/domain';
-import { pause } from '#libs/tasks';
-import { forward } from '#libs/verifier';
+import { SECOND_MS, SetupError } from '#libs/model';
+import { pause } from '#libs/runtime';
+import { forward } from '#libs/signatures';
 import { note, print, safe } from '../shared/output.js';
 import { runLine } from './lines.js';
 import { type Ending, type Handler, within } from './worker.js';

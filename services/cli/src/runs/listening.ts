@@ -1,6 +1,5 @@
 import { hostname } from 'node:os';
-import type { Routine } from '#libs/api';
-import type { NewRoutine } from '#libs/documents';
+import type { NewRoutine, Routine } from '#libs/api';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note, safe } from '../shared/output.js';

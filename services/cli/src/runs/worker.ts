@@ -1,7 +1,7 @@
-import { ApiError, type ClaimedRun } from '#libs/api';
-import type { Claim, Outcome } from '#libs/documents';
-import { SECOND_MS } from '#libs/domain';
-import { pause } from '#libs/tasks';
+import type { Claim, ClaimedRun, Outcome } from '#libs/api';
+import { ApiError } from '#libs/client';
+import { SECOND_MS } from '#libs/model';
+import { pause } from '#libs/runtime';
 import type { Client } from '../shared/client.js';
 import { describeFailure } from '../shared/failure.js';
 import { note } from '../shared/output.js';

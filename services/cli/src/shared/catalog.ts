@@ -1,5 +1,4 @@
-import type { Routine } from '#libs/api';
-import type { Connection } from '#libs/documents';
+import type { Connection, Routine } from '#libs/api';
 import { choose } from './choose.js';
 import type { Client } from './client.js';
 

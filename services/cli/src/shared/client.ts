@@ -1,4 +1,5 @@
-import { ApiClient, ApiError, type Input, type OperationName } from '#libs/api';
+import type { OperationName } from '#libs/api';
+import { ApiClient, ApiError, type Input } from '#libs/client';
 import { CliError, EXIT } from './failure.js';
 import { commandName } from './output.js';
 import { resolveTarget, type Target, type TargetOptions } from './target.js';

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
-import { SetupError } from '#libs/domain';
+import { SetupError } from '#libs/model';
 import { note } from './output.js';
 
 export const EXIT = { failed: 1, usage: 2, unreachable: 3, interrupted: 130 } as const;

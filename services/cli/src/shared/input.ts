@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
-import { Secret } from '#libs/domain';
-import { MAX_SECRET_BYTES } from '#libs/sealing';
+import { Secret } from '#libs/model';
+import { MAX_SECRET_BYTES } from '#libs/secrets';
 import { CliError, EXIT } from './failure.js';
 
 /** Secrets never come from arguments, which other users and the shell's history can see. */

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { DEFAULT_WORKSPACE_ID, WORKSPACE_ID } from '#libs/domain';
-import { baseUrl, readSettings } from '#libs/settings';
+import { DEFAULT_WORKSPACE_ID, WORKSPACE_ID } from '#libs/model';
+import { baseUrl, readSettings } from '#libs/runtime';
 import { CliError, EXIT } from './failure.js';
 import { type LocalFile, localFilePath, readLocalFile } from './local-file.js';
 import { commandName } from './output.js';

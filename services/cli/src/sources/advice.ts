@@ -1,5 +1,5 @@
-import { isLoopback } from '#libs/addresses';
-import { hasSharedSecret, type Profile } from '#libs/profiles';
+import { isLoopback } from '#libs/runtime';
+import { hasSharedSecret, type Profile } from '#libs/vendors';
 import { commandInWorkspace, commandName, note, print } from '../shared/output.js';
 
 export interface Added {

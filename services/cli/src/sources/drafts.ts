@@ -6,9 +6,9 @@ import {
   parseDocument,
   subscriptionProblem,
   WebhookSubscription,
-} from '#libs/documents';
-import type { Decision } from '#libs/domain';
-import type { Profile } from '#libs/profiles';
+} from '#libs/api';
+import type { Decision } from '#libs/model';
+import type { Profile } from '#libs/vendors';
 import { CliError, EXIT } from '../shared/failure.js';
 import { ask } from '../shared/input.js';
 import { registered } from './questions.js';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { MINUTE_MS, type Secret } from '#libs/domain';
+import { MINUTE_MS, type Secret } from '#libs/model';
 import { SECRET_VARIABLE } from '../shared/input.js';
 
 const TIMEOUT_MS = 5 * MINUTE_MS;

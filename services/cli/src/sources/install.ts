@@ -1,8 +1,7 @@
-import { type InSubscription, subscriptionUrl } from '#libs/api';
-import { type Connection, newKey, type WebhookKey } from '#libs/documents';
-import type { Secret } from '#libs/domain';
-import type { Profile } from '#libs/profiles';
-import { importPublicKek, sealCredential } from '#libs/sealing';
+import { type Connection, type InSubscription, newKey, subscriptionUrl, type WebhookKey } from '#libs/api';
+import type { Secret } from '#libs/model';
+import { importPublicKek, sealCredential } from '#libs/secrets';
+import type { Profile } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { checkSubscription } from './drafts.js';
 

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
-import type { Secret } from '#libs/domain';
-import { Keyring } from '#libs/keyring';
-import type { Envelope } from '#libs/sealing';
-import { readIfPresent, writePrivateFile } from '#libs/servers';
-import { readSettings } from '#libs/settings';
+import type { Secret } from '#libs/model';
+import { readSettings } from '#libs/runtime';
+import type { Envelope } from '#libs/secrets';
+import { Keyring } from '#libs/secrets/keyring';
+import { readIfPresent, writePrivateFile } from '../servers/index.js';
 import type { Target } from '../shared/target.js';
 import type { Subscribed } from './subscriptions.js';
 

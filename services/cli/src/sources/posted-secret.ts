@@ -1,8 +1,8 @@
 import type { InSubscription } from '#libs/api';
-import { MINUTE_MS, type Secret } from '#libs/domain';
-import { generateKek, Keyring } from '#libs/keyring';
-import type { Profile } from '#libs/profiles';
-import { pause } from '#libs/tasks';
+import { MINUTE_MS, type Secret } from '#libs/model';
+import { pause } from '#libs/runtime';
+import { generateKek, Keyring } from '#libs/secrets/keyring';
+import type { Profile } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { secretFromStdin } from '../shared/input.js';

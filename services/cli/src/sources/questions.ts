@@ -1,6 +1,6 @@
-import { Secret } from '#libs/domain';
-import { keyShape, findByAnyName, type Profile, PROFILES } from '#libs/profiles';
-import { prepareKey } from '#libs/verifier';
+import { Secret } from '#libs/model';
+import { prepareKey } from '#libs/signatures';
+import { findByAnyName, keyShape, type Profile, PROFILES } from '#libs/vendors';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readSecret, secretFromEnvironment } from '../shared/input.js';
 import { note, safe } from '../shared/output.js';

@@ -1,5 +1,4 @@
-import type { InSubscription, Subscription } from '#libs/api';
-import type { Connection } from '#libs/documents';
+import type { Connection, InSubscription, Subscription } from '#libs/api';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, formatTable, safe } from '../shared/output.js';

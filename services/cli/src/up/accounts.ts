@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { databaseRoles, natsLogin, type NatsUser, natsUsers } from '#libs/accounts';
-import { ApiClient } from '#libs/api';
-import { readIfPresent, reloadNatsUsers, writePrivateFile } from '#libs/servers';
+import { ApiClient } from '#libs/client';
+import { databaseRoles, natsLogin, type NatsUser, natsUsers } from '#libs/runtime';
+import { readIfPresent, reloadNatsUsers, writePrivateFile } from '../servers/index.js';
 
 /** The seed of every account's password. It lies beside the servers' folders, so that it outlasts a wiped one. */
 export function ensureSeed(dir: string): string {

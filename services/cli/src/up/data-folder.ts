@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateLedgerKey, LedgerKey } from '#libs/checkpoints';
-import { SetupError } from '#libs/domain';
-import { generateKek, Keyring } from '#libs/keyring';
-import { importPublicKek } from '#libs/sealing';
-import { readIfPresent, writePrivateFile } from '#libs/servers';
-import { readKeyFile, type Settings, SETTINGS } from '#libs/settings';
+import { generateLedgerKey, LedgerKey } from '#libs/ledger';
+import { SetupError } from '#libs/model';
+import { readKeyFile, type Settings, SETTINGS } from '#libs/runtime';
+import { importPublicKek } from '#libs/secrets';
+import { generateKek, Keyring } from '#libs/secrets/keyring';
+import { readIfPresent, writePrivateFile } from '../servers/index.js';
 import { note } from '../shared/output.js';
 
 /** Written after the KEK, so it also marks a folder whose KEK must never be made again. */

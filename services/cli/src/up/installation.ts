@@ -1,8 +1,16 @@
 import { join } from 'node:path';
-import { type ServerUrls, type Service, SERVICE_ACCOUNTS, serviceUrls } from '#libs/accounts';
-import { monitorAll, openMetricsListener } from '#libs/metrics';
-import { freePort, type PrivateServer, startNats, startPostgres } from '#libs/servers';
-import { listenerUrl, type Settings, settingsFor } from '#libs/settings';
+import {
+  listenerUrl,
+  monitorAll,
+  openMetricsListener,
+  type ServerUrls,
+  type Service,
+  SERVICE_ACCOUNTS,
+  serviceUrls,
+  type Settings,
+  settingsFor,
+} from '#libs/runtime';
+import { freePort, type PrivateServer, startNats, startPostgres } from '../servers/index.js';
 import { note } from '../shared/output.js';
 import { stopSignal } from '../shared/stop-signal.js';
 import { brokerUsers, ensureSeed, makeDatabaseRoles } from './accounts.js';

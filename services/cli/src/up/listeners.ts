@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SetupError } from '#libs/domain';
-import { isPortFree } from '#libs/servers';
-import { listenerUrl, type Settings, SETTINGS } from '#libs/settings';
+import { SetupError } from '#libs/model';
+import { listenerUrl, type Settings, SETTINGS } from '#libs/runtime';
+import { isPortFree } from '../servers/index.js';
 import { PROCESSES } from './processes.js';
 
 const READY_TIMEOUT_MS = 120_000;

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { on } from 'node:events';
-import { type Family, monitorAll, type Monitored, monitorService } from '#libs/metrics';
+import { type Family, monitorAll, type Monitored, monitorService } from '#libs/runtime';
 
 /** Longer than a service gives its own checks and gauges. */
 const ANSWER_TIMEOUT_MS = 4000;

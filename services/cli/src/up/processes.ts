@@ -1,6 +1,5 @@
 import { devNull } from 'node:os';
-import { type ServerUrls, type Service, SERVICES } from '#libs/accounts';
-import { ownEnvironment, type Settings, SETTINGS } from '#libs/settings';
+import { ownEnvironment, type ServerUrls, type Service, SERVICES, type Settings, SETTINGS } from '#libs/runtime';
 import type { ServiceName } from '../commands/serve.js';
 
 export interface Credentials {

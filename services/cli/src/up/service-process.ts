@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { SetupError } from '#libs/domain';
-import { recordProcess, stopChild } from '#libs/servers';
+import { SetupError } from '#libs/model';
+import { recordProcess, stopChild } from '../servers/index.js';
+import { HEAP_FLAGS } from './heap.js';
 import type { ProcessPlan } from './processes.js';
 import type { Child } from './supervise.js';
-import { HEAP_FLAGS } from './heap.js';
 
 /** Longer than `serve` gives itself. */
 const STOP_TIMEOUT_MS = 25_000;

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
-import { ApiClient, signInUrl } from '#libs/api';
-import { DEFAULT_WORKSPACE_ID } from '#libs/domain';
-import { findNats, findPostgres, lockFolder, stopOrphan, writePrivateFile } from '#libs/servers';
-import { listenerUrl, type Settings } from '#libs/settings';
+import { signInUrl } from '#libs/api';
+import { ApiClient } from '#libs/client';
+import { DEFAULT_WORKSPACE_ID } from '#libs/model';
+import { listenerUrl, type Settings } from '#libs/runtime';
+import { findNats, findPostgres, lockFolder, stopOrphan, writePrivateFile } from '../servers/index.js';
 import { type LocalFile, localFilePath } from '../shared/local-file.js';
 import { commandName, formatTable, note, print } from '../shared/output.js';
 import { whenAborted } from '../shared/stop-signal.js';

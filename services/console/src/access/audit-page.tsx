@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { AuditEvent } from '#libs/domain';
+import type { AuditEvent } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Counts, CountsOverTime } from '#libs/api';
-import { SECOND_MS } from '#libs/domain';
+import { SECOND_MS } from '#libs/model';
 import { formatCount, formatTime } from '../ui/format.js';
 import { Link, type Params } from '../ui/link.js';
 

@@ -1,7 +1,7 @@
 import { ArrowDownToLine, CornerDownRight, Minus, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Answer } from '#libs/api';
-import { TRUST } from '#libs/words';
+import { TRUST } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
 import { formatBytes } from '../ui/format.js';

@@ -1,7 +1,7 @@
 import { Download, EyeOff, FileX } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { type ApiClient, ApiError } from '#libs/api';
-import { parseJsonText } from '#libs/json';
+import { type ApiClient, ApiError } from '#libs/client';
+import { parseJsonText } from '#libs/model';
 import { useRead } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';

@@ -1,6 +1,6 @@
 import { type ReactNode, useRef } from 'react';
-import type { ApiClient } from '#libs/api';
-import type { ReceiptFilters } from '#libs/documents';
+import type { ReceiptFilters } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { Opens } from '../ui/dialog.js';
 import { CountedDialog } from './counted-dialog.js';
 

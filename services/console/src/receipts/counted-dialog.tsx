@@ -1,5 +1,6 @@
 import { type ReactNode, useId } from 'react';
-import type { Answer, ApiClient } from '#libs/api';
+import type { Answer } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { useAction, useRead } from '../session/hooks.js';
 import { FormDialog } from '../ui/dialog.js';
 import { formatCount } from '../ui/format.js';

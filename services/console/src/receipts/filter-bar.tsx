@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DAY_MS, formatInstant, HOUR_MS, RESULTS, RUN_STATUSES, SECOND_MS } from '#libs/domain';
+import { DAY_MS, formatInstant, HOUR_MS, RESULTS, RUN_STATUSES, SECOND_MS } from '#libs/model';
 import { useCatalog } from '../session/catalog.js';
 import { useSession } from '../session/session.js';
 import { Select, TextInput } from '../ui/fields.js';

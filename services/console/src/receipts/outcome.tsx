@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Receipt } from '#libs/domain';
+import type { Receipt } from '#libs/model';
 import { formatCount } from '../ui/format.js';
 import { Badge } from '../ui/text.js';
 import { RUN_TONES, whyIgnored } from './words.js';

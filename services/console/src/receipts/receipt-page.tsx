@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import { type Answer, ApiError } from '#libs/api';
-import type { RunId, RunStatus } from '#libs/domain';
+import type { Answer } from '#libs/api';
+import { ApiError } from '#libs/client';
+import type { RunId, RunStatus } from '#libs/model';
 import { LIVE_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Missing } from '../ui/empty.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ReceiptFilters } from '#libs/documents';
-import type { Receipt } from '#libs/domain';
+import type { ReceiptFilters } from '#libs/api';
+import type { Receipt } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Link } from '../ui/link.js';
 import { Table } from '../ui/table.js';

@@ -1,5 +1,4 @@
-import type { Receipt, RunStatus } from '#libs/domain';
-import { reasonInWords } from '#libs/words';
+import { reasonInWords, type Receipt, type RunStatus } from '#libs/model';
 import { visible } from '../ui/format.js';
 import type { Tone } from '../ui/text.js';
 

@@ -1,8 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RefusalCount, RefusalSample } from '#libs/api';
-import { type EvidenceId, receiptIdOf } from '#libs/domain';
-import { causeOf } from '#libs/words';
+import { causeOf, type EvidenceId, receiptIdOf } from '#libs/model';
 import { formatCount, visible } from '../ui/format.js';
 import { Link } from '../ui/link.js';
 import { sentence } from '../ui/problems.js';

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import type { RoutineDefinition } from '#libs/documents';
+import type { RoutineDefinition } from '#libs/api';
 import { changesOf, documentOf, draftOf } from './draft.js';
 
 const routine: RoutineDefinition = {

@@ -7,9 +7,8 @@ import {
   type RoutineDefinition,
   type Target,
   type Trigger,
-} from '#libs/documents';
-import { parseJsonText, stringifyJson } from '#libs/json';
-import { routineProblem, type Selection, storeFilters } from '#libs/routing';
+} from '#libs/api';
+import { parseJsonText, routineProblem, type Selection, storeFilters, stringifyJson } from '#libs/model';
 import { checked } from '../session/checked.js';
 
 export interface FilterDraft {

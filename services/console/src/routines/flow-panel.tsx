@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Routine } from '#libs/api';
-import { DAY_MS, formatInstant, HOUR_MS } from '#libs/domain';
+import { DAY_MS, formatInstant, HOUR_MS } from '#libs/model';
 import { CountedDialog } from '../receipts/counted-dialog.js';
 import { Opens } from '../ui/dialog.js';
 import { SelectField } from '../ui/fields.js';

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Routine } from '#libs/api';
-import type { RoutineDefinition } from '#libs/documents';
+import type { Routine, RoutineDefinition } from '#libs/api';
 import { useSession } from '../session/session.js';
 import { useGo } from '../ui/link.js';
 import { Panel } from '../ui/page.js';

@@ -1,6 +1,7 @@
 import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type ApiClient, ApiError, type Routine } from '#libs/api';
+import type { Routine } from '#libs/api';
+import { type ApiClient, ApiError } from '#libs/client';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { SourceRefusals } from '../refusals/source-refusals.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ApiClient } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { useAction } from '../session/hooks.js';
 import { FormDialog, Opens } from '../ui/dialog.js';
 import { ShownOnce } from '../ui/shown-once.js';

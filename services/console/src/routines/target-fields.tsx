@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_RETRY_DELAYS_S, DEFAULT_TIMEOUT_S, type Target } from '#libs/documents';
-import { PROFILES } from '#libs/profiles';
+import { DEFAULT_RETRY_DELAYS_S, DEFAULT_TIMEOUT_S, type Target } from '#libs/api';
+import { PROFILES } from '#libs/vendors';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
 import type { DraftProps } from './draft.js';
 import { TARGET_TITLES } from './words.js';

@@ -1,15 +1,13 @@
 import type { ReactNode } from 'react';
-import type { ApiClient } from '#libs/api';
-import type { ReceiptFilters } from '#libs/documents';
-import type { Receipt } from '#libs/domain';
-import type { Selection } from '#libs/routing';
-import { type Kept, keptDataOf, recentEvents, verdictOf } from '#libs/trial';
+import type { ReceiptFilters } from '#libs/api';
+import { type ApiClient, type Kept, keptDataOf, recentEvents, verdictOf } from '#libs/client';
+import type { Receipt, Selection } from '#libs/model';
 import { useRead } from '../session/hooks.js';
 import { formatCount, visible } from '../ui/format.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice, Problem } from '../ui/notice.js';
 import { Badge, Outside, Time } from '../ui/text.js';
-import { type Draft, documentOf, selectionOf } from './draft.js';
+import { documentOf, type Draft, selectionOf } from './draft.js';
 
 const TRIED = 20;
 

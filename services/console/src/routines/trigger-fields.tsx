@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Trigger } from '#libs/documents';
-import { nextTickMs } from '#libs/routing';
+import type { Trigger } from '#libs/api';
+import { nextTickMs } from '#libs/model';
 import { useCatalog } from '../session/catalog.js';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
 import { formatTime } from '../ui/format.js';

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Routine } from '#libs/api';
-import type { RoutineDefinition, Target, Trigger } from '#libs/documents';
-import { stringifyJson } from '#libs/json';
+import type { Routine, RoutineDefinition, Target, Trigger } from '#libs/api';
+import { stringifyJson } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
 import { visible } from '../ui/format.js';

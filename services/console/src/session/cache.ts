@@ -1,5 +1,5 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
-import { ApiError } from '#libs/api';
+import { ApiError } from '#libs/client';
 import { signOut } from './token.js';
 
 function onError(error: Error): void {

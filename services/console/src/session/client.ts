@@ -1,4 +1,5 @@
-import { ApiClient, type Input, type OperationName, ROUTES } from '#libs/api';
+import { type OperationName, ROUTES } from '#libs/api';
+import { ApiClient, type Input } from '#libs/client';
 
 const UNREACHABLE = {
   api: 'Hookwell cannot be reached. Check that it is running',

@@ -6,7 +6,8 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { Answer, ApiClient, Input, OperationName } from '#libs/api';
+import type { Answer, OperationName } from '#libs/api';
+import type { ApiClient, Input } from '#libs/client';
 import { useSession } from './session.js';
 
 /** How often a page that is being watched asks again. A hidden tab asks nothing. */

@@ -1,6 +1,7 @@
 import { createContext, use } from 'react';
-import type { ApiClient, Info, Workspace } from '#libs/api';
-import type { Actor, Permission } from '#libs/domain';
+import type { Info, Workspace } from '#libs/api';
+import type { ApiClient } from '#libs/client';
+import type { Actor, Permission } from '#libs/model';
 
 export interface Session {
   client: ApiClient;

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { ApiError } from '#libs/api';
+import { ApiError } from '#libs/client';
 import { Brand } from '../shell/brand.js';
 import { Copyable } from '../ui/copy.js';
 import { TextField } from '../ui/fields.js';

@@ -1,7 +1,7 @@
 import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useSearchParams } from 'wouter';
-import { DEFAULT_WORKSPACE_ID, type Permission, permits } from '#libs/domain';
+import { DEFAULT_WORKSPACE_ID, type Permission, permits } from '#libs/model';
 import { clientFor } from '../session/client.js';
 import { SessionContext } from '../session/session.js';
 import { SignIn } from '../session/sign-in.js';

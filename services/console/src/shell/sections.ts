@@ -1,6 +1,6 @@
 import { Activity, History, Inbox, KeyRound, type LucideIcon, Plug, ShieldX, Workflow } from 'lucide-react';
 import type { CONSOLE_SECTIONS } from '#libs/api';
-import type { Permission } from '#libs/domain';
+import type { Permission } from '#libs/model';
 
 export interface Section {
   path: '/' | `/${(typeof CONSOLE_SECTIONS)[number]}`;

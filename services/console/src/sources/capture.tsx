@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import type { Source, Subscription } from '#libs/api';
-import { open } from '#libs/opening';
+import { open } from '#libs/secrets/open';
 import { useSession } from '../session/session.js';
 import { Problem } from '../ui/notice.js';
 import { oneTimeKeys } from './keys.js';

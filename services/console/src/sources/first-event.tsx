@@ -1,8 +1,8 @@
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Source } from '#libs/api';
-import { DEFAULT_WORKSPACE_ID } from '#libs/domain';
-import { hasSharedSecret } from '#libs/profiles';
+import { DEFAULT_WORKSPACE_ID } from '#libs/model';
+import { hasSharedSecret } from '#libs/vendors';
 import { LIVE_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { visible } from '../ui/format.js';

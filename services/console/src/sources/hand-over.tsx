@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Profile } from '#libs/profiles';
+import type { Profile } from '#libs/vendors';
 import { Copyable } from '../ui/copy.js';
 import { verifyTokenOf } from './keys.js';
 

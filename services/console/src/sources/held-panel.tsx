@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ApiClient, HeldCount, Source } from '#libs/api';
+import type { HeldCount, Source } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { SLOW_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm } from '../ui/dialog.js';

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { KeyWindow } from '#libs/api';
-import { KEY_WARNING_MS } from '#libs/documents';
+import { KEY_WARNING_MS, type KeyWindow } from '#libs/api';
 import { Ago, Badge } from '../ui/text.js';
 
 export function hasExpired(key: KeyWindow): boolean {

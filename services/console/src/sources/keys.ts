@@ -1,16 +1,17 @@
 import { base64, hex } from '@scure/base';
-import type { Source, Subscription } from '#libs/api';
 import {
   KeyRotation,
   MAX_OVERLAP_S,
   newKey,
+  type Source,
+  type Subscription,
   subscriptionProblem,
   type WebhookKey,
   WebhookSubscription,
-} from '#libs/documents';
-import { SECOND_MS } from '#libs/domain';
-import { keyShape, newSecret, type Profile, VERIFY_TOKEN_LABEL } from '#libs/profiles';
-import { CURVE, importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/sealing';
+} from '#libs/api';
+import { SECOND_MS } from '#libs/model';
+import { CURVE, importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/secrets';
+import { keyShape, newSecret, type Profile, VERIFY_TOKEN_LABEL } from '#libs/vendors';
 import { checked } from '../session/checked.js';
 import type { Session } from '../session/session.js';
 import { profileOf } from './vendor.js';

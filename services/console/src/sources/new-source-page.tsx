@@ -1,7 +1,7 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { connectionProblem, NewConnection } from '#libs/documents';
-import { type Profile, PROFILES } from '#libs/profiles';
+import { connectionProblem, NewConnection } from '#libs/api';
+import { type Profile, PROFILES } from '#libs/vendors';
 import { checked } from '../session/checked.js';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { hasSharedSecret, type Profile } from '#libs/profiles';
+import { hasSharedSecret, type Profile } from '#libs/vendors';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 

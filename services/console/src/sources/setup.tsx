@@ -1,8 +1,7 @@
 import { Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Source, subscriptionUrl } from '#libs/api';
-import { notificationUrlProblem } from '#libs/documents';
-import { newSecret } from '#libs/profiles';
+import { notificationUrlProblem, type Source, subscriptionUrl } from '#libs/api';
+import { newSecret } from '#libs/vendors';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { TextField } from '../ui/fields.js';

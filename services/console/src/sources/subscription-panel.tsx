@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { type Source, type Subscription, subscriptionUrl } from '#libs/api';
-import { TRUST } from '#libs/words';
+import { TRUST } from '#libs/model';
 import { useSession } from '../session/session.js';
 import { Opens } from '../ui/dialog.js';
 import { Facts } from '../ui/facts.js';

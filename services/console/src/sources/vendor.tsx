@@ -1,6 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Connection } from '#libs/documents';
-import { type Profile, PROFILES } from '#libs/profiles';
+import type { Connection } from '#libs/api';
+import { type Profile, PROFILES } from '#libs/vendors';
 
 /** The server takes no connection whose vendor it does not know, and the console is built with it. */
 export function profileOf({ broker, connector }: Connection): Profile {

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import type { ApiClient } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { type Action, useAction } from '../session/hooks.js';
 import { Form, Submit } from './form.js';
 

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/domain';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/model';
 
 const UNITS = [
   ['day', DAY_MS],

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ApiClient } from '#libs/api';
+import type { ApiClient } from '#libs/client';
 import { useAction } from '../session/hooks.js';
 import { sentenceOf } from './problems.js';
 

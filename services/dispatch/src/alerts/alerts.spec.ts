@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/domain';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/model';
 import { Bursts } from './bursts.js';
 import { burstAlert, identityOf, keyAlert, recipientsOf, unclaimedAlert } from './rules.js';
 import { RunWatch } from './run-watch.js';

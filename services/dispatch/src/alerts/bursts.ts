@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { MINUTE_MS, sourceKey } from '#libs/domain';
-import type { WorkspaceRefusalCount } from '#libs/telemetry';
+import type { WorkspaceRefusalCount } from '#libs/messages';
+import { MINUTE_MS, sourceKey } from '#libs/model';
 import type { Burst } from './rules.js';
 
 const BURST_COUNT = 10;

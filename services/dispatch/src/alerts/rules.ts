@@ -1,6 +1,6 @@
-import { KEY_WARNING_MS } from '#libs/documents';
-import { DAY_MS, formatInstant, HOUR_MS, type Source, sourceKey } from '#libs/domain';
-import type { RoutineEntity, SubscriptionEntity, WorkspaceConfiguration } from '#libs/snapshot';
+import { KEY_WARNING_MS } from '#libs/api';
+import type { RoutineEntity, SubscriptionEntity, WorkspaceConfiguration } from '#libs/config';
+import { DAY_MS, formatInstant, HOUR_MS, type Source, sourceKey } from '#libs/model';
 
 export type AlertKind = 'key_expiring' | 'key_expired' | 'target_failing' | 'runs_unclaimed' | 'requests_refused';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { HOUR_MS } from '#libs/domain';
+import { HOUR_MS } from '#libs/model';
 import type { RunRow } from '../runs/rows.js';
 import type { Failure } from './rules.js';
 

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Bodies, listBatches, type StoredBody } from '#libs/bodies';
-import { Database } from '#libs/database';
-import { type Evidence, evidenceIdAt, placeOfEvidence, type Receipt } from '#libs/domain';
-import { type Batch, recordsOf } from '#libs/intake';
-import type { WorkspaceConfiguration } from '#libs/snapshot';
+import type { WorkspaceConfiguration } from '#libs/config';
+import { type Batch, recordsOf } from '#libs/messages';
+import { type Evidence, evidenceIdAt, placeOfEvidence, type Receipt } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { factOf, runsOfEvidence } from '../runs/rows.js';
 import { type Direction, isIn, type Span } from './selection.js';
 

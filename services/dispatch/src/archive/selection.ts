@@ -1,5 +1,5 @@
-import type { Period, ReceiptFilters } from '#libs/documents';
-import { accept, type Decision, type Receipt, refuse, stemFloor } from '#libs/domain';
+import type { Period, ReceiptFilters } from '#libs/api';
+import { accept, type Decision, type Receipt, refuse, stemFloor } from '#libs/model';
 
 const CURSOR = /^1\.([0-9a-w]{1,29})$/;
 

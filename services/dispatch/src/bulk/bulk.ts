@@ -1,12 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { Counted } from '#libs/api';
-import { Database } from '#libs/database';
-import type { Backfill, Period, RunSelection } from '#libs/documents';
-import { type Evidence, placeOfRun, refuse, RUN_STATUSES } from '#libs/domain';
+import type { Backfill, Counted, Period, RunSelection } from '#libs/api';
+import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
+import { type Evidence, listensTo, placeOfRun, refuse, RUN_STATUSES, whyIgnored } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 import { found, orRefuse, Refused } from '#libs/rest';
-import { listensTo, whyIgnored } from '#libs/routing';
-import { ServiceContext } from '#libs/service';
-import type { RoutineEntity, WorkspaceConfiguration } from '#libs/snapshot';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { beyond, cursorAt, hasFilter, type Span, spanOf } from '../archive/selection.js';
 import { cancelRuns, retryRuns } from '../queue/changes.js';

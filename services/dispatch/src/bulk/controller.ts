@@ -1,6 +1,5 @@
 import { Controller } from '@nestjs/common';
-import type { Counted } from '#libs/api';
-import { Backfill, RunSelection } from '#libs/documents';
+import { Backfill, type Counted, RunSelection } from '#libs/api';
 import { Document, type Member, Operation, Who } from '#libs/rest';
 import { Bulk } from './bulk.js';
 

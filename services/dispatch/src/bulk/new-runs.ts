@@ -1,5 +1,5 @@
-import { lines, type Sql } from '#libs/database';
-import { MAX_ORDINALS, receiptIdOf, runIdOf } from '#libs/domain';
+import { MAX_ORDINALS, receiptIdOf, runIdOf } from '#libs/model';
+import { lines, type Sql } from '#libs/postgres';
 import { enqueue, type NewRun } from '../queue/enqueue.js';
 import { list } from '../queue/fragments.js';
 

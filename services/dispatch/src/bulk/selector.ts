@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import type { RunSelection } from '#libs/documents';
-import { type Evidence, placeOfRun, type Receipt, type RunStatus } from '#libs/domain';
-import type { WorkspaceConfiguration } from '#libs/snapshot';
+import type { RunSelection } from '#libs/api';
+import type { WorkspaceConfiguration } from '#libs/config';
+import { type Evidence, placeOfRun, type Receipt, type RunStatus } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { fits, isIn, placeOf, type Span } from '../archive/selection.js';
 import { unpack } from '../queue/unpack.js';

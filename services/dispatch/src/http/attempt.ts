@@ -1,5 +1,5 @@
-import type { HttpTarget } from '#libs/documents';
-import { SetupError } from '#libs/domain';
+import type { HttpTarget } from '#libs/api';
+import { SetupError } from '#libs/model';
 import type { LeasedRun } from '../queue/queue.js';
 import type { Next } from '../queue/settle.js';
 import { type Endpoint, refusedPosting } from './endpoints.js';

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { HttpTarget } from '#libs/documents';
-import { SECOND_MS, type Secret } from '#libs/domain';
-import { Keyring } from '#libs/keyring';
-import { findProfile } from '#libs/profiles';
-import type { RoutineEntity } from '#libs/snapshot';
-import { forward, prepareKey } from '#libs/verifier';
+import type { HttpTarget } from '#libs/api';
+import type { RoutineEntity } from '#libs/config';
+import { SECOND_MS, type Secret } from '#libs/model';
+import { Keyring } from '#libs/secrets/keyring';
+import { forward, prepareKey } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { headersOf, type LeasedRun } from '../queue/queue.js';
 import { Poster, type Posting } from './poster.js';
 

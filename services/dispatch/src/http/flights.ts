@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { pause } from '#libs/tasks';
+import { Database } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 import { Batcher } from '../queue/batcher.js';
 import type { Changed } from '../queue/fragments.js';
 import { type Ending, type Held, renew, settle } from '../queue/settle.js';

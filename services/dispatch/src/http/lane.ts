@@ -1,8 +1,7 @@
-import type { Database } from '#libs/database';
-import type { HttpTarget } from '#libs/documents';
-import type { Logger } from '#libs/logging';
-import type { RoutineEntity, Snapshot } from '#libs/snapshot';
-import { pause, Wakeup, within } from '#libs/tasks';
+import type { HttpTarget } from '#libs/api';
+import type { RoutineEntity, Snapshot } from '#libs/config';
+import type { Database } from '#libs/postgres';
+import { type Logger, pause, Wakeup, within } from '#libs/runtime';
 import { hurryStalled, releaseToStream } from '../queue/changes.js';
 import { peek } from '../queue/peek.js';
 import { isLimited, type LeasedRun, type Queue } from '../queue/queue.js';

@@ -1,4 +1,4 @@
-import { MINUTE_MS, SECOND_MS } from '#libs/domain';
+import { MINUTE_MS, SECOND_MS } from '#libs/model';
 
 const FIRST_WINDOW = 16;
 const WIDEST_WINDOW = 128;

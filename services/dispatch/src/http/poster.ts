@@ -2,9 +2,9 @@ import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { Agent, type Dispatcher } from 'undici';
-import { addressProblem, literalAddressOf, type Network } from '#libs/addresses';
-import { ServiceContext } from '#libs/service';
-import type { Signed } from '#libs/verifier';
+import { ServiceContext } from '#libs/nest';
+import { addressProblem, literalAddressOf, type Network } from '#libs/runtime';
+import type { Signed } from '#libs/signatures';
 import { KEPT_REPLY_BYTES } from '../runs/replies.js';
 
 /** A longer reply costs the connection, which could otherwise be used again. */

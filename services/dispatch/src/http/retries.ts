@@ -1,6 +1,6 @@
 import isEqual from 'fast-deep-equal';
-import { DEFAULT_RETRY_DELAYS_S } from '#libs/documents';
-import { DAY_MS, SECOND_MS } from '#libs/domain';
+import { DEFAULT_RETRY_DELAYS_S } from '#libs/api';
+import { DAY_MS, SECOND_MS } from '#libs/model';
 import type { Next } from '../queue/settle.js';
 
 const JITTER = 0.2;

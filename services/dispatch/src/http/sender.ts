@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { ServiceContext } from '#libs/service';
-import { type RoutineEntity, Snapshot } from '#libs/snapshot';
-import { pause } from '#libs/tasks';
+import { type RoutineEntity, Snapshot } from '#libs/config';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 import { hasWork, peekAtAll, soonest, tendInMs } from '../queue/peek.js';
 import { Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';

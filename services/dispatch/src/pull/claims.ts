@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { ClaimedRun } from '#libs/api';
-import { Database } from '#libs/database';
-import type { Claim } from '#libs/documents';
-import { accept, type Decision, refuse, SECOND_MS } from '#libs/domain';
-import { buildPrompt } from '#libs/prompt';
+import type { Claim, ClaimedRun } from '#libs/api';
+import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
+import { accept, buildPrompt, type Decision, type JsonValue, refuse, SECOND_MS } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { orRefuse } from '#libs/rest';
-import type { RoutineEntity, WorkspaceConfiguration } from '#libs/snapshot';
-import { Wakeup } from '#libs/tasks';
+import { Wakeup } from '#libs/runtime';
+import { readStoredBody } from '#libs/signatures';
 import { type Backlog, hasWork, peek, soonest, tendInMs } from '../queue/peek.js';
 import { headersOf, type LeasedRun, Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';
@@ -34,15 +33,15 @@ function routinesFor(workspace: WorkspaceConfiguration, { routine_id, owner }: C
 
 function claimedOf(routine: RoutineEntity, run: LeasedRun, withPrompt: boolean): ClaimedRun {
   const { evidence, stored } = run;
+  const readOther = (): JsonValue | undefined =>
+    readStoredBody(evidence.signature_profile, stored.body, stored.contentType);
   return {
     run_id: run.run_id,
     lease: run.lease,
     lease_expires_at: run.lease_ends_at,
     attempt: run.attempt,
     routine_id: routine.routine_id,
-    prompt: withPrompt
-      ? buildPrompt(routine, { evidence, body: stored.body, contentType: stored.contentType })
-      : undefined,
+    prompt: withPrompt ? buildPrompt(routine, { evidence, body: stored.body, readOther }) : undefined,
     headers: headersOf(stored),
     body_b64: stored.body.toString('base64'),
     evidence_id: evidence.evidence_id,

@@ -1,11 +1,10 @@
 import { Controller, Param, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import type { Answer, RunState } from '#libs/api';
-import { Claim, Outcome, Outcomes } from '#libs/documents';
-import { refuse, RUN_ID } from '#libs/domain';
+import { type Answer, Claim, Outcome, Outcomes, type RunState } from '#libs/api';
+import { Snapshot, type WorkspaceConfiguration } from '#libs/config';
+import { refuse, RUN_ID } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
 import { admit, type ApiRequest, Document, found, type Member, Operation, Refused, Who } from '#libs/rest';
-import { ServiceContext } from '#libs/service';
-import { Snapshot, type WorkspaceConfiguration } from '#libs/snapshot';
 import { Claims } from './claims.js';
 import { Reports } from './reports.js';
 

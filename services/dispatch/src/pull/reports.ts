@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { Outcome } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import { Database } from '#libs/database';
-import type { Outcome } from '#libs/documents';
-import { placeOfRun, SECOND_MS } from '#libs/domain';
-import { Snapshot } from '#libs/snapshot';
+import { Snapshot } from '#libs/config';
+import { placeOfRun, SECOND_MS } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { Batcher } from '../queue/batcher.js';
 import type { Changed } from '../queue/fragments.js';
 import { PARCEL_LEASE_PREFIX } from '../queue/parcels.js';

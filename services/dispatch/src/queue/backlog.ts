@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { ServiceContext } from '#libs/service';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 
 const COUNT = `
   SELECT coalesce(sum(runs) FILTER (WHERE phase IN ('packed', 'fresh', 'parked', 'ready')), 0) AS queued,

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { pause } from '#libs/tasks';
+import { pause } from '#libs/runtime';
 import type { Changed } from './fragments.js';
 import type { Held } from './settle.js';
 

@@ -1,4 +1,4 @@
-import { lines, type Sql } from '#libs/database';
+import { lines, type Sql } from '#libs/postgres';
 import { CHANGED, type Changed, freeKeys, list, NOW, PHASE, toOutbox } from './fragments.js';
 
 const STEP_RUNS = 1000;

@@ -1,5 +1,5 @@
-import { lines, type Sql } from '#libs/database';
-import type { Evidence, RunId } from '#libs/domain';
+import type { Evidence, RunId } from '#libs/model';
+import { lines, type Sql } from '#libs/postgres';
 import { list, notDeleted, toOutbox } from './fragments.js';
 
 export interface NewRun {

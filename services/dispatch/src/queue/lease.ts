@@ -1,5 +1,5 @@
-import type { Sql } from '#libs/database';
-import type { RunId } from '#libs/domain';
+import type { RunId } from '#libs/model';
+import type { Sql } from '#libs/postgres';
 import { bytesBefore, inMs, instant, markRunning, msUntil, NOW, toOutbox } from './fragments.js';
 
 export interface Demand {

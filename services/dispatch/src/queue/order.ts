@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import { lines, type Sql } from '#libs/database';
-import type { RunId } from '#libs/domain';
-import { type JsonValue, stringifyJson } from '#libs/json';
+import { type JsonValue, type RunId, stringifyJson } from '#libs/model';
+import { lines, type Sql } from '#libs/postgres';
 import { list, PHASE } from './fragments.js';
 
 // Under `order_by`, a fresh run gets a key and is parked. Of one key's runs at most one is ever out of the park, so a

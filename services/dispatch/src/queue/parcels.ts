@@ -1,5 +1,5 @@
-import { lines, type Sql } from '#libs/database';
-import type { RunId } from '#libs/domain';
+import type { RunId } from '#libs/model';
+import { lines, type Sql } from '#libs/postgres';
 import { bytesBefore, inMs, instant, list, notDeleted, NOW } from './fragments.js';
 import type { Demand, LeasedRow } from './lease.js';
 

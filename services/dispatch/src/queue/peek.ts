@@ -1,4 +1,4 @@
-import { lines, type Sql } from '#libs/database';
+import { lines, type Sql } from '#libs/postgres';
 import { list, msUntil } from './fragments.js';
 
 /** What waits in one routine's queue. A time is null where there is no such run, and negative once it has passed. */

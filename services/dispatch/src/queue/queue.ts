@@ -1,12 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Bodies, type StoredBody } from '#libs/bodies';
-import { Database } from '#libs/database';
-import { type Evidence, placeOfRun, type RunId } from '#libs/domain';
-import { evidenceOf } from '#libs/intake';
-import { compilePointer, type JsonValue, readPointer } from '#libs/json';
-import { eventData } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
-import { readStoredBody } from '#libs/verifier';
+import type { RoutineEntity } from '#libs/config';
+import { evidenceOf } from '#libs/messages';
+import {
+  compilePointer,
+  eventData,
+  type Evidence,
+  type JsonValue,
+  placeOfRun,
+  readPointer,
+  type RunId,
+} from '#libs/model';
+import { Database } from '#libs/postgres';
+import { readStoredBody } from '#libs/signatures';
 import { type Demand, type LeasedRow, leaseRuns, lock } from './lease.js';
 import { dropOtherKeys, freshRuns, orderKey, park, unpark } from './order.js';
 import { leaseParcels } from './parcels.js';

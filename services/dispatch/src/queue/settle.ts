@@ -1,5 +1,5 @@
 import type { Attempt } from '#libs/api';
-import { lines, type Sql } from '#libs/database';
+import { lines, type Sql } from '#libs/postgres';
 import {
   CHANGED,
   type Changed,

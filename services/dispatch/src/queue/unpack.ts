@@ -1,4 +1,4 @@
-import { lines, type Sql } from '#libs/database';
+import { lines, type Sql } from '#libs/postgres';
 import { type Changed, historyItem, list, NOW, toOutbox } from './fragments.js';
 import { PARCEL_LEASE_PREFIX } from './parcels.js';
 import type { Ending, Held } from './settle.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, Injectable } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { JetStreamClient, OnEvent } from '#libs/transport';
+import { JetStreamClient, OnEvent } from '#libs/jetstream';
 
 const SUBJECT = 'hookwell.dispatch.wake';
 

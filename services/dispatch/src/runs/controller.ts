@@ -1,7 +1,7 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Attempt } from '#libs/api';
-import { Database } from '#libs/database';
-import { permits, placeOfRun, RUN_ID } from '#libs/domain';
+import { permits, placeOfRun, RUN_ID } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { found, type Member, Operation, Who } from '#libs/rest';
 import { Archive } from '../archive/archive.js';
 import type { StoredAttempt } from '../queue/settle.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { Intake, record } from '#libs/intake';
-import { pause, Wakeup } from '#libs/tasks';
+import { Intake, record } from '#libs/messages';
+import { Database } from '#libs/postgres';
+import { pause, Wakeup } from '#libs/runtime';
 import { RunWatch } from '../alerts/run-watch.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { progressFacts, revisionName, runIdIn } from './progress.js';

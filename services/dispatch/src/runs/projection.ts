@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Sql } from '#libs/database';
-import { Projection } from '#libs/follower';
-import { deletedRoutineOf, evidenceText, type LedgerEntry } from '#libs/ledger';
+import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
+import { Database, type Sql } from '#libs/postgres';
 import { type ArrivedRun, pack } from '../queue/parcels.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { oldestUnfinishedMs } from './retention.js';

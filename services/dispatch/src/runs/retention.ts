@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Sql } from '#libs/database';
-import { MINUTE_MS, stemFloor, timeOfStem } from '#libs/domain';
-import { cutoffMs, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery } from '#libs/retention';
-import { ServiceContext } from '#libs/service';
-import { pause } from '#libs/tasks';
+import { MINUTE_MS, stemFloor, timeOfStem } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { cutoffMs, Database, EXPIRED_RUN_GRACE_MS, inSteps, type Sql, sweepEvery } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 import { expireRuns } from '../queue/changes.js';
 import { unpack } from '../queue/unpack.js';
 import { Wakeups } from '../queue/wakeups.js';

@@ -1,6 +1,6 @@
-import { lines, type Sql } from '#libs/database';
-import type { Evidence, Receipt } from '#libs/domain';
-import { receiptOfRun, type RunState } from '#libs/intake';
+import { receiptOfRun, type RunState } from '#libs/messages';
+import type { Evidence, Receipt } from '#libs/model';
+import { lines, type Sql } from '#libs/postgres';
 import { list } from '../queue/fragments.js';
 
 export const RUN_COLUMNS = 'run_id, workspace_id, routine_id, status, revision, attempts, evidence, replay_of, expired';

@@ -1,4 +1,4 @@
-import type { Sql } from '#libs/database';
+import type { Sql } from '#libs/postgres';
 
 const STEP_ROWS = 5000;
 

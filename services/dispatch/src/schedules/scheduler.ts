@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import type { Schedule } from '#libs/documents';
-import { Intake } from '#libs/intake';
-import { nextTickMs } from '#libs/routing';
-import { type Configuration, type RoutineEntity, Snapshot } from '#libs/snapshot';
-import { pause } from '#libs/tasks';
+import { type Configuration, type RoutineEntity, Snapshot } from '#libs/config';
+import { Intake } from '#libs/messages';
+import { nextTickMs, type Schedule } from '#libs/model';
+import { Database } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 import { fire } from '../internal-event.js';
 import { soonest } from '../queue/peek.js';
 import { dueTicks, tickEvent } from './ticks.js';

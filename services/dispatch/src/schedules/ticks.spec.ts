@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { DAY_MS } from '#libs/domain';
+import { DAY_MS } from '#libs/model';
 import { dueTicks, MAX_MISSED_TICKS } from './ticks.js';
 
 function ticks(cron: string, after: string, now: string): string[] {

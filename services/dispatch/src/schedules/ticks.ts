@@ -1,7 +1,5 @@
-import type { Schedule } from '#libs/documents';
-import { DAY_MS, SECOND_MS } from '#libs/domain';
-import { nextTickMs } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
+import type { RoutineEntity } from '#libs/config';
+import { DAY_MS, nextTickMs, type Schedule, SECOND_MS } from '#libs/model';
 import { type InternalEvent, internalEvent } from '../internal-event.js';
 
 const TICK_TYPE = 'hookwell.schedule';

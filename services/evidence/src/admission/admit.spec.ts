@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { DAY_MS, HOUR_MS, newStem, runIdOf } from '#libs/domain';
 import { EMPTY_HEAD, follows } from '#libs/ledger';
+import { DAY_MS, HOUR_MS, newStem, runIdOf } from '#libs/model';
 import { deliveryFact } from '#test/facts';
 import { admit } from './admit.js';
 import { candidatesOf } from './candidates.js';

@@ -1,6 +1,6 @@
-import { DAY_MS, placeOfEvidence, timeOfStem } from '#libs/domain';
-import type { Verdict } from '#libs/intake';
 import { chain, EMPTY_HEAD, type Head, type LedgerEntry, sequenceOf } from '#libs/ledger';
+import type { Verdict } from '#libs/messages';
+import { DAY_MS, placeOfEvidence, timeOfStem } from '#libs/model';
 import type { Candidate } from './candidates.js';
 
 export const MARKER_LIFE_MS = 7 * DAY_MS;

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { type EvidenceId, evidenceIdAt, ONE_TIME_PREFIX, sourceKey, timeOfStem } from '#libs/domain';
-import { type Batch, type Fact, receiptOfRun, recordsOf } from '#libs/intake';
 import { SOURCE_PREFIX, type UnchainedEvent } from '#libs/ledger';
+import { type Batch, type Fact, receiptOfRun, recordsOf } from '#libs/messages';
+import { type EvidenceId, evidenceIdAt, ONE_TIME_PREFIX, sourceKey, timeOfStem } from '#libs/model';
 import { isSound } from './soundness.js';
 
 /** A fact, made ready for the ledger but for its position. */

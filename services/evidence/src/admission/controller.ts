@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { SetAsideMessage } from '#libs/api';
-import { decodeFrame, type Fact, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/intake';
-import { ServiceContext } from '#libs/service';
-import { Broker, OnQueue, OnRequest } from '#libs/transport';
+import { Broker, OnQueue, OnRequest } from '#libs/jetstream';
+import { decodeFrame, type Fact, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
+import { ServiceContext } from '#libs/nest';
 import { Hold } from '../held/hold.js';
 import { Publishers } from '../publishing/publishers.js';
 import { LedgerWriter } from './ledger-writer.js';

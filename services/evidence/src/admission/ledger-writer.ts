@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bodies, BodyKeys, type FramedBatch, type SealedBatch } from '#libs/bodies';
-import { Database, type Sql } from '#libs/database';
+import { Database, type Sql } from '#libs/postgres';
 import { type Admission, admit } from './admit.js';
 import { type Candidate, candidatesOf } from './candidates.js';
 import { append, lockHeads, readKnown } from './statements.js';

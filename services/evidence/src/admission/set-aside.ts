@@ -2,10 +2,10 @@ import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { SetAsideFact, SetAsideMessage } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import { Database } from '#libs/database';
-import type { Fact } from '#libs/intake';
-import type { Counter } from '#libs/metrics';
-import { ServiceContext } from '#libs/service';
+import type { Fact } from '#libs/messages';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
+import type { Counter } from '#libs/runtime';
 
 const MAX_LISTED = 50;
 const MAX_NAMED = 10;

@@ -1,3 +1,4 @@
+import { receiptsOf, type UnchainedEvent } from '#libs/ledger';
 import {
   type Evidence,
   type Receipt,
@@ -6,8 +7,7 @@ import {
   RUN_STATUSES,
   SUBSCRIPTION_ID,
   WORKSPACE_ID,
-} from '#libs/domain';
-import { receiptsOf, type UnchainedEvent } from '#libs/ledger';
+} from '#libs/model';
 
 const NAME = /^\w{1,64}(\.\w{1,64})?$/;
 

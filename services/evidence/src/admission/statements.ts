@@ -1,6 +1,6 @@
 import type { SealedBatch } from '#libs/bodies';
-import { lines, type Sql } from '#libs/database';
 import { EMPTY_HEAD, type Head, type LedgerEntry } from '#libs/ledger';
+import { lines, type Sql } from '#libs/postgres';
 import type { Admission, Known } from './admit.js';
 
 /** Small enough that reading one entry does not read many. */

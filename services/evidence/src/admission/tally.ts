@@ -1,6 +1,6 @@
-import { RESULTS } from '#libs/domain';
 import type { LedgerEntry } from '#libs/ledger';
-import type { Counter, Durations, Metrics } from '#libs/metrics';
+import { RESULTS } from '#libs/model';
+import type { Counter, Durations, Metrics } from '#libs/runtime';
 
 /** Counted at the commit, which each entry passes once, whichever replica reported it and however often. */
 export class Tally {

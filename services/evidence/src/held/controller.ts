@@ -2,8 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { HeldCount, HeldDelivery, HeldResult } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import { Database } from '#libs/database';
-import { newId, newStem, timeOfStem } from '#libs/domain';
+import { Broker, OnRequest } from '#libs/jetstream';
 import {
   type ConfigFact,
   encodeFrame,
@@ -13,8 +12,9 @@ import {
   type HeldRange,
   type HeldStep,
   NO_BODY,
-} from '#libs/intake';
-import { Broker, OnRequest } from '#libs/transport';
+} from '#libs/messages';
+import { newId, newStem, timeOfStem } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { LedgerWriter } from '../admission/ledger-writer.js';
 import { Publishers } from '../publishing/publishers.js';
 

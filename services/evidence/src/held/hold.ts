@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { HeldDelivery } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import { Database } from '#libs/database';
-import { type Batch, type DeliveryFact, encodeFrame, NO_BODY, type Verdict } from '#libs/intake';
-import { ServiceContext } from '#libs/service';
+import { type Batch, type DeliveryFact, encodeFrame, NO_BODY, type Verdict } from '#libs/messages';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 import { isLive } from '../admission/admit.js';
 import { type Candidate, candidatesOf } from '../admission/candidates.js';
 import { readKnown } from '../admission/statements.js';

@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { BodyKeys } from '#libs/bodies';
-import { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from '#libs/kek';
-import { Keyring } from '#libs/keyring';
-import { OnRequest } from '#libs/transport';
+import { OnRequest } from '#libs/jetstream';
+import { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from '#libs/messages';
+import { Keyring } from '#libs/secrets/keyring';
 
 /** The data plane's part in replacing the KEK. It wraps only for a key whose private half it holds, so a caller learns nothing. */
 @Controller()

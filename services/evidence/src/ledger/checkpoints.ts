@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { LedgerKey, parseStatement } from '#libs/checkpoints';
-import { Database } from '#libs/database';
-import { EMPTY_HEAD, type Head } from '#libs/ledger';
-import { ServiceContext } from '#libs/service';
-import { pause } from '#libs/tasks';
-import { Broker, Bucket, decodeJson } from '#libs/transport';
+import { Broker, Bucket, decodeJson } from '#libs/jetstream';
+import { EMPTY_HEAD, type Head, LedgerKey, parseStatement } from '#libs/ledger';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 
 const SIGN_EVERY_MS = 10_000;
 

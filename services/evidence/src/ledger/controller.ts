@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
+import { OnRequest } from '#libs/jetstream';
 import { LEDGER_HEADS, LEDGER_READ, type Position, type Span } from '#libs/ledger';
-import { OnRequest } from '#libs/transport';
 import { LedgerReader } from './reader.js';
 
 /** Where followers reclaim what AUDIT did not bring them. */

@@ -1,9 +1,15 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { LedgerKey } from '#libs/checkpoints';
-import { Database } from '#libs/database';
-import { type ExportFrame, type ExportRange, LEDGER_EXPORT, LEDGER_EXPORT_PAGE, LEDGER_KEY } from '#libs/ledger';
-import { OnRequest } from '#libs/transport';
+import { OnRequest } from '#libs/jetstream';
+import {
+  type ExportFrame,
+  type ExportRange,
+  LEDGER_EXPORT,
+  LEDGER_EXPORT_PAGE,
+  LEDGER_KEY,
+  LedgerKey,
+} from '#libs/ledger';
+import { Database } from '#libs/postgres';
 import { Checkpoints } from './checkpoints.js';
 import { MAX_SEGMENTS, PAGE_BYTES } from './reader.js';
 

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Database, lines } from '#libs/database';
 import {
   HEADS_PAGE_SIZE,
   type LedgerEntry,
@@ -8,6 +7,7 @@ import {
   type Position,
   type Span,
 } from '#libs/ledger';
+import { Database, lines } from '#libs/postgres';
 
 /** A page is one NATS message. Past its first entry, it stays within this. */
 export const PAGE_BYTES = 900_000;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import type { StoredMessage, StreamSpec } from '#libs/jetstream';
 import { auditStream, auditSubject, type LedgerEntry } from '#libs/ledger';
-import { ServiceContext } from '#libs/service';
-import type { StoredMessage, StreamSpec } from '#libs/transport';
+import { ServiceContext } from '#libs/nest';
 import type { Outlet, Step } from './outlet.js';
 
 const ID = /^\{"specversion":"1\.0","id":"([\w-]+)"/;

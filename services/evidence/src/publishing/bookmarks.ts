@@ -1,4 +1,4 @@
-import type { Database } from '#libs/database';
+import type { Database } from '#libs/postgres';
 
 /** A stream's last message. Without an id, as after a purge, the sequence alone is trusted. */
 export interface StreamEnd {

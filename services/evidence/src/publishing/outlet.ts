@@ -1,5 +1,5 @@
+import type { OutgoingMessage, StoredMessage, StreamSpec } from '#libs/jetstream';
 import type { LedgerEntry } from '#libs/ledger';
-import type { OutgoingMessage, StoredMessage, StreamSpec } from '#libs/transport';
 
 export interface Publication extends OutgoingMessage {
   /** The same each time that the message is published. */

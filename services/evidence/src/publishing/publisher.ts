@@ -1,10 +1,10 @@
-import type { Database } from '#libs/database';
+import { type Broker, Stream } from '#libs/jetstream';
 import { type LedgerSource, movesOf, Tail } from '#libs/ledger';
-import type { Logger } from '#libs/logging';
-import { type Broker, Stream } from '#libs/transport';
+import type { Database } from '#libs/postgres';
+import type { Logger } from '#libs/runtime';
 import { Bookmarks, type StreamEnd } from './bookmarks.js';
 import type { Outlet, Step } from './outlet.js';
-import { type Resumption, resume } from './resume.js';
+import { resume, type Resumption } from './resume.js';
 import { Subscribers } from './subscribers.js';
 
 const GATHER_MS = 25;

@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Database } from '#libs/database';
+import { Broker, decodeJson } from '#libs/jetstream';
 import { LEDGER_COMMITTED, LEDGER_MOVED, type LedgerEntry, movesOf, type Position, reportProgress } from '#libs/ledger';
-import { ServiceContext } from '#libs/service';
-import { Broker, decodeJson } from '#libs/transport';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 import { LedgerReader } from '../ledger/reader.js';
 import { AuditOutlet } from './audit-outlet.js';
 import { Publisher } from './publisher.js';

@@ -1,5 +1,5 @@
-import type { Logger } from '#libs/logging';
-import { rewindConsumers, scan, type Stream, type StreamState } from '#libs/transport';
+import { rewindConsumers, scan, type Stream, type StreamState } from '#libs/jetstream';
+import type { Logger } from '#libs/runtime';
 import type { Bookmark, Bookmarks, StreamEnd } from './bookmarks.js';
 import type { Outlet } from './outlet.js';
 import type { Subscribers } from './subscribers.js';

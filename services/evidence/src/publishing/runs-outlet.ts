@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bodies, type StoredBody } from '#libs/bodies';
-import { Database } from '#libs/database';
-import type { Receipt } from '#libs/domain';
+import { Broker, encodeAttribute, type StoredMessage, type StreamSpec } from '#libs/jetstream';
 import {
   deletedRoutineOf,
   type LedgerEntry,
@@ -11,8 +10,9 @@ import {
   runsSubject,
   SOURCE_PREFIX,
 } from '#libs/ledger';
-import { ServiceContext } from '#libs/service';
-import { Broker, encodeAttribute, type StoredMessage, type StreamSpec } from '#libs/transport';
+import type { Receipt } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 import type { Outlet, Publication, Step } from './outlet.js';
 
 const BURST_BYTES = 4 * 2 ** 20;

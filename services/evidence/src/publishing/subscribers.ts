@@ -1,6 +1,6 @@
-import type { Database } from '#libs/database';
+import { deleteDurable, type Durable, ensureDurables, type Stream } from '#libs/jetstream';
 import type { LedgerEntry } from '#libs/ledger';
-import { deleteDurable, type Durable, ensureDurables, type Stream } from '#libs/transport';
+import type { Database } from '#libs/postgres';
 import type { Outlet } from './outlet.js';
 
 /**

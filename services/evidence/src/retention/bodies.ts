@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { KEY_IN_USE_MS } from '#libs/bodies';
-import { Database } from '#libs/database';
-import { HOUR_MS, MINUTE_MS, stemFloor, timeOfStem } from '#libs/domain';
-import { cutoffMs, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery } from '#libs/retention';
-import { ServiceContext } from '#libs/service';
+import { HOUR_MS, MINUTE_MS, stemFloor, timeOfStem } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { cutoffMs, Database, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery } from '#libs/postgres';
 import { Readers } from './readers.js';
 
 /** As an age, so that the database's clock need not agree with the one that made the ids. */

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LedgerKey, openStatement } from '#libs/checkpoints';
-import { Database } from '#libs/database';
-import { MINUTE_MS } from '#libs/domain';
-import { cutoffMs, inSteps, sweepEvery } from '#libs/retention';
-import { ServiceContext } from '#libs/service';
+import { LedgerKey, openStatement } from '#libs/ledger';
+import { MINUTE_MS } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { cutoffMs, Database, inSteps, sweepEvery } from '#libs/postgres';
 import { Readers } from './readers.js';
 
 const DUE = `

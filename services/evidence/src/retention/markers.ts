@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { HOUR_MS, stemFloor } from '#libs/domain';
-import { intakeStream } from '#libs/intake';
-import { sweepEvery } from '#libs/retention';
-import { ServiceContext } from '#libs/service';
-import { Broker, Stream } from '#libs/transport';
+import { Broker, Stream } from '#libs/jetstream';
+import { intakeStream } from '#libs/messages';
+import { HOUR_MS, stemFloor } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { Database, sweepEvery } from '#libs/postgres';
 import { MARKER_LIFE_MS } from '../admission/admit.js';
 
 /** About 3,000 markers. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
+import { Broker, decodeJson } from '#libs/jetstream';
 import { type FollowerReport, FOLLOWERS, HEADS_PAGE_SIZE, reportSubject } from '#libs/ledger';
-import { Broker, decodeJson } from '#libs/transport';
+import { Database } from '#libs/postgres';
 
 const REPORT_TIMEOUT_MS = 5000;
 const PUBLISHERS = 2;

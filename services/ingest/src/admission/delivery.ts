@@ -1,7 +1,6 @@
-import type { Evidence } from '#libs/domain';
-import { match } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
-import type { InspectedEvent } from '#libs/verifier';
+import type { RoutineEntity } from '#libs/config';
+import { type Evidence, match } from '#libs/model';
+import type { InspectedEvent } from '#libs/signatures';
 import type { Delivery, Visitor } from './door.js';
 
 export type Proof = Pick<Evidence, 'signature_profile' | 'key_version' | 'trust'>;

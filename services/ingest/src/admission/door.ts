@@ -1,11 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Source } from '#libs/domain';
-import { detailReply, RateLimiter, Shares } from '#libs/http';
-import { type DeliveryFact, Intake, type Outcome, type Unavailability } from '#libs/intake';
-import type { Counter } from '#libs/metrics';
-import type { Reply } from '#libs/profiles';
-import { ServiceContext } from '#libs/service';
-import { RefusalCounter } from '#libs/telemetry';
+import { type DeliveryFact, Intake, type Outcome, RefusalCounter, type Unavailability } from '#libs/messages';
+import type { Reply, Source } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { type Counter, detailReply, RateLimiter, Shares } from '#libs/runtime';
 
 const REFUSALS_A_MINUTE = 600;
 const BURST_SECONDS = 10;

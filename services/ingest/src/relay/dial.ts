@@ -1,6 +1,6 @@
 import { WebSocket } from 'ws';
-import type { Secret } from '#libs/domain';
-import { ACCOUNT_HEADER, LINK_PATH, MAX_BODY_HEADER, MAX_HEAD_BYTES, Wire } from '#libs/relay';
+import type { Secret } from '#libs/model';
+import { ACCOUNT_HEADER, LINK_PATH, MAX_BODY_HEADER, MAX_HEAD_BYTES, Wire } from '#libs/relay-protocol';
 
 const SIGN_IN_TIMEOUT_MS = 5000;
 

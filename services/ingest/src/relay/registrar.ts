@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { type Registration, RELAY_REPORT, RELAY_STATUS } from '#libs/relay';
-import { ServiceContext } from '#libs/service';
-import { pause, Wakeup } from '#libs/tasks';
-import { Broker, JetStreamClient } from '#libs/transport';
+import { Broker, JetStreamClient } from '#libs/jetstream';
+import { ServiceContext } from '#libs/nest';
+import { type Registration, RELAY_REPORT, RELAY_STATUS } from '#libs/relay-protocol';
+import { pause, Wakeup } from '#libs/runtime';
 
 const IDLE_MS = 3_600_000;
 const RETRY_MS = 100;

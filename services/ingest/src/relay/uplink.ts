@@ -1,12 +1,11 @@
 import { IncomingMessage } from 'node:http';
 import { Socket } from 'node:net';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { PROFILES } from '#libs/profiles';
-import { accountPath, decodeFrame, encodeFrame, type Forwarded, LEAVING, type Wire } from '#libs/relay';
-import { RequestHandler, ServiceContext } from '#libs/service';
-import { required } from '#libs/settings';
-import { hashToken } from '#libs/snapshot';
-import { pause } from '#libs/tasks';
+import { hashToken } from '#libs/config';
+import { ServiceContext } from '#libs/nest';
+import { accountPath, decodeFrame, encodeFrame, type Forwarded, LEAVING, type Wire } from '#libs/relay-protocol';
+import { pause, RequestHandler, required } from '#libs/runtime';
+import { PROFILES } from '#libs/vendors';
 import { NOT_FOUND } from '../admission/answers.js';
 import type { Gateway } from '../gateway.js';
 import { dial, type Dialling } from './dial.js';

@@ -1,10 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { TestEvent } from '#libs/api';
-import { accept, type Decision, refuse } from '#libs/domain';
-import { TEST_ROUTINE, type TestRequest } from '#libs/routing';
-import { type RoutineEntity, Snapshot, type WorkspaceConfiguration } from '#libs/snapshot';
-import { OnRequest } from '#libs/transport';
+import { type RoutineEntity, Snapshot, type WorkspaceConfiguration } from '#libs/config';
+import { OnRequest } from '#libs/jetstream';
+import { accept, type Decision, refuse, TEST_ROUTINE, type TestRequest } from '#libs/model';
 import { type Delivery, Door, type Visitor } from '../admission/door.js';
 import { Inlets } from '../subscriptions/inlets.js';
 import { visitorOf } from './judge.js';

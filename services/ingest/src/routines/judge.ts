@@ -1,9 +1,15 @@
-import { readPointer } from '#libs/json';
-import { findProfile } from '#libs/profiles';
-import { buildPrompt, isTooLong, MAX_PROMPT_LENGTH } from '#libs/prompt';
-import { envelopeProblem, eventData, MAX_ENVELOPE_BYTES } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
-import { type IncomingRequest, inspect, type PreparedKey } from '#libs/verifier';
+import type { RoutineEntity } from '#libs/config';
+import {
+  buildPrompt,
+  envelopeProblem,
+  eventData,
+  isTooLong,
+  MAX_ENVELOPE_BYTES,
+  MAX_PROMPT_LENGTH,
+  readPointer,
+} from '#libs/model';
+import { type IncomingRequest, inspect, type PreparedKey } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { deliveryOf, type Proof } from '../admission/delivery.js';
 import type { Delivery, Refusal, Visitor } from '../admission/door.js';
 
@@ -30,7 +36,7 @@ function promptIsTooLong(routine: RoutineEntity, { fact, body }: Delivery, nowMs
   const longest = (routine.instruction?.length ?? 0) + PROMPT_OVERHEAD + body.length * MAX_GROWTH;
   if (!routine.instruction || longest <= MAX_PROMPT_LENGTH || fact.matches[0]?.result !== 'started') return false;
   const evidence = { ...fact, routine_id: routine.routine_id, received_at: new Date(nowMs).toISOString() };
-  return isTooLong(buildPrompt(routine, { evidence, body, contentType: fact.content_type }));
+  return isTooLong(buildPrompt(routine, { evidence, body }));
 }
 
 /** What a request to a routine's URL comes to, once its body has been read. */

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Secret } from '#libs/domain';
-import { Keyring } from '#libs/keyring';
-import type { RoutineEntity } from '#libs/snapshot';
-import { type PreparedKey, prepareKey } from '#libs/verifier';
+import type { RoutineEntity } from '#libs/config';
+import type { Secret } from '#libs/model';
+import { Keyring } from '#libs/secrets/keyring';
+import { type PreparedKey, prepareKey } from '#libs/signatures';
 import { PROFILE } from './judge.js';
 
 export interface RoutineKey {

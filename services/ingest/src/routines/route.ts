@@ -1,11 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { ROUTINE_PATH } from '#libs/api';
-import { detailReply } from '#libs/http';
-import type { Reply } from '#libs/profiles';
-import { MAX_ENVELOPE_BYTES } from '#libs/routing';
-import { readBody } from '#libs/service';
-import { type Configuration, Snapshot } from '#libs/snapshot';
+import { type Configuration, Snapshot } from '#libs/config';
+import { MAX_ENVELOPE_BYTES, type Reply } from '#libs/model';
+import { detailReply, readBody } from '#libs/runtime';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { Door, type Refusal } from '../admission/door.js';
 import { judge, visitorOf } from './judge.js';

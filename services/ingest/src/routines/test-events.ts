@@ -1,8 +1,16 @@
-import { accept, type Decision, refuse } from '#libs/domain';
-import { compilePointer, isJsonObject, type JsonValue, readPointer } from '#libs/json';
-import { isInBody, type Place, type Profile } from '#libs/profiles';
-import { matchingData, matchingEnvelope, whyIgnored } from '#libs/routing';
-import type { RoutineEntity } from '#libs/snapshot';
+import type { RoutineEntity } from '#libs/config';
+import {
+  accept,
+  compilePointer,
+  type Decision,
+  isJsonObject,
+  type JsonValue,
+  matchingData,
+  matchingEnvelope,
+  readPointer,
+  refuse,
+  whyIgnored,
+} from '#libs/model';
 import {
   type IncomingRequest,
   inspect,
@@ -11,7 +19,8 @@ import {
   sampleDelivery,
   sign,
   type Signed,
-} from '#libs/verifier';
+} from '#libs/signatures';
+import { isInBody, type Place, type Profile } from '#libs/vendors';
 import { deliveryOf } from '../admission/delivery.js';
 import type { Delivery, Visitor } from '../admission/door.js';
 import type { Inlet } from '../subscriptions/inlets.js';

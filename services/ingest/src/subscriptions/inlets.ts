@@ -1,10 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Connection } from '#libs/documents';
-import type { Source } from '#libs/domain';
-import { Keyring } from '#libs/keyring';
-import { findProfile, type Profile } from '#libs/profiles';
-import { listensTo } from '#libs/routing';
-import { ServiceContext } from '#libs/service';
+import type { Connection } from '#libs/api';
 import {
   type KeyEntity,
   type RoutineEntity,
@@ -12,8 +7,12 @@ import {
   type SubscriptionEntity,
   subscriptionKey,
   type WorkspaceConfiguration,
-} from '#libs/snapshot';
-import { type PreparedKey, prepareKey } from '#libs/verifier';
+} from '#libs/config';
+import { listensTo, type Source } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { Keyring } from '#libs/secrets/keyring';
+import { type PreparedKey, prepareKey } from '#libs/signatures';
+import { findProfile, type Profile } from '#libs/vendors';
 
 export interface OpenedKey extends KeyEntity {
   /** Undefined if the envelope cannot be opened, or holds no key for the profile's scheme. */

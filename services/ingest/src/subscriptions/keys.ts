@@ -1,4 +1,4 @@
-import type { Expectation, PreparedKey } from '#libs/verifier';
+import type { Expectation, PreparedKey } from '#libs/signatures';
 import type { OpenedKey } from './inlets.js';
 
 export interface KeyChoice {

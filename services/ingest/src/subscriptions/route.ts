@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { SecretCaptures } from '#libs/capture';
-import type { Reply } from '#libs/profiles';
-import { readBody } from '#libs/service';
-import { type Configuration, Snapshot } from '#libs/snapshot';
-import { type Handshaken, inspect, type Verified } from '#libs/verifier';
+import { type Configuration, Snapshot } from '#libs/config';
+import { SecretCaptures } from '#libs/messages';
+import { readBody } from '#libs/runtime';
+import { type Handshaken, inspect, type Verified } from '#libs/signatures';
+import type { Reply } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { deliveryOf } from '../admission/delivery.js';
 import { Door, type Refusal, type Visitor } from '../admission/door.js';

@@ -1,8 +1,17 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer, HeldCount, HeldDelivery, HeldResult, InSubscription } from '#libs/api';
-import { HeldSelection, PageQuery } from '#libs/documents';
-import { HELD_ID, refuse, stemFloor } from '#libs/domain';
-import { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from '#libs/intake';
+import {
+  type Answer,
+  type HeldCount,
+  type HeldDelivery,
+  type HeldResult,
+  HeldSelection,
+  type InSubscription,
+  PageQuery,
+} from '#libs/api';
+import { subscriptionKey } from '#libs/config';
+import { JetStreamClient } from '#libs/jetstream';
+import { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from '#libs/messages';
+import { HELD_ID, refuse, stemFloor } from '#libs/model';
 import {
   Document,
   Filters,
@@ -15,8 +24,6 @@ import {
   Refused,
   Who,
 } from '#libs/rest';
-import { subscriptionKey } from '#libs/snapshot';
-import { JetStreamClient } from '#libs/transport';
 
 const STEP_DELIVERIES = 200;
 

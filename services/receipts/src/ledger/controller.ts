@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import { Controller, StreamableFile } from '@nestjs/common';
 import type { Answer, SetAsideMessage } from '#libs/api';
-import { SET_ASIDE_LIST } from '#libs/intake';
+import { JetStreamClient } from '#libs/jetstream';
 import { type ExportFrame, type ExportRange, LEDGER_EXPORT, LEDGER_EXPORT_PAGE, LEDGER_KEY } from '#libs/ledger';
+import { SET_ASIDE_LIST } from '#libs/messages';
 import { type Member, Operation, Who } from '#libs/rest';
-import { JetStreamClient } from '#libs/transport';
 
 @Controller()
 export class LedgerController {

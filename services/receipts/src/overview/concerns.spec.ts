@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { DAY_MS, HOUR_MS } from '#libs/domain';
-import { WorkspaceConfiguration } from '#libs/snapshot';
+import { WorkspaceConfiguration } from '#libs/config';
+import { DAY_MS, HOUR_MS } from '#libs/model';
 import { concernsOf } from './concerns.js';
 
 const NOW_MS = 100 * DAY_MS;

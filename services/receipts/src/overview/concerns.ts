@@ -1,13 +1,12 @@
-import type { Concern, HeldCount, RefusalSample } from '#libs/api';
-import { KEY_WARNING_MS } from '#libs/documents';
-import { HOUR_MS } from '#libs/domain';
+import { type Concern, type HeldCount, KEY_WARNING_MS, type RefusalSample } from '#libs/api';
 import {
   type RoutineEntity,
   sortedBy,
   type SubscriptionEntity,
   subscriptionKey,
   type WorkspaceConfiguration,
-} from '#libs/snapshot';
+} from '#libs/config';
+import { HOUR_MS } from '#libs/model';
 import { MAX_COUNTED, type RunCount, type Signs } from './signs.js';
 
 type Finding = Pick<Concern, 'kind' | 'severity' | 'detail' | 'advice'>;

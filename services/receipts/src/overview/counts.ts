@@ -1,9 +1,8 @@
-import type { Counts, CountsOverTime } from '#libs/api';
-import type { Sql } from '#libs/database';
-import type { CountedPeriod } from '#libs/documents';
-import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/domain';
+import type { CountedPeriod, Counts, CountsOverTime } from '#libs/api';
 import type { LedgerEntry } from '#libs/ledger';
-import type { WorkspaceRefusalCount } from '#libs/telemetry';
+import type { WorkspaceRefusalCount } from '#libs/messages';
+import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/model';
+import type { Sql } from '#libs/postgres';
 
 const SHAPES: Record<CountedPeriod, { stepMs: number; steps: number }> = {
   '1h': { stepMs: MINUTE_MS, steps: 60 },

@@ -1,6 +1,6 @@
 import type { HeldCount, RefusalSample } from '#libs/api';
-import type { Sql } from '#libs/database';
-import { DAY_MS, HOUR_MS, SECOND_MS, stemFloor } from '#libs/domain';
+import { DAY_MS, HOUR_MS, SECOND_MS, stemFloor } from '#libs/model';
+import type { Sql } from '#libs/postgres';
 import { ID_IN_FACET } from '../receipts/facets.js';
 
 /** Counting stops here, so that a backlog of millions costs no more to report than one of a thousand. */

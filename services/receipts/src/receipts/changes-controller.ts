@@ -1,11 +1,9 @@
 import { Controller } from '@nestjs/common';
-import type { ReceiptChanges } from '#libs/api';
-import { Database } from '#libs/database';
-import { ChangesQuery } from '#libs/documents';
-import { askEvidence } from '#libs/follower';
-import { receiptsOf } from '#libs/ledger';
+import { ChangesQuery, type ReceiptChanges } from '#libs/api';
+import { JetStreamClient } from '#libs/jetstream';
+import { askEvidence, receiptsOf } from '#libs/ledger';
+import { Database } from '#libs/postgres';
 import { Filters, type Member, Operation, Who } from '#libs/rest';
-import { JetStreamClient } from '#libs/transport';
 
 /** A rebuild starts the position again from nothing, and what it reads is not news. */
 const PROJECTED = `SELECT coalesce(greatest(

@@ -1,8 +1,7 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { Database } from '#libs/database';
-import { ReceiptQuery } from '#libs/documents';
-import { RECEIPT_ID } from '#libs/domain';
+import { type Answer, ReceiptQuery } from '#libs/api';
+import { RECEIPT_ID } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { Filters, found, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
 import { listReceipts, readReceipt, type Scope } from './queries.js';
 

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Receipt } from '#libs/domain';
+import type { Receipt } from '#libs/model';
 import type { Life } from './lives.js';
 
 /** Senders choose event types, so they are grouped to keep the number of facets bounded. */

@@ -1,6 +1,6 @@
-import { DAY_MS, type Evidence, type Receipt, stemFloor } from '#libs/domain';
-import { cutoffMs, EXPIRED_RUN_GRACE_MS } from '#libs/retention';
-import type { Settings } from '#libs/settings';
+import { DAY_MS, type Evidence, type Receipt, stemFloor } from '#libs/model';
+import { cutoffMs, EXPIRED_RUN_GRACE_MS } from '#libs/postgres';
+import type { Settings } from '#libs/runtime';
 
 const URL_LIFE_MS = 7 * DAY_MS;
 

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { lines, type Sql } from '#libs/database';
-import type { Evidence, Receipt } from '#libs/domain';
-import { Projection } from '#libs/follower';
-import { deletedRoutineOf, type LedgerEntry, receiptsOf } from '#libs/ledger';
-import { ServiceContext } from '#libs/service';
+import { deletedRoutineOf, type LedgerEntry, Projection, receiptsOf } from '#libs/ledger';
+import type { Evidence, Receipt } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { lines, type Sql } from '#libs/postgres';
 import { countEntries } from '../overview/counts.js';
 import { Facets } from './facets.js';
 import { expiryIds, type Life, lifeOf } from './lives.js';

@@ -1,6 +1,6 @@
-import type { Sql } from '#libs/database';
-import type { ReceiptQuery } from '#libs/documents';
-import { type Evidence, type Receipt, stemFloor } from '#libs/domain';
+import type { ReceiptQuery } from '#libs/api';
+import { type Evidence, type Receipt, stemFloor } from '#libs/model';
+import type { Sql } from '#libs/postgres';
 import type { PageRange } from '#libs/rest';
 import { ID_IN_FACET, typeBucket } from './facets.js';
 import { type FacetedRow, recordsIn } from './rows.js';

@@ -1,11 +1,10 @@
 import { Controller } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import type { RebuildProgress } from '#libs/api';
-import { Database } from '#libs/database';
-import { askEvidence, Follower } from '#libs/follower';
-import { allHeads } from '#libs/ledger';
+import { JetStreamClient } from '#libs/jetstream';
+import { allHeads, askEvidence, Follower } from '#libs/ledger';
+import { Database } from '#libs/postgres';
 import { Operation } from '#libs/rest';
-import { JetStreamClient } from '#libs/transport';
 
 /** A rebuild is the follower's usual catching up, from nothing. Only how far it has to go is stored for it. */
 @Controller()

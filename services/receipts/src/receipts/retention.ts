@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { MINUTE_MS } from '#libs/domain';
-import { cutoffMs, inSteps, sweepEvery } from '#libs/retention';
-import { ServiceContext } from '#libs/service';
+import { MINUTE_MS } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { cutoffMs, Database, inSteps, sweepEvery } from '#libs/postgres';
 import { ID_IN_FACET } from './facets.js';
 import { expiryIds } from './lives.js';
 

@@ -1,5 +1,5 @@
-import { type Evidence, placeOfRun, type Receipt, type Source } from '#libs/domain';
-import { evidenceOf, firstReceipt } from '#libs/intake';
+import { evidenceOf, firstReceipt } from '#libs/messages';
+import { type Evidence, placeOfRun, type Receipt, type Source } from '#libs/model';
 import type { Facet } from './facets.js';
 
 // A stored receipt is about a fifth of its JSON, since its id and its facet say most of it.

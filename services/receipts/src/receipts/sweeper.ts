@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Sql } from '#libs/database';
-import { ServiceContext } from '#libs/service';
-import { pause } from '#libs/tasks';
+import { ServiceContext } from '#libs/nest';
+import { Database, type Sql } from '#libs/postgres';
+import { pause } from '#libs/runtime';
 
 const STEP_ROWS = 2000;
 const LOOK_EVERY_MS = 5000;

@@ -1,11 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { Answer, RefusalSample } from '#libs/api';
-import { Database } from '#libs/database';
-import { type Source, sourceKey } from '#libs/domain';
+import { OnEvent } from '#libs/jetstream';
+import { type RefusalReport, REFUSALS_SUBJECT } from '#libs/messages';
+import { type Source, sourceKey } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { type Member, Operation, Who } from '#libs/rest';
-import { type RefusalReport, REFUSALS_SUBJECT } from '#libs/telemetry';
-import { OnEvent } from '#libs/transport';
 import { countRefusals } from '../overview/counts.js';
 
 const SAMPLES_KEPT = 10;

@@ -1,7 +1,6 @@
 import { Controller } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { Database } from '#libs/database';
-import { PageQuery } from '#libs/documents';
+import { type Answer, PageQuery } from '#libs/api';
+import { Database } from '#libs/postgres';
 import { Filters, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
 import { auditEventOf, type StoredEvent } from '../store/events.js';
 

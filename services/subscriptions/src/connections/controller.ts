@@ -1,9 +1,8 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { type Connection, NewConnection } from '#libs/documents';
-import { accept, newId } from '#libs/domain';
+import { type Answer, type Connection, NewConnection } from '#libs/api';
+import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
+import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
-import { sortedBy, type WorkspaceConfiguration } from '#libs/snapshot';
 import { Commands } from '../store/commands.js';
 import { deleteConnection, newConnection } from './rules.js';
 

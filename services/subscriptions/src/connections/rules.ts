@@ -1,6 +1,6 @@
-import { type Connection, connectionProblem, NATIVE, type NewConnection } from '#libs/documents';
-import { accept, type Decision, formatInstant, refuse } from '#libs/domain';
-import type { WorkspaceConfiguration } from '#libs/snapshot';
+import { type Connection, connectionProblem, NATIVE, type NewConnection } from '#libs/api';
+import type { WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, formatInstant, refuse } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

@@ -5,7 +5,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { CONSOLE_SECTIONS } from '#libs/api';
-import { ServiceContext } from '#libs/service';
+import { ServiceContext } from '#libs/nest';
 
 const BUILT = join(dirname(createRequire(import.meta.url).resolve('hookwell/package.json')), 'dist/services/console');
 

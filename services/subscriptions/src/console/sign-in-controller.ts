@@ -1,11 +1,10 @@
 import { createCipheriv, hash, randomBytes } from 'node:crypto';
 import { Controller, Headers } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { Database } from '#libs/database';
-import { SignIn } from '#libs/documents';
-import { HOUR_MS, refuse } from '#libs/domain';
+import { type Answer, SignIn } from '#libs/api';
+import { hashToken } from '#libs/config';
+import { HOUR_MS, refuse } from '#libs/model';
+import { Database } from '#libs/postgres';
 import { bearerToken, type Caller, Document, Operation, Refused, Who } from '#libs/rest';
-import { hashToken } from '#libs/snapshot';
 
 const LIFE_MS = HOUR_MS;
 

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { Controller } from '@nestjs/common';
 import type { Answer, Info } from '#libs/api';
-import { describeProfile, PROFILES } from '#libs/profiles';
+import { ServiceContext } from '#libs/nest';
 import { Operation } from '#libs/rest';
-import { ServiceContext } from '#libs/service';
+import { describeProfile, PROFILES } from '#libs/vendors';
 import { GatewayUrl } from '../relay/gateway-url.js';
 import { Installer } from '../workspaces/installer.js';
 

@@ -1,6 +1,6 @@
-import { accept, type Decision, refuse } from '#libs/domain';
-import { type Envelope, kekIdOf } from '#libs/sealing';
-import type { HoldsSecrets, Installation, WorkspaceConfiguration } from '#libs/snapshot';
+import type { HoldsSecrets, Installation, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, refuse } from '#libs/model';
+import { type Envelope, kekIdOf } from '#libs/secrets';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

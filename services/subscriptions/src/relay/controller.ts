@@ -1,8 +1,8 @@
 import { Controller, type OnApplicationBootstrap } from '@nestjs/common';
-import { FIRST_OPERATOR } from '#libs/domain';
-import { type Registration, RELAY_REPORT, RELAY_STATUS } from '#libs/relay';
-import { ServiceContext } from '#libs/service';
-import { Broker, decodeJson, OnRequest } from '#libs/transport';
+import { Broker, decodeJson, OnRequest } from '#libs/jetstream';
+import { FIRST_OPERATOR } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { type Registration, RELAY_REPORT, RELAY_STATUS } from '#libs/relay-protocol';
 import { Commands } from '../store/commands.js';
 import { EventStore } from '../store/event-store.js';
 import { register } from './rules.js';

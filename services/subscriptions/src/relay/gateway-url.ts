@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ServiceContext } from '#libs/service';
-import { Snapshot } from '#libs/snapshot';
+import { Snapshot } from '#libs/config';
+import { ServiceContext } from '#libs/nest';
 import { gatewayUrlOf } from './rules.js';
 
 /** Where senders reach the gateway. Every URL that the API shows starts with it. */

@@ -1,6 +1,6 @@
-import { accept, type Decision } from '#libs/domain';
-import type { Registration } from '#libs/relay';
-import type { Settings } from '#libs/settings';
+import { accept, type Decision } from '#libs/model';
+import type { Registration } from '#libs/relay-protocol';
+import type { Settings } from '#libs/runtime';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

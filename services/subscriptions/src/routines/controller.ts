@@ -1,10 +1,17 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer, Routine, RoutineWithSecrets } from '#libs/api';
-import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange } from '#libs/documents';
-import { newId, permits, refuse } from '#libs/domain';
+import {
+  type Answer,
+  NewRoutine,
+  ProposalFlag,
+  ProposalSeen,
+  type Routine,
+  RoutineChange,
+  type RoutineWithSecrets,
+} from '#libs/api';
+import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
+import { newId, permits, refuse } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
 import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
-import { ServiceContext } from '#libs/service';
-import type { RoutineEntity, WorkspaceConfiguration } from '#libs/snapshot';
 import { Commands } from '../store/commands.js';
 import { Installer } from '../workspaces/installer.js';
 import { acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';

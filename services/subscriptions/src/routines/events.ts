@@ -1,4 +1,4 @@
-import type { RoutineEntity } from '#libs/snapshot';
+import type { RoutineEntity } from '#libs/config';
 import type { Meaning, Meanings } from '../store/meaning.js';
 
 const ACTIONS = {

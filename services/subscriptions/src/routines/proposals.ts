@@ -1,5 +1,5 @@
-import { accept, type Actor, formatInstant, type Refusal, refuse } from '#libs/domain';
-import type { RoutineEntity, RoutineSettings, StoredProposal, WorkspaceConfiguration } from '#libs/snapshot';
+import type { RoutineEntity, RoutineSettings, StoredProposal, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Actor, formatInstant, type Refusal, refuse } from '#libs/model';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
 import type { Supplies } from './secrets.js';
 

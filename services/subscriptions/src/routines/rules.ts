@@ -1,6 +1,6 @@
-import { type NewRoutine, type RoutineChange, type Target, triggerOf } from '#libs/documents';
-import { accept, DAY_MS, formatInstant, refuse } from '#libs/domain';
-import type { RoutineEntity, WorkspaceConfiguration } from '#libs/snapshot';
+import { type NewRoutine, type RoutineChange, type Target, triggerOf } from '#libs/api';
+import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
+import { accept, DAY_MS, formatInstant, refuse } from '#libs/model';
 import { asAccepted, propose, type Proposer, staleProposal, withPending } from './proposals.js';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
 import { secretFormOf, type Supplies } from './secrets.js';

@@ -1,6 +1,5 @@
-import { accept, type Decision, refuse } from '#libs/domain';
-import { routineProblem } from '#libs/routing';
-import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/snapshot';
+import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, refuse, routineProblem } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { RoutineEvent, Saving } from './events.js';
 import { envelopesOf, type Supplies } from './secrets.js';

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { Target } from '#libs/documents';
-import { newId, Secret } from '#libs/domain';
-import { findProfile, signsPart } from '#libs/profiles';
-import { type Envelope, type PublicKek, seal } from '#libs/sealing';
+import type { Target } from '#libs/api';
+import { newId, Secret } from '#libs/model';
+import { type Envelope, type PublicKek, seal } from '#libs/secrets';
+import { findProfile, signsPart } from '#libs/vendors';
 
 export interface Minted {
   ref: string;

@@ -1,6 +1,6 @@
-import { type RoutineChange, type Target, targetOf, triggerOf } from '#libs/documents';
-import { storeFilters } from '#libs/routing';
-import type { RoutineSettings } from '#libs/snapshot';
+import { type RoutineChange, type Target, targetOf, triggerOf } from '#libs/api';
+import type { RoutineSettings } from '#libs/config';
+import { storeFilters } from '#libs/model';
 
 export const DEFAULT_SETTINGS: Omit<RoutineSettings, 'name' | 'trigger'> = {
   event_type: null,

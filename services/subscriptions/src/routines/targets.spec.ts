@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { parseNetworks } from '#libs/addresses';
+import { parseNetworks } from '#libs/runtime';
 import { httpTargetProblem, resolveBriefly } from './targets.js';
 
 const problemOf = (more: object, addresses: string[] = []) =>

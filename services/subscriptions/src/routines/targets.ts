@@ -1,8 +1,7 @@
 import { lookup } from 'node:dns/promises';
-import { addressProblem, literalAddressOf, type Network, targetUrlProblem } from '#libs/addresses';
-import type { GivenHttpTarget } from '#libs/documents';
-import { findProfile, type Profile } from '#libs/profiles';
-import { pause } from '#libs/tasks';
+import type { GivenHttpTarget } from '#libs/api';
+import { addressProblem, literalAddressOf, type Network, pause, targetUrlProblem } from '#libs/runtime';
+import { findProfile, type Profile } from '#libs/vendors';
 
 const RESOLVE_TIMEOUT_MS = 2000;
 const MAX_HEADERS = 32;

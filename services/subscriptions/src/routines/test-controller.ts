@@ -1,9 +1,8 @@
 import { Controller, Param } from '@nestjs/common';
 import type { TestEvent } from '#libs/api';
-import { type Decision, refuse } from '#libs/domain';
+import { JetStreamClient } from '#libs/jetstream';
+import { type Decision, refuse, TEST_ROUTINE, type TestRequest } from '#libs/model';
 import { found, type Member, Operation, orRefuse, Who } from '#libs/rest';
-import { TEST_ROUTINE, type TestRequest } from '#libs/routing';
-import { JetStreamClient } from '#libs/transport';
 
 /** Only the data plane can open a routine's secret, so ingest makes the event. */
 @Controller()

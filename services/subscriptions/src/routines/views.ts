@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Answer, type Proposal, type Routine, routineUrl, type RoutineWithSecrets } from '#libs/api';
+import { type RoutineEntity, sortedBy, type StoredProposal, type WorkspaceConfiguration } from '#libs/config';
+import { readFilters } from '#libs/model';
 import { found } from '#libs/rest';
-import { readFilters } from '#libs/routing';
-import { type RoutineEntity, sortedBy, type StoredProposal, type WorkspaceConfiguration } from '#libs/snapshot';
 import { GatewayUrl } from '../relay/gateway-url.js';
 import type { Supplies } from './secrets.js';
 

@@ -1,6 +1,6 @@
-import type { Sql } from '#libs/database';
-import type { Envelope } from '#libs/sealing';
-import { type Change, type HoldsSecrets, keyOf } from '#libs/snapshot';
+import { type Change, type HoldsSecrets, keyOf } from '#libs/config';
+import type { Sql } from '#libs/postgres';
+import type { Envelope } from '#libs/secrets';
 import type { StoredEvent } from './events.js';
 
 /** Versions are gapless, so whoever takes a command's first version has the rest too. */

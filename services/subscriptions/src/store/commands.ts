@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, type Decision, refuse } from '#libs/domain';
-import { ServiceContext } from '#libs/service';
-import type { WorkspaceConfiguration } from '#libs/snapshot';
+import type { WorkspaceConfiguration } from '#libs/config';
+import { type Actor, type Decision, refuse } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
 import { type Decide, EventStore } from './event-store.js';
 import { Outbox } from './outbox.js';
 import { SnapshotPublisher } from './snapshot-publisher.js';

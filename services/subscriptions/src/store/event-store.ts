@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { MoreThan } from 'typeorm';
-import { Database } from '#libs/database';
-import { accept, type Actor, type Decision, newId, refuse, SetupError } from '#libs/domain';
-import type { Envelope } from '#libs/sealing';
-import { type Change, Configuration, keyOf, WorkspaceConfiguration } from '#libs/snapshot';
+import { type Change, Configuration, keyOf, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Actor, type Decision, newId, refuse, SetupError } from '#libs/model';
+import { Database } from '#libs/postgres';
+import type { Envelope } from '#libs/secrets';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
 import { type Effect, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';

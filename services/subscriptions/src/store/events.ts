@@ -1,9 +1,9 @@
-import type { Actor, AuditEvent } from '#libs/domain';
-import type { Envelope } from '#libs/sealing';
-import type { Change, WorkspaceConfiguration } from '#libs/snapshot';
+import type { Change, WorkspaceConfiguration } from '#libs/config';
+import type { Actor, AuditEvent } from '#libs/model';
+import type { Envelope } from '#libs/secrets';
 import { type ConnectionEvent, connectionEvents } from '../connections/rules.js';
-import { type RelayEvent, relayEvents } from '../relay/rules.js';
 import { type KekEvent, kekEvents } from '../kek/rules.js';
+import { type RelayEvent, relayEvents } from '../relay/rules.js';
 import { type RoutineEvent, routineEvents } from '../routines/events.js';
 import { type SubscriberEvent, subscriberEvents } from '../subscribers/rules.js';
 import { type TokenEvent, tokenEvents } from '../tokens/rules.js';

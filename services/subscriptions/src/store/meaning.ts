@@ -1,5 +1,5 @@
-import type { AuditEvent } from '#libs/domain';
-import type { Change, WorkspaceConfiguration } from '#libs/snapshot';
+import type { Change, WorkspaceConfiguration } from '#libs/config';
+import type { AuditEvent } from '#libs/model';
 
 type InWorkspace<Each> = Each extends Change ? Omit<Each, 'workspace_id'> : never;
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#libs/database';
-import { Intake, record } from '#libs/intake';
-import { ServiceContext } from '#libs/service';
-import { Wakeup } from '#libs/tasks';
+import { Intake, record } from '#libs/messages';
+import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
+import { Wakeup } from '#libs/runtime';
 import { auditEventOf, type StoredEvent } from './events.js';
 
 /** Few enough to travel as one batch, which keeps them in order. */

@@ -1,5 +1,5 @@
 import { EntitySchema, type MigrationInterface, type QueryRunner } from 'typeorm';
-import type { Schema } from '#libs/database';
+import type { Schema } from '#libs/postgres';
 import type { StoredEvent } from './events.js';
 
 export const StoredEvents = new EntitySchema<StoredEvent>({

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { SetupError } from '#libs/domain';
-import { ServiceContext } from '#libs/service';
-import { type Change, configBucket, type Head, HEAD_KEY, type HoldsSecrets, keyOf } from '#libs/snapshot';
-import { pause } from '#libs/tasks';
-import { Broker, type Bucket, decodeJson } from '#libs/transport';
+import { type Change, configBucket, type Head, HEAD_KEY, type HoldsSecrets, keyOf } from '#libs/config';
+import { Broker, type Bucket, decodeJson } from '#libs/jetstream';
+import { SetupError } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { pause } from '#libs/runtime';
 import { EventStore } from './event-store.js';
 
 const CHECK_EVERY_MS = 2000;

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Param } from '@nestjs/common';
 import { hashSync } from 'bcryptjs';
-import { inboxPrefixOf, SUBSCRIBER_STREAMS, subscriberUser } from '#libs/accounts';
-import type { Answer, Subscriber, SubscriberConsumer } from '#libs/api';
-import { NewSubscriber } from '#libs/documents';
-import { formatInstant, newId } from '#libs/domain';
+import { type Answer, NewSubscriber, type Subscriber, type SubscriberConsumer } from '#libs/api';
+import { sortedBy, type SubscriberEntity, type WorkspaceConfiguration } from '#libs/config';
+import { Broker, waitingFor } from '#libs/jetstream';
+import { formatInstant, newId } from '#libs/model';
 import { Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
-import { sortedBy, type SubscriberEntity, type WorkspaceConfiguration } from '#libs/snapshot';
-import { pause } from '#libs/tasks';
-import { Broker, waitingFor } from '#libs/transport';
+import { inboxPrefixOf, pause, SUBSCRIBER_STREAMS, subscriberUser } from '#libs/runtime';
 import { Commands } from '../store/commands.js';
 import { addSubscriber, removeSubscriber } from './rules.js';
 

@@ -1,5 +1,5 @@
-import { accept, type Decision, refuse } from '#libs/domain';
-import type { SubscriberEntity, WorkspaceConfiguration } from '#libs/snapshot';
+import type { SubscriberEntity, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, refuse } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Param } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { NewToken } from '#libs/documents';
-import { formatInstant, newId } from '#libs/domain';
+import { type Answer, NewToken } from '#libs/api';
+import { hashToken, sortedBy, type WorkspaceConfiguration } from '#libs/config';
+import { formatInstant, newId } from '#libs/model';
 import { Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
-import { hashToken, sortedBy, type WorkspaceConfiguration } from '#libs/snapshot';
 import { Commands } from '../store/commands.js';
 import { issueToken, revokeToken } from './rules.js';
 

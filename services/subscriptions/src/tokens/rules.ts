@@ -1,5 +1,5 @@
-import { accept, type Actor, type Decision, refuse, type Role } from '#libs/domain';
-import type { TokenEntity, WorkspaceConfiguration } from '#libs/snapshot';
+import type { TokenEntity, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Actor, type Decision, refuse, type Role } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

@@ -1,13 +1,12 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer } from '#libs/api';
-import { askForCapture } from '#libs/capture';
-import { SecretCapture } from '#libs/documents';
-import { refuse } from '#libs/domain';
-import { findProfile } from '#libs/profiles';
+import { type Answer, SecretCapture } from '#libs/api';
+import { subscriptionKey } from '#libs/config';
+import { Broker } from '#libs/jetstream';
+import { askForCapture } from '#libs/messages';
+import { refuse } from '#libs/model';
 import { Document, found, type Member, Operation, Refused, Who } from '#libs/rest';
-import { importPublicKek } from '#libs/sealing';
-import { subscriptionKey } from '#libs/snapshot';
-import { Broker } from '#libs/transport';
+import { importPublicKek } from '#libs/secrets';
+import { findProfile } from '#libs/vendors';
 import type { SubscriptionPath } from './rules.js';
 
 @Controller()

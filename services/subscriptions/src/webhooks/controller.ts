@@ -1,10 +1,19 @@
 import { Controller, Param, Req } from '@nestjs/common';
-import type { Answer, KeyWindow, Source, Subscription, SubscriptionList } from '#libs/api';
-import { type DocumentClass, KeyRotation, RotationUndo, WebhookSubscription } from '#libs/documents';
-import { type Decision, formatInstant, type RefusalCode } from '#libs/domain';
-import { findProfile } from '#libs/profiles';
+import {
+  type Answer,
+  type DocumentClass,
+  KeyRotation,
+  type KeyWindow,
+  RotationUndo,
+  type Source,
+  type Subscription,
+  type SubscriptionList,
+  WebhookSubscription,
+} from '#libs/api';
+import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/config';
+import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';
-import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/snapshot';
+import { findProfile } from '#libs/vendors';
 import { Commands } from '../store/commands.js';
 import type { Effect } from '../store/events.js';
 import { deleteSubscription, putSubscription, rotateKey, type SubscriptionPath, undoRotation } from './rules.js';

@@ -1,18 +1,18 @@
 import { hash } from 'node:crypto';
 import {
+  credentialProblem,
   type KeyRotation,
   keyWindowsProblem,
   MAX_OVERLAP_S,
   MAX_SUBSCRIPTIONS,
-  credentialProblem,
   subscriptionProblem,
   type WebhookKey,
   type WebhookSubscription,
   windowOf,
-} from '#libs/documents';
-import { accept, type Decision, refuse, SECOND_MS } from '#libs/domain';
-import type { Envelope } from '#libs/sealing';
-import { type KeyEntity, type SubscriptionEntity, subscriptionKey, type WorkspaceConfiguration } from '#libs/snapshot';
+} from '#libs/api';
+import { type KeyEntity, type SubscriptionEntity, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, refuse, SECOND_MS } from '#libs/model';
+import type { Envelope } from '#libs/secrets';
 import { CONNECTION_NOT_FOUND } from '../connections/rules.js';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';

@@ -1,8 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { Answer, Workspace } from '#libs/api';
-import { NewWorkspace } from '#libs/documents';
+import { type Answer, NewWorkspace, type Workspace } from '#libs/api';
+import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { type Caller, Document, Operation, orRefuse, Who } from '#libs/rest';
-import { sortedBy, type WorkspaceConfiguration } from '#libs/snapshot';
 import { Commands } from '../store/commands.js';
 import { createWorkspace } from './rules.js';
 

@@ -1,9 +1,9 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { DEFAULT_WORKSPACE_ID, FIRST_OPERATOR, SetupError } from '#libs/domain';
-import { importPublicKek, pemBlocks, type PublicKek } from '#libs/sealing';
-import { ServiceContext } from '#libs/service';
-import { readKeyFile } from '#libs/settings';
-import { hashToken } from '#libs/snapshot';
+import { hashToken } from '#libs/config';
+import { DEFAULT_WORKSPACE_ID, FIRST_OPERATOR, SetupError } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { readKeyFile } from '#libs/runtime';
+import { importPublicKek, pemBlocks, type PublicKek } from '#libs/secrets';
 import { EventStore } from '../store/event-store.js';
 import { Outbox } from '../store/outbox.js';
 import { SnapshotPublisher } from '../store/snapshot-publisher.js';

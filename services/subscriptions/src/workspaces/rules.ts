@@ -1,5 +1,5 @@
-import { accept, type Decision, formatInstant, refuse } from '#libs/domain';
-import type { Installation, WorkspaceConfiguration } from '#libs/snapshot';
+import type { Installation, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, formatInstant, refuse } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 

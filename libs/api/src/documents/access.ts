@@ -1,0 +1,32 @@
+import { IsIn, Matches } from 'class-validator';
+import { type Role, ROLES, WORKSPACE_ID } from '#libs/model';
+import { IsLabel, IsName, MayBeAbsent } from './fields.js';
+
+export class NewWorkspace {
+  @Matches(WORKSPACE_ID, { message: '$property must be "ws_" and 1 to 64 letters, digits, "_" or "-"' })
+  workspace_id!: string;
+}
+
+export class NewToken {
+  @IsName()
+  name!: string;
+
+  @IsIn(ROLES)
+  role!: Role;
+}
+
+export class NewSubscriber {
+  @IsName()
+  name!: string;
+
+  /** Takes only this routine's runs. */
+  @MayBeAbsent()
+  @IsLabel()
+  routine_id?: string;
+}
+
+export class KekReplacement {
+  /** The first 8 bytes, in hex, of the SHA-256 of the new public key in DER. */
+  @Matches(/^[0-9a-f]{16}$/, { message: '$property must be 16 lowercase hex digits' })
+  kek_id!: string;
+}

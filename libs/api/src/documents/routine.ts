@@ -1,0 +1,166 @@
+import { Type } from 'class-transformer';
+import {
+  ArrayMaxSize,
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsObject,
+  IsOptional,
+  IsString,
+  Length,
+  Matches,
+  Max,
+  MaxLength,
+  Min,
+  ValidateBy,
+  ValidateNested,
+} from 'class-validator';
+import { compilePointer, type JsonScalar, MAX_EVENT_TYPE_LENGTH } from '#libs/model';
+import { all, Ignoring, IsLabel, IsName, MayBeAbsent, Nested, OneOf } from './fields.js';
+import { type GivenTarget, type Target, TARGETS } from './routine-target.js';
+import { type GivenTrigger, type Trigger, TRIGGERS } from './routine-trigger.js';
+
+export const MAX_FILTERS = 128;
+export const MAX_INSTRUCTION_LENGTH = 100_000;
+
+function Satisfies(name: string, validate: (value: unknown) => boolean, message: string): PropertyDecorator {
+  return ValidateBy({ name, validator: { validate } }, { message });
+}
+
+function IsPointer(): PropertyDecorator {
+  return all(
+    Satisfies(
+      'isPointer',
+      (text) => typeof text === 'string' && compilePointer(text) !== undefined,
+      '$property must be a JSON Pointer such as /order/id: empty or starting with "/", with ~0 for "~" and ~1 for "/"',
+    ),
+    MaxLength(2048),
+  );
+}
+
+function isScalar(value: unknown): boolean {
+  return value === null || Number.isFinite(value) || ['string', 'boolean', 'bigint'].includes(typeof value);
+}
+
+/** The event must have this value, of the same JSON type, at this pointer. */
+export class Filter {
+  @IsPointer()
+  pointer!: string;
+
+  @Satisfies('isScalar', isScalar, '$property must be a string, a number, true, false or null')
+  value!: JsonScalar;
+}
+
+/** Whose routine it is. Workers can claim runs by owner. */
+export class Owner {
+  @IsIn(['agent', 'channel'])
+  type!: 'agent' | 'channel';
+
+  @IsName()
+  id!: string;
+}
+
+@Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'proposal', 'created_at')
+class RoutineOptions {
+  /** Only events of this type start the routine. */
+  @IsOptional()
+  @Length(1, MAX_EVENT_TYPE_LENGTH)
+  @IsString()
+  event_type?: string | null;
+
+  /** All of them must match. */
+  @IsOptional()
+  @ValidateNested()
+  @Type(() => Filter)
+  @IsObject({ each: true })
+  @ArrayMaxSize(MAX_FILTERS)
+  @IsArray()
+  filters?: Filter[] | null;
+
+  /** False pauses the routine: its events are ignored. */
+  @MayBeAbsent()
+  @IsBoolean()
+  active?: boolean;
+
+  /** True queues the routine's runs and sends none. */
+  @MayBeAbsent()
+  @IsBoolean()
+  hold?: boolean;
+
+  /** What a run's prompt starts with. */
+  @IsOptional()
+  @MaxLength(MAX_INSTRUCTION_LENGTH)
+  @IsString()
+  instruction?: string | null;
+
+  @IsOptional()
+  @Nested(Owner)
+  owner?: Owner | null;
+
+  /** The default is `pull` with an instruction, and otherwise `stream`. */
+  @MayBeAbsent()
+  @OneOf(TARGETS)
+  target?: GivenTarget;
+
+  /** How many runs may be in flight. 1 means in order. */
+  @IsOptional()
+  @Max(10_000)
+  @Min(1)
+  @IsInt()
+  concurrency?: number | null;
+
+  /** Runs with the same value at this pointer go in order. */
+  @IsOptional()
+  @IsPointer()
+  order_by?: string | null;
+}
+
+export class NewRoutine extends RoutineOptions {
+  @IsName()
+  name!: string;
+
+  @OneOf(TRIGGERS)
+  trigger!: GivenTrigger;
+}
+
+/** A field that is left out stays as it is, and `null` clears one. */
+export class RoutineChange extends RoutineOptions {
+  @MayBeAbsent()
+  @IsName()
+  name?: string;
+
+  @MayBeAbsent()
+  @OneOf(TRIGGERS)
+  trigger?: GivenTrigger;
+}
+
+export class ProposalFlag {
+  /** `true` only proposes, whatever the token may do. */
+  @IsOptional()
+  @Matches(/^(?:true|false)$/, { message: '$property must be true or false' })
+  propose?: 'true' | 'false';
+}
+
+export class ProposalSeen {
+  /** The proposal that was reviewed. If another has replaced it, the answer is 409. */
+  @IsOptional()
+  @IsLabel()
+  proposal_id?: string;
+}
+
+/** A routine's settings with every default filled in. */
+export interface RoutineDefinition {
+  name: string;
+  trigger: Trigger;
+  event_type: string | null;
+  filters: Filter[];
+  active: boolean;
+  hold: boolean;
+  instruction: string | null;
+  owner: Owner | null;
+  target: Target;
+  /** Null where the routine sets no cap of its own. */
+  concurrency: number | null;
+  order_by: string | null;
+}

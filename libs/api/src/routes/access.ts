@@ -1,0 +1,81 @@
+import type { Actor, AuditEvent, Role } from '#libs/model';
+import type { PublicProfile } from '#libs/vendors';
+import type { NewToken, NewWorkspace } from '../documents/access.js';
+import type { PageQuery } from '../documents/queries.js';
+import { type InWorkspace, type Page, type RoutesOf, WORKSPACE } from './route.js';
+
+export interface Info {
+  /** Null while a gateway that uses a relay has yet to register there. */
+  gateway_url: string | null;
+  runs_url: string;
+  /** The KEK's public half, as PEM. */
+  kek_public_key: string;
+}
+
+export interface Workspace {
+  workspace_id: string;
+  created_at: string;
+}
+
+export interface Token {
+  token_id: string;
+  name: string;
+  role: Role;
+  created_at: string;
+}
+
+export interface AccessOperations {
+  readInfo: { answer: Info };
+  readOpenApi: { answer: Record<string, unknown> };
+  listProfiles: { answer: { profiles: PublicProfile[] } };
+  listWorkspaces: { answer: { workspaces: Workspace[]; actor: Actor } };
+  createWorkspace: { body: NewWorkspace; answer: Workspace };
+  listTokens: { params: InWorkspace; answer: { tokens: Token[] } };
+  createToken: { params: InWorkspace; body: NewToken; answer: Token & { token: string } };
+  deleteToken: { params: InWorkspace & { token_id: string }; answer: { tokens: Token[] } };
+  listAuditEvents: { params: InWorkspace; query: PageQuery; answer: Page & { audit_events: AuditEvent[] } };
+}
+
+export const accessRoutes = {
+  readInfo: {
+    method: 'GET',
+    path: '/api/v1/info',
+    access: 'token',
+    summary: "Read the installation's addresses and public key",
+  },
+  readOpenApi: { method: 'GET', path: '/api/v1/openapi.json', access: 'public', summary: 'Read this document' },
+  listProfiles: { method: 'GET', path: '/api/v1/profiles', access: 'token', summary: 'List the signature profiles' },
+  listWorkspaces: {
+    method: 'GET',
+    path: '/api/v1/workspaces',
+    access: 'token',
+    summary: 'List the workspaces that the token reaches, and say whose it is',
+  },
+  createWorkspace: {
+    method: 'POST',
+    path: '/api/v1/workspaces',
+    access: 'workspace.create',
+    status: 201,
+    summary: 'Make a workspace',
+  },
+  listTokens: { method: 'GET', path: `${WORKSPACE}/tokens`, access: 'token.manage', summary: 'List tokens' },
+  createToken: {
+    method: 'POST',
+    path: `${WORKSPACE}/tokens`,
+    access: 'token.manage',
+    status: 201,
+    summary: 'Make a token, which is shown once',
+  },
+  deleteToken: {
+    method: 'DELETE',
+    path: `${WORKSPACE}/tokens/:token_id`,
+    access: 'token.manage',
+    summary: 'Revoke a token',
+  },
+  listAuditEvents: {
+    method: 'GET',
+    path: `${WORKSPACE}/audit-events`,
+    access: 'workspace.read',
+    summary: 'List changes of configuration, newest first',
+  },
+} as const satisfies RoutesOf<AccessOperations>;

@@ -1,0 +1,133 @@
+import type { Evidence, EvidenceId, Receipt, RunId, RunStatus } from '#libs/model';
+import type { Backfill, BodySearch, Claim, Outcome, Outcomes, RunSelection } from '../documents/runs.js';
+import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
+
+export interface ClaimedRun {
+  run_id: RunId;
+  /** Proves that the run is this worker's. */
+  lease: string;
+  lease_expires_at: string;
+  /** From 1. */
+  attempt: number;
+  routine_id: string;
+  /** The routine's instruction, then the event, marked as external data. Absent only if the claim declined it. */
+  prompt?: string;
+  /** `content-type` and the vendor's event headers. */
+  headers: Record<string, string>;
+  /** The bytes that arrived. */
+  body_b64: string;
+  evidence_id: EvidenceId;
+  delivery_id: string | null;
+  event_type: string | null;
+  received_at: string;
+  replay_of: RunId | null;
+}
+
+export interface Attempt {
+  attempt: number;
+  started_at: string;
+  duration_ms: number;
+  /** `expired`: its worker or replica went silent. */
+  status: 'succeeded' | 'failed' | 'expired';
+  /** What an HTTP target answered. */
+  http_status: number | null;
+  /** Why there was no answer, in Hookwell's words. */
+  error: string | null;
+  /** The start of the target's reply, or the worker's `detail`. Null without the permission `run.manage`. */
+  reply: string | null;
+}
+
+/** A run is its receipt as dispatch has it now, with what only dispatch knows. */
+export interface Run extends Omit<Receipt, 'replay_of'> {
+  replay_of: RunId | null;
+  /** When a run that is `retrying` is due. */
+  next_attempt_at: string | null;
+  /** The latest 50 attempts that have ended, oldest first. */
+  history: Attempt[];
+}
+
+export interface RunState {
+  run_id: string;
+  run_status: RunStatus;
+}
+
+export interface Counted {
+  count: number;
+  /** Null unless the request ran out of time. Then send it again with this as `cursor`, and add the counts. */
+  next_cursor: string | null;
+}
+
+/** An event whose body has the text, and what became of it. */
+export type BodyMatch = Evidence & {
+  /** The text with a little of what surrounds it. */
+  excerpt: string;
+  receipts: Receipt[];
+};
+
+interface InRun extends InWorkspace {
+  run_id: string;
+}
+
+export interface RunOperations {
+  claimRuns: { params: InWorkspace; body: Claim; answer: { runs: ClaimedRun[] } };
+  reportOutcome: { params: InRun; body: Outcome; answer: RunState };
+  /** `lost` has the ids of the runs whose lease was lost. */
+  reportOutcomes: { params: InWorkspace; body: Outcomes; answer: { runs: RunState[]; lost: string[] } };
+  readRun: { params: InRun; answer: Run };
+  retryRuns: { params: InWorkspace; body: RunSelection; answer: Counted };
+  cancelRuns: { params: InWorkspace; body: RunSelection; answer: Counted };
+  replayRuns: { params: InWorkspace; body: RunSelection; answer: Counted };
+  backfillRuns: { params: InWorkspace; body: Backfill; answer: Counted };
+  /** The answer is the body's own bytes, not JSON: use `ApiClient.fetch`. */
+  readBody: { params: InWorkspace & { evidence_id: string }; answer: unknown };
+  /** `json` is JSON text, which keeps a big integer's digits. It is null for a body that is only bytes. */
+  readBodyData: { params: InWorkspace & { evidence_id: string }; answer: { json: string | null } };
+  /** A page may be short or empty and still have a `next_cursor`. */
+  searchBodies: { params: InWorkspace; body: BodySearch; answer: { matches: BodyMatch[]; next_cursor: string | null } };
+}
+
+const RUNS = `${WORKSPACE}/runs`;
+const WORK = { method: 'POST', listener: 'runs', access: 'run.work', quiet: true } as const;
+const MANAGE = { method: 'POST', listener: 'runs', access: 'run.manage' } as const;
+
+export const runRoutes = {
+  claimRuns: { ...WORK, path: `${RUNS}/claim`, summary: 'Take runs under a lease, waiting for one if asked' },
+  reportOutcome: { ...WORK, path: `${RUNS}/:run_id/outcome`, summary: 'Renew a lease, or end a run' },
+  reportOutcomes: { ...WORK, path: `${RUNS}/outcomes`, summary: 'Renew or end many runs at once' },
+  readRun: {
+    method: 'GET',
+    listener: 'runs',
+    path: `${RUNS}/:run_id`,
+    access: 'workspace.read',
+    summary: 'Read a run with its attempts',
+  },
+  retryRuns: {
+    ...MANAGE,
+    path: `${RUNS}/retry`,
+    summary: 'Try failed, cancelled or retrying runs now, under their ids',
+  },
+  cancelRuns: { ...MANAGE, path: `${RUNS}/cancel`, summary: 'Cancel runs that have not ended' },
+  replayRuns: { ...MANAGE, path: `${RUNS}/replay`, summary: 'Make new runs of the same events' },
+  backfillRuns: {
+    ...MANAGE,
+    path: `${RUNS}/backfill`,
+    summary: 'Make runs for stored events that match a routine now',
+  },
+  readBody: {
+    ...MANAGE,
+    method: 'GET',
+    path: `${WORKSPACE}/bodies/:evidence_id`,
+    summary: 'Download a body as application/octet-stream; X-Hookwell-Content-Type has the type that it came with',
+  },
+  readBodyData: {
+    ...MANAGE,
+    method: 'GET',
+    path: `${WORKSPACE}/bodies/:evidence_id/data`,
+    summary: 'Read what filters see of a body',
+  },
+  searchBodies: {
+    ...MANAGE,
+    path: `${WORKSPACE}/bodies/search`,
+    summary: 'Find the events that mention a text, newest first',
+  },
+} as const satisfies RoutesOf<RunOperations>;

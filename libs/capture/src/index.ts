@@ -1,1 +1,0 @@
-export { askForCapture, SecretCaptures } from './captures.js';

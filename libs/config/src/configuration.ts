@@ -1,0 +1,88 @@
+import type { Connection } from '#libs/api';
+import type {
+  Change,
+  Entities,
+  Installation,
+  RoutineEntity,
+  SubscriberEntity,
+  SubscriptionEntity,
+  TokenEntity,
+  WorkspaceEntity,
+} from './entities.js';
+
+function put<Entity>(entities: Map<string, Entity>, id: string, entity: Entity | null): void {
+  if (entity) entities.set(id, entity);
+  else entities.delete(id);
+}
+
+/** A reader's maps are in the order of loading, so lists sort. Ids that Hookwell makes sort by age. */
+export function sortedBy<Key extends string, Entity extends Record<Key, string>>(
+  key: Key,
+  entities: Iterable<Entity>,
+): Entity[] {
+  return [...entities].sort((a, b) => (a[key] < b[key] ? -1 : 1));
+}
+
+export class WorkspaceConfiguration {
+  /** Undefined only while a reader is still loading. */
+  entity?: WorkspaceEntity;
+  readonly tokens = new Map<string, TokenEntity>();
+  readonly subscribers = new Map<string, SubscriberEntity>();
+  readonly connections = new Map<string, Connection>();
+  /** By `subscriptionKey`. */
+  readonly subscriptions = new Map<string, SubscriptionEntity>();
+  readonly routines = new Map<string, RoutineEntity>();
+  /** Replaced at each change, so that a `WeakMap` keyed by it holds what was worked out from the present state. */
+  revision = {};
+
+  constructor(readonly id: string) {}
+
+  subscriptionsOf(connectionId: string): SubscriptionEntity[] {
+    return [...this.subscriptions.values()].filter((subscription) => subscription.connection_id === connectionId);
+  }
+}
+
+/** Everything that has been configured, as of one version of the event store. */
+export class Configuration {
+  version = 0;
+  installation?: Installation;
+  relay?: Entities['relay'];
+  readonly workspaces = new Map<string, WorkspaceConfiguration>();
+  readonly tokensByHash = new Map<string, { workspaceId: string; token: TokenEntity }>();
+  readonly routinesByRoute = new Map<string, { workspaceId: string; routine: RoutineEntity }>();
+
+  apply(change: Change): void {
+    if (change.kind === 'installation') {
+      this.installation = change.entity ?? undefined;
+      return;
+    }
+    if (change.kind === 'relay') {
+      this.relay = change.entity ?? undefined;
+      return;
+    }
+    const workspace = this.workspaces.get(change.workspace_id) ?? new WorkspaceConfiguration(change.workspace_id);
+    this.workspaces.set(workspace.id, workspace);
+    workspace.revision = {};
+    switch (change.kind) {
+      case 'workspace':
+        workspace.entity = change.entity ?? undefined;
+        return;
+      case 'token':
+        this.tokensByHash.delete(workspace.tokens.get(change.id)?.token_hash ?? '');
+        if (change.entity)
+          this.tokensByHash.set(change.entity.token_hash, { workspaceId: workspace.id, token: change.entity });
+        return put(workspace.tokens, change.id, change.entity);
+      case 'subscriber':
+        return put(workspace.subscribers, change.id, change.entity);
+      case 'connection':
+        return put(workspace.connections, change.id, change.entity);
+      case 'subscription':
+        return put(workspace.subscriptions, change.id, change.entity);
+      case 'routine':
+        this.routinesByRoute.delete(workspace.routines.get(change.id)?.route_id ?? '');
+        if (change.entity?.route_id)
+          this.routinesByRoute.set(change.entity.route_id, { workspaceId: workspace.id, routine: change.entity });
+        return put(workspace.routines, change.id, change.entity);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import type { Connection, KeyLife, RoutineDefinition } from '#libs/api';
+import type { Actor, Role, StoredFilter } from '#libs/model';
+import type { Registration } from '#libs/relay-protocol';
+import type { Envelope } from '#libs/secrets';
+
+/** Events and entities name a secret by reference. Its envelope is stored apart, and joins it in the snapshot. */
+export interface HoldsSecrets {
+  /** Every secret that the entity still needs. The others are erased. */
+  secret_refs?: string[];
+  /** The envelopes by reference. Only in the snapshot. */
+  sealed?: Record<string, Envelope>;
+}
+
+export interface Installation {
+  kek_id: string;
+  /** The KEKs that it has replaced. A new secret under one of them is refused. */
+  former_kek_ids?: string[];
+  operator_token_hash: string | null;
+}
+
+export interface WorkspaceEntity {
+  created_at: string;
+}
+
+export interface TokenEntity {
+  token_id: string;
+  name: string;
+  role: Role;
+  token_hash: string;
+  created_at: string;
+}
+
+export interface SubscriberEntity {
+  subscriber_id: string;
+  name: string;
+  routine_id: string | null;
+  /** bcrypt, as nats-server takes it. */
+  password_hash: string;
+  created_at: string;
+}
+
+export interface KeyEntity extends KeyLife {
+  secret_ref: string;
+  /** On a key that was rotated out: the end that it had before, which an undo gives back. */
+  own_end_ms?: number;
+}
+
+export interface SubscriptionEntity extends HoldsSecrets {
+  connection_id: string;
+  subscription_id: string;
+  signature_profile: string;
+  notification_url: string | null;
+  current_key: KeyEntity;
+  previous_key: KeyEntity | null;
+  /** Every version that it has had, so that a version in evidence names one key. */
+  key_versions: string[];
+}
+
+export interface RoutineSettings extends Omit<RoutineDefinition, 'filters'> {
+  filters: StoredFilter[];
+}
+
+/** What waits for someone with `routine.manage`. */
+export interface StoredProposal {
+  proposal_id: string;
+  proposed_by: Actor;
+  proposed_at: string;
+  changes: Partial<RoutineSettings>;
+}
+
+export interface TargetSecret {
+  secret_ref: string;
+  /** Null for the current one. */
+  not_after_ms: number | null;
+}
+
+export interface RoutineEntity extends RoutineSettings, HoldsSecrets {
+  routine_id: string;
+  created_at: string;
+  /** False while the whole routine is only proposed. It is then not `active`, and sees no events. */
+  accepted: boolean;
+  proposal: StoredProposal | null;
+  /** The last part of the routine's URL. Only a `webhook` trigger has one. */
+  route_id: string | null;
+  /** The URL's secret. A routine that was proposed has none until a person makes it. */
+  secret_ref: string | null;
+  /** What signs for an `http` target, the current one first. One that is past its time may still be listed. */
+  target_secrets: TargetSecret[];
+  /** An `http` target's headers, sealed as one JSON object. */
+  headers_ref: string | null;
+}
+
+export interface Entities {
+  installation: Installation;
+  relay: Registration;
+  workspace: WorkspaceEntity;
+  token: TokenEntity;
+  subscriber: SubscriberEntity;
+  connection: Connection;
+  subscription: SubscriptionEntity;
+  routine: RoutineEntity;
+}
+
+export type EntityKind = keyof Entities;
+
+/** An entity's new state, or its end. The installation and the relay have the empty text for both ids, a workspace for its `id`. */
+export type Change = {
+  [Kind in EntityKind]: { kind: Kind; workspace_id: string; id: string; entity: Entities[Kind] | null };
+}[EntityKind];
+
+export function subscriptionKey(connectionId: string, subscriptionId: string): string {
+  return `${connectionId}/${subscriptionId}`;
+}

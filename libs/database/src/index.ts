@@ -1,4 +1,0 @@
-export { compressQuickly } from './compression.js';
-export { Database, lines, type Sql } from './database.js';
-export { openDatabase, type Schema } from './open.js';
-export { databaseProvider } from './provider.js';

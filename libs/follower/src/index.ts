@@ -1,2 +1,0 @@
-export { askEvidence, Follower, positionsTable } from './follower.js';
-export { Projection } from './projection.js';

@@ -1,0 +1,158 @@
+import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { connect, createInbox, ErrorCode, Events, type NatsConnection, NatsError } from 'nats';
+import { SetupError } from '#libs/model';
+import { inboxPrefixOf, type Logger, pause, type Settings } from '#libs/runtime';
+import { addressOf } from './address.js';
+
+const OLDEST_SERVER = '2.9.4';
+const MAKING_A_STREAM = /^\$JS\.API\.STREAM\.(CREATE|UPDATE)\./;
+
+/** The client would write to its socket after every 32 KiB of a burst, and wake the server each time. */
+const WRITE_IN_BULK = { pendingLimit: 2 ** 20 };
+
+export interface Message {
+  subject: string;
+  data: Uint8Array;
+  respond(data: Uint8Array | string): void;
+}
+
+/** One service's connection to NATS. It reconnects for ever, and says when it is down. */
+export class Broker {
+  private current = new AbortController();
+  private lastMaxPayloadBytes: number;
+  private readonly events = new EventEmitter();
+
+  private constructor(
+    /** For this library's own use. */
+    readonly connection: NatsConnection,
+    private readonly inboxPrefix: string,
+    private readonly logger: Logger,
+  ) {
+    this.lastMaxPayloadBytes = connection.info!.max_payload;
+    setMaxListeners(0, this.events);
+    void this.watch();
+  }
+
+  static async connect(settings: Settings, service: string, logger: Logger): Promise<Broker> {
+    const inboxPrefix = inboxPrefixOf(service);
+    const connection = await connect({
+      ...addressOf(settings),
+      name: `hookwell-${service}`,
+      inboxPrefix,
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 250,
+      ignoreAuthErrorAbort: true,
+      timeout: 3000,
+      pingInterval: 3000,
+      noAsyncTraces: true,
+      noEcho: true,
+      ...WRITE_IN_BULK,
+    }).catch((cause: unknown) => {
+      if (!(cause instanceof NatsError && cause.code === (ErrorCode.AuthorizationViolation as string))) throw cause;
+      throw new SetupError('NATS refused the credentials in HOOKWELL_NATS_URL.', { cause });
+    });
+    const { jetstream, version = '' } = connection.info ?? {};
+    if (!jetstream || version.localeCompare(OLDEST_SERVER, 'en', { numeric: true }) < 0) {
+      await connection.close();
+      throw new SetupError(`HOOKWELL_NATS_URL must name a nats-server ${OLDEST_SERVER} or later with JetStream on.`);
+    }
+    return new Broker(connection, inboxPrefix, logger);
+  }
+
+  /** The client drops what is published while it is disconnected, so callers that need to know ask first. */
+  get connected(): boolean {
+    return !this.current.signal.aborted;
+  }
+
+  /** Aborts when the present connection drops. */
+  get dropped(): AbortSignal {
+    return this.current.signal;
+  }
+
+  /** The client forgets it while it reconnects. */
+  get maxPayloadBytes(): number {
+    return (this.lastMaxPayloadBytes = this.connection.info?.max_payload ?? this.lastMaxPayloadBytes);
+  }
+
+  /**
+   * Waits for the connection, and gives a signal that aborts when it drops or `signal` does. A broker that comes back
+   * may have lost anything, so whatever relies on its state lives within one link.
+   */
+  async link(signal: AbortSignal): Promise<AbortSignal> {
+    while (!this.connected) await once(this.events, 'reconnect', { signal });
+    return AbortSignal.any([signal, this.current.signal]);
+  }
+
+  newInbox(): string {
+    return createInbox(this.inboxPrefix);
+  }
+
+  publish(subject: string, data: Uint8Array | string): void {
+    if (this.connected) this.connection.publish(subject, data);
+  }
+
+  async request(subject: string, data: Uint8Array | string, timeoutMs: number): Promise<Uint8Array> {
+    try {
+      return (await this.connection.request(subject, data, { timeout: timeoutMs })).data;
+    } catch (cause) {
+      throw new Error(`nothing answered on ${subject}`, { cause });
+    }
+  }
+
+  /** Asks everyone who listens on the subject, and gives the answers that come in time. */
+  async gather(subject: string, waitMs: number): Promise<Uint8Array[]> {
+    const answers: Uint8Array[] = [];
+    const inbox = this.newInbox();
+    const unsubscribe = this.subscribe(inbox, ({ data }) => {
+      // The server's own "no responders" has no data.
+      if (data.length > 0) answers.push(data);
+    });
+    this.connection.publish(subject, undefined, { reply: inbox });
+    await pause(waitMs);
+    unsubscribe();
+    return answers;
+  }
+
+  /** Gives the function that ends the subscription. */
+  subscribe(subject: string, receive: (message: Message) => void, queue?: string): () => void {
+    const subscription = this.connection.subscribe(subject, {
+      queue,
+      callback: (error, message) => {
+        try {
+          if (error) throw error;
+          receive(message);
+        } catch (err) {
+          // The client stops reading its socket if a callback throws.
+          this.logger.error({ err }, `a message on ${subject} could not be handled`);
+        }
+      },
+    });
+    return () => subscription.unsubscribe();
+  }
+
+  async close(): Promise<void> {
+    if (this.connected)
+      await Promise.race([this.connection.flush().catch(() => undefined), pause(1000, this.current.signal)]);
+    this.current.abort();
+    await this.connection.close();
+  }
+
+  private async watch(): Promise<void> {
+    for await (const status of this.connection.status()) {
+      if (status.type === Events.Disconnect && this.connected) {
+        this.logger.warn('lost the connection to NATS');
+        this.current.abort();
+      } else if (status.type === Events.Reconnect) {
+        this.logger.info('reconnected to NATS');
+        this.current.abort();
+        this.current = new AbortController();
+        this.events.emit('reconnect');
+      } else if (status.type === Events.Error) {
+        const permission = status.permissionContext;
+        // `Stream.ensure` expects this refusal in the control plane.
+        const level = MAKING_A_STREAM.test(permission?.subject ?? '') ? 'debug' : 'error';
+        this.logger[level]({ status: status.data, permission }, 'NATS reported an error');
+      }
+    }
+  }
+}

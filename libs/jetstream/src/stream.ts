@@ -1,0 +1,171 @@
+import {
+  DiscardPolicy,
+  type JetStreamClient,
+  type JetStreamManager,
+  nanos,
+  RetentionPolicy,
+  StorageType,
+  type StreamConfig,
+} from 'nats';
+import { SetupError } from '#libs/model';
+import { pause } from '#libs/runtime';
+import type { Broker } from './broker.js';
+import { isForbidden, isJetStreamError, JETSTREAM, unless } from './errors.js';
+import { OutgoingHeaders } from './headers.js';
+
+const API_TIMEOUT_MS = 3000;
+const MAKER_PATIENCE_MS = 4000;
+
+/** From 2.15 a stream takes 1,000 consumers unless it says otherwise. */
+const MAX_CONSUMERS = 100_000;
+
+export interface StreamSpec {
+  name: string;
+  subjects: string;
+  /** A `log` drops its oldest messages when full, a `queue` refuses new ones, a `bucket` keeps each key's last. */
+  kind: 'log' | 'queue' | 'bucket';
+  replicas: number;
+  maxBytes?: number;
+  maxAgeMs?: number;
+}
+
+export interface StoredMessage {
+  seq: number;
+  subject: string;
+  data: Uint8Array;
+  header(name: string): string | undefined;
+}
+
+export interface OutgoingMessage {
+  subject: string;
+  data: Uint8Array;
+  headers?: Readonly<Record<string, string>>;
+}
+
+export interface StreamState {
+  firstSeq: number;
+  lastSeq: number;
+  messages: number;
+  bytes: number;
+  /** When the oldest message was stored, if there is one. */
+  oldestAtMs?: number;
+}
+
+const KINDS: Record<StreamSpec['kind'], Partial<StreamConfig>> = {
+  log: { retention: RetentionPolicy.Limits, discard: DiscardPolicy.Old },
+  queue: { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New },
+  bucket: { discard: DiscardPolicy.New, max_msgs_per_subject: 1, allow_rollup_hdrs: true, deny_delete: true },
+};
+
+/** The stream has no room for the message. */
+export class StreamFullError extends Error {}
+
+/** One JetStream stream, as its writer sees it. */
+export class Stream {
+  readonly client: JetStreamClient;
+
+  constructor(
+    readonly broker: Broker,
+    readonly spec: StreamSpec,
+  ) {
+    this.client = broker.connection.jetstream({ timeout: API_TIMEOUT_MS });
+  }
+
+  manager(): Promise<JetStreamManager> {
+    return this.client.jetstreamManager(false);
+  }
+
+  /**
+   * Makes the stream if it is missing. Its owner also brings its size and replicas in line with the settings. Where the
+   * broker lets this service do neither, it waits for one that may.
+   */
+  async ensure(role: 'owner' | 'user'): Promise<void> {
+    const { name, subjects, kind, replicas, maxBytes = -1, maxAgeMs = 0 } = this.spec;
+    const { streams } = await this.manager();
+    const limits = { max_bytes: maxBytes, num_replicas: replicas };
+    const fixed = {
+      subjects: [subjects],
+      storage: StorageType.File,
+      max_age: nanos(maxAgeMs),
+      max_consumers: MAX_CONSUMERS,
+    };
+    const config = (await unless(JETSTREAM.noStream, streams.info(name)))?.config;
+    try {
+      if (!config) await streams.add({ name, ...fixed, ...KINDS[kind], ...limits });
+      else if (role === 'owner' && (config.max_bytes !== maxBytes || config.num_replicas !== replicas)) {
+        await streams.update(name, limits);
+      }
+    } catch (cause) {
+      if (isForbidden(cause)) return this.untilMade();
+      if (!isJetStreamError(cause, JETSTREAM.noRoom)) throw cause;
+      const advice = 'Raise its max_file_store, or lower HOOKWELL_STREAM_MAX_BYTES or HOOKWELL_INTAKE_MAX_BYTES.';
+      throw new SetupError(`The broker has no room for ${name}. ${advice}`, { cause });
+    }
+  }
+
+  private async untilMade(): Promise<void> {
+    const { streams } = await this.manager();
+    const deadlineMs = performance.now() + MAKER_PATIENCE_MS;
+    while (!(await unless(JETSTREAM.noStream, streams.info(this.spec.name)))) {
+      if (performance.now() > deadlineMs) throw new Error(`the data plane has not made ${this.spec.name} yet`);
+      await pause(50);
+    }
+  }
+
+  async state(): Promise<StreamState> {
+    const { state } = await (await this.manager()).streams.info(this.spec.name);
+    const oldestAtMs = state.messages > 0 ? Date.parse(state.first_ts) : undefined;
+    return {
+      firstSeq: state.first_seq,
+      lastSeq: state.last_seq,
+      messages: state.messages,
+      bytes: state.bytes,
+      oldestAtMs,
+    };
+  }
+
+  async find(query: { seq: number } | { last_by_subj: string }): Promise<StoredMessage | undefined> {
+    const { streams } = await this.manager();
+    const found = await unless(JETSTREAM.noMessage, streams.getMessage(this.spec.name, query));
+    return (
+      found && { seq: found.seq, subject: found.subject, data: found.data, header: (name) => found.header.get(name) }
+    );
+  }
+
+  /** Stores one message and gives its sequence. With `afterSeq`, only if the stream still ends there. */
+  async store(subject: string, data: Uint8Array | string, afterSeq?: number): Promise<number> {
+    try {
+      const options = afterSeq === undefined ? undefined : { expect: { lastSequence: afterSeq } };
+      return (await this.client.publish(subject, data, options)).seq;
+    } catch (cause) {
+      if (isJetStreamError(cause, JETSTREAM.streamFull))
+        throw new StreamFullError(`${this.spec.name} is full`, { cause });
+      throw new Error(`${this.spec.name} did not confirm a message`, { cause });
+    }
+  }
+
+  /**
+   * Stores messages for the price of one confirmation. The stream has one writer, so the last message's sequence
+   * proves that all before it were stored too. After a failure, any of them may be there.
+   */
+  async storeBurst(messages: readonly OutgoingMessage[], afterSeq: number): Promise<void> {
+    const { connection } = this.broker;
+    const optionsOf = ({ headers }: OutgoingMessage): { headers?: OutgoingHeaders } => ({
+      headers: headers && new OutgoingHeaders(headers),
+    });
+    const last = messages.at(-1);
+    if (!last) return;
+    for (const message of messages.slice(0, -1)) connection.publish(message.subject, message.data, optionsOf(message));
+    const reply = await connection.request(last.subject, last.data, { timeout: API_TIMEOUT_MS, ...optionsOf(last) });
+    const ack = reply.json<{ seq?: number; error?: { description: string } }>();
+    if (ack.seq !== afterSeq + messages.length) {
+      throw new Error(
+        `${this.spec.name} did not store a whole burst: ${ack.error?.description ?? 'it ends elsewhere'}`,
+      );
+    }
+  }
+
+  async purge(subject: string): Promise<void> {
+    await (await this.manager()).streams.purge(this.spec.name, { filter: subject });
+  }
+}

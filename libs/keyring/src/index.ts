@@ -1,1 +1,0 @@
-export { generateKek, Keyring } from './keyring.js';

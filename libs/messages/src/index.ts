@@ -1,0 +1,11 @@
+export { askForCapture, SecretCaptures } from './captures.js';
+export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';
+export type { ConfigFact, DeliveryFact, Fact, ProgressFact, RunState, Verdict, Verdicts } from './intake/facts.js';
+export { type Batch, decodeFrame, encodeFrame, NO_BODY } from './intake/frame.js';
+export { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from './intake/held.js';
+export { Intake, type Outcome, type Unavailability } from './intake/intake.js';
+export { record } from './intake/outbox.js';
+export { evidenceOf, firstReceipt, receiptOfRun, recordsOf } from './intake/records.js';
+export { INTAKE_SUBJECT, intakeStream, SET_ASIDE_LIST } from './intake/stream.js';
+export { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from './kek/messages.js';
+export { answersRollCall, callRoll, type KekHolder } from './kek/roll-call.js';

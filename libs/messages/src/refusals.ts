@@ -1,0 +1,64 @@
+import { Injectable } from '@nestjs/common';
+import type { RefusalCount, RefusalSample } from '#libs/api';
+import { JetStreamClient } from '#libs/jetstream';
+import { type Source, sourceKey } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
+import { pause } from '#libs/runtime';
+
+/** Core NATS, so that nothing which a stranger can cause is stored in a stream or the ledger. */
+export const REFUSALS_SUBJECT = 'hookwell.refusals';
+
+const REPORT_EVERY_MS = 500;
+const MAX_COUNTS = 2000;
+const SAMPLES_A_REPORT = 3;
+const COUNTS_A_MESSAGE = 100;
+
+export type WorkspaceRefusalCount = RefusalCount & { workspace_id: string };
+
+export interface RefusalReport {
+  counts: WorkspaceRefusalCount[];
+}
+
+/** Counts the requests that started nothing, and reports them now and then. A flood costs no more than a trickle. */
+@Injectable()
+export class RefusalCounter {
+  private readonly counts = new Map<string, WorkspaceRefusalCount>();
+
+  constructor(client: JetStreamClient, context: ServiceContext) {
+    context.lifetime.loop('reporting refusals', async (signal) => {
+      await pause(REPORT_EVERY_MS, signal);
+      const counts = [...this.counts.values()];
+      this.counts.clear();
+      while (counts.length > 0)
+        client.emit(REFUSALS_SUBJECT, { counts: counts.splice(0, COUNTS_A_MESSAGE) } satisfies RefusalReport);
+    });
+  }
+
+  /** The source must be a configured one, and the cause from a closed set. */
+  count(
+    workspaceId: string,
+    source: Source,
+    cause: string,
+    sample: Omit<RefusalSample, 'occurred_at'>,
+    times = 1,
+  ): void {
+    const key = `${workspaceId} ${sourceKey(source)} ${cause}`;
+    let counted = this.counts.get(key);
+    if (!counted) {
+      if (this.counts.size >= MAX_COUNTS) return;
+      counted = {
+        workspace_id: workspaceId,
+        ...source,
+        cause,
+        count: 0,
+        last_at: new Date().toISOString(),
+        samples: [],
+      };
+      this.counts.set(key, counted);
+    }
+    counted.count += times;
+    if (counted.samples.length >= SAMPLES_A_REPORT) return;
+    counted.last_at = new Date().toISOString();
+    counted.samples.unshift({ occurred_at: counted.last_at, ...sample });
+  }
+}

@@ -1,0 +1,77 @@
+export { accept, type Decision, type Refusal, type RefusalCode, refuse, SetupError } from './decision.js';
+export {
+  DEFAULT_WORKSPACE_ID,
+  EVIDENCE_ID,
+  type EvidenceId,
+  arrivalOf,
+  evidenceIdAt,
+  HELD_ID,
+  MAX_ORDINALS,
+  newId,
+  newStem,
+  placeOfEvidence,
+  placeOfRun,
+  RECEIPT_ID,
+  type ReceiptId,
+  receiptIdOf,
+  RUN_ID,
+  type RunId,
+  runIdOf,
+  STEM,
+  stemFloor,
+  SUBSCRIPTION_ID,
+  timeOfStem,
+  WORKSPACE_ID,
+} from './ids.js';
+export {
+  type AuditEvent,
+  type Evidence,
+  type IgnoreReason,
+  ONE_TIME_PREFIX,
+  type Receipt,
+  type Result,
+  RESULTS,
+  RUN_STATUSES,
+  type RunStatus,
+  type Source,
+  sourceKey,
+  type Trust,
+} from './records.js';
+export type { Reply } from './reply.js';
+export { type Actor, FIRST_OPERATOR, type Permission, permits, type Role, ROLES } from './roles.js';
+export { Secret } from './secret.js';
+export { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from './time.js';
+export { type JsonFault, MAX_JSON_DEPTH, type ParsedJson, parseJson, parseJsonText } from './json/parse.js';
+export { compilePointer, type Pointer, readPointer } from './json/pointer.js';
+export { type ByteRange, itemRanges, memberRange } from './json/ranges.js';
+export {
+  isJsonObject,
+  type JsonObject,
+  type JsonScalar,
+  type JsonValue,
+  scalarJson,
+  stringifyJson,
+} from './json/value.js';
+export { buildPrompt, isTooLong, markExternal, MAX_PROMPT_LENGTH, type PromptedEvent } from './prompt/prompt.js';
+export {
+  envelopeProblem,
+  eventData,
+  matchingEnvelope,
+  MAX_ENVELOPE_BYTES,
+  MAX_EVENT_TYPE_LENGTH,
+} from './routing/envelope.js';
+export { matchingData, readFilters, type StoredFilter, storeFilters } from './routing/filters.js';
+export {
+  listensTo,
+  type Match,
+  match,
+  type RoutedEvent,
+  type Selection,
+  type Skip,
+  whyIgnored,
+} from './routing/matching.js';
+export { routineProblem } from './routing/problems.js';
+export { nextTickMs, type Schedule } from './routing/schedule.js';
+export { TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
+export { causeOf } from './words/causes.js';
+export { reasonInWords, TRUST } from './words/receipts.js';

@@ -1,0 +1,52 @@
+import type { EventEmitter } from 'node:events';
+import type { InjectionToken, Provider } from '@nestjs/common';
+import { Lifetime, type Logger, Metrics, type Settings, within } from '#libs/runtime';
+
+const CHECK_TIMEOUT_MS = 2000;
+
+type Check = () => boolean | Promise<boolean>;
+
+/** The services that were started together in this process. They may hand each other what would otherwise go round by NATS. */
+export interface Neighbours {
+  names: readonly string[];
+  events: EventEmitter;
+}
+
+/** What every part of one running service can inject. */
+export class ServiceContext {
+  readonly lifetime: Lifetime;
+  /** Aborts when the listeners start to close, before the `lifetime` ends. A request that waits should answer then. */
+  readonly closing = new AbortController();
+  readonly metrics: Metrics;
+  private readonly checks = new Map<string, Check>();
+
+  constructor(
+    readonly name: string,
+    readonly settings: Settings,
+    readonly logger: Logger,
+    readonly neighbours: Neighbours,
+  ) {
+    this.lifetime = new Lifetime(logger);
+    this.metrics = new Metrics(name);
+  }
+
+  /** Adds a condition of `/readyz`. */
+  needs(what: string, check: Check): void {
+    this.checks.set(what, check);
+  }
+
+  /** What the service needs and does not have now. */
+  async lacks(): Promise<string[]> {
+    const results = await Promise.all(
+      [...this.checks].map(async ([what, check]) =>
+        (await within(CHECK_TIMEOUT_MS, Promise.resolve(check())).catch(() => false)) ? [] : [what],
+      ),
+    );
+    return results.flat();
+  }
+}
+
+/** Provides what is made from the settings alone. */
+export function fromSettings(provide: InjectionToken, make: (settings: Settings) => unknown): Provider {
+  return { provide, inject: [ServiceContext], useFactory: ({ settings }: ServiceContext) => make(settings) };
+}

@@ -1,1 +1,0 @@
-export { open, unwrap } from './open.js';

@@ -1,0 +1,5 @@
+export { compressQuickly } from './compression.js';
+export { Database, lines, type Sql } from './database.js';
+export { openDatabase, type Schema } from './open.js';
+export { databaseProvider } from './provider.js';
+export { cutoffMs, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery } from './sweep.js';

@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { SetupError } from '#libs/model';
+import type { Settings } from '../settings/settings.js';
+import { SETTINGS } from '../settings/table.js';
+import { limitConnections } from './connections.js';
+import { abandonBody, type RequestHandler, sendJson } from './requests.js';
+import { type Upgrade, upgradingOnlyAt } from './upgrade.js';
+
+export type ListenerName = 'gateway' | 'api' | 'runs' | 'relay' | 'metrics';
+
+const DRAIN_MS = 5000;
+
+/** Longer than the idle time-out of the usual proxies, so that they close first and no request meets a closing socket. */
+const KEEP_ALIVE_MS = 75_000;
+
+/** One port, with the health routes, shared by the services of this process that answer there. */
+export class Listener {
+  private readonly handlers: RequestHandler[] = [];
+  private readonly server: Server;
+
+  /** `lacks` names what the process's services are waiting for. */
+  constructor(
+    private readonly services: number,
+    private readonly lacks: () => Promise<string[]>,
+    upgrade?: Upgrade,
+  ) {
+    this.server = createServer(
+      {
+        keepAliveTimeout: KEEP_ALIVE_MS,
+        headersTimeout: 10_000,
+        requestTimeout: 30_000,
+        connectionsCheckingInterval: 2000,
+        IncomingMessage: upgrade && upgradingOnlyAt(upgrade.path),
+      },
+      (request, response) => this.route(request, response),
+    );
+    if (upgrade) this.server.on('upgrade', (request, _socket, head) => upgrade.accept(request, head));
+  }
+
+  async open(name: ListenerName, settings: Settings): Promise<void> {
+    const key = `${name}Port` as const;
+    limitConnections(this.server, settings.maxConnections);
+    try {
+      await once(this.server.listen({ port: settings[key], host: settings.host, backlog: 4096 }), 'listening');
+    } catch (cause) {
+      const { code } = cause as NodeJS.ErrnoException;
+      const problem = code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${code})`;
+      const advice = `Free it, or set ${SETTINGS[key].name} or ${SETTINGS.host.name}.`;
+      throw new SetupError(`Port ${settings[key]} on ${settings.host} ${problem}. ${advice}`, { cause });
+    }
+  }
+
+  mount(handler: RequestHandler): void {
+    this.handlers.push(handler);
+  }
+
+  /** Takes no new connection, and lets the requests that it has accepted finish. */
+  async close(): Promise<void> {
+    if (!this.server.listening) return;
+    const closed = once(this.server.close(), 'close');
+    const idle = setInterval(() => this.server.closeIdleConnections(), 20);
+    const deadline = setTimeout(() => this.server.closeAllConnections(), DRAIN_MS);
+    await closed;
+    clearInterval(idle);
+    clearTimeout(deadline);
+  }
+
+  private route(request: IncomingMessage, response: ServerResponse): void {
+    const { handlers } = this;
+    if (!this.server.listening) response.setHeader('connection', 'close');
+    if (request.url === '/healthz') return sendJson(response, 200, { status: 'ok' });
+    if (request.url === '/readyz') return void this.answerReadiness(response);
+    const handler = this.services === 1 ? handlers[0] : handlers.find((candidate) => candidate.serves(request));
+    if (handler) return handler.handle(request, response);
+    abandonBody(request);
+    if (handlers.length === this.services) sendJson(response, 404, { detail: 'not found' });
+    else sendJson(response, 503, { detail: 'Hookwell is starting' }, { 'retry-after': '1' });
+  }
+
+  private async answerReadiness(response: ServerResponse): Promise<void> {
+    const lacking = await this.lacks();
+    if (lacking.length === 0) sendJson(response, 200, { status: 'ready' });
+    else sendJson(response, 503, { detail: `waiting for ${lacking.join(', ')}` });
+  }
+}

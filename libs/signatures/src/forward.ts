@@ -1,0 +1,43 @@
+import type { Profile } from '#libs/vendors';
+import { sign, type Signed, type SigningKey } from './sign.js';
+
+/** A run on its way to a handler. */
+export interface Forwarded {
+  readonly url: string;
+  readonly body: Buffer;
+  /** `content-type`, the vendor's event headers, and any others. Of two with one name, the later counts. */
+  readonly headers: Readonly<Record<string, string>>;
+  readonly runId: string;
+  readonly attempt: number;
+  readonly deliveryId: string | null;
+  readonly eventType: string | null;
+}
+
+function merged(...layers: Readonly<Record<string, string>>[]): Record<string, string> {
+  const headers: Record<string, string> = {};
+  const spellings = new Map<string, string>();
+  for (const layer of layers) {
+    for (const name in layer) {
+      const key = name.toLowerCase();
+      if (!spellings.has(key)) spellings.set(key, name);
+      headers[spellings.get(key)!] = layer[name]!;
+    }
+  }
+  return headers;
+}
+
+/** The POST for one attempt, signed afresh if there is a signer. */
+export function forward(run: Forwarded, signer?: { profile: Profile; secrets: readonly SigningKey[] }): Signed {
+  const { url, body, headers } = run;
+  const own = { 'Hookwell-Run-Id': run.runId, 'Hookwell-Attempt': String(run.attempt) };
+  if (!signer) return { url, body, headers: merged(headers, own) };
+  const signed = sign(signer.profile, signer.secrets, {
+    url,
+    body,
+    nowMs: Date.now(),
+    deliveryId: run.deliveryId ?? run.runId,
+    eventType: run.eventType ?? undefined,
+    contentType: headers['content-type'],
+  });
+  return { url: signed.url, body: signed.body, headers: merged(headers, own, signed.headers) };
+}

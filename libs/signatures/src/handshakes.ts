@@ -1,0 +1,141 @@
+import { createHmac } from 'node:crypto';
+import { isJsonObject, type JsonObject, type JsonValue, parseJson, readPointer, type Reply } from '#libs/model';
+import type { Handshake, Profile } from '#libs/vendors';
+import { queryOf } from './content.js';
+import { isForm } from './forms.js';
+import { type Expectation, Fault, type Handshaken, type IncomingRequest } from './inspection.js';
+import { type PreparedKey, verifyTokenFor } from './keys.js';
+import { sameSecret } from './signature.js';
+
+/** Undefined when the request is no handshake. */
+type Answer = Handshaken | Fault | undefined;
+
+interface Rules {
+  /** For a request that the vendor does not sign. It reads no more than a small body, and uses no key to answer. */
+  readonly open?: (request: IncomingRequest, keys: Expectation['keys']) => Answer;
+  /** For a request that has been verified. The signed body decides, never a header. */
+  readonly signed?: (payload: JsonObject, key: PreparedKey) => Answer;
+}
+
+const MAX_OPEN_BODY_BYTES = 1024;
+const MAX_CHALLENGE_LENGTH = 1024;
+const TOKEN = /^[\w+/=-]{1,256}$/;
+
+const EMPTY: Handshaken = { kind: 'handshake', reply: { status: 200, body: '' } };
+const BAD_CHALLENGE = new Fault('body_invalid', "the handshake's challenge is missing or malformed");
+
+function replyOf(contentType: string, body: string, status: number = 200): Reply {
+  return { status, headers: { 'content-type': contentType, 'x-content-type-options': 'nosniff' }, body };
+}
+
+function jsonReply(value: object): Reply {
+  return replyOf('application/json', JSON.stringify(value));
+}
+
+function answer(reply: Reply): Handshaken {
+  return { kind: 'handshake', reply };
+}
+
+function isChallenge(value: JsonValue | undefined): value is string {
+  return typeof value === 'string' && value !== '' && value.length <= MAX_CHALLENGE_LENGTH;
+}
+
+function echo(challenge: JsonValue | undefined): Answer {
+  return isChallenge(challenge) ? answer(replyOf('text/plain', challenge)) : BAD_CHALLENGE;
+}
+
+function isSmallPost({ method, body }: IncomingRequest): boolean {
+  return method === 'POST' && body.length <= MAX_OPEN_BODY_BYTES;
+}
+
+function queryOfGet({ method, target }: IncomingRequest): URLSearchParams | undefined {
+  return method === 'GET' ? new URLSearchParams(queryOf(target)) : undefined;
+}
+
+const RULES: Record<Handshake, Rules> = {
+  slack: {
+    open: (request) =>
+      isSmallPost(request) && isForm(request) && /(?:^|&)ssl_check=1(?:&|$)/.test(request.body.toString())
+        ? EMPTY
+        : undefined,
+    signed: ({ type, challenge }) => {
+      if (type !== 'url_verification') return undefined;
+      return isChallenge(challenge) ? answer(jsonReply({ challenge })) : BAD_CHALLENGE;
+    },
+  },
+  zoom: {
+    signed: ({ event, payload }, key) => {
+      if (event !== 'endpoint.url_validation') return undefined;
+      const plainToken = readPointer(payload, ['plainToken']);
+      // The answer is an HMAC under the signing key. A token has no colon, so it is never the text of a signed event.
+      if (typeof plainToken !== 'string' || !TOKEN.test(plainToken)) return BAD_CHALLENGE;
+      const encryptedToken = createHmac('sha256', key.material).update(plainToken).digest('hex');
+      return answer(jsonReply({ plainToken, encryptedToken }));
+    },
+  },
+  twitch: {
+    signed: ({ challenge, event }) => (challenge === undefined || event !== undefined ? undefined : echo(challenge)),
+  },
+  discord: {
+    signed: ({ type, event }) => {
+      if (type === 0) return answer(replyOf('application/json', '', 204));
+      return type === 1 && event === undefined ? answer(jsonReply({ type: 1 })) : undefined;
+    },
+  },
+  meta: {
+    open: (request, keys) => {
+      const query = queryOfGet(request);
+      if (query?.get('hub.mode') !== 'subscribe') return undefined;
+      const token = query.get('hub.verify_token') ?? '';
+      if (keys.some(({ key }) => sameSecret(token, verifyTokenFor(key)))) return echo(query.get('hub.challenge'));
+      return new Fault('handshake_refused', 'hub.verify_token is not the verify token of an active key');
+    },
+  },
+  xero: { signed: ({ events }) => (Array.isArray(events) && events.length === 0 ? EMPTY : undefined) },
+  head: { open: ({ method }) => (method === 'HEAD' ? EMPTY : undefined) },
+  woocommerce: {
+    open: (request) => (isSmallPost(request) && /^webhook_id=\d+$/.test(request.body.toString()) ? EMPTY : undefined),
+  },
+  notion: {
+    open: (request) => {
+      if (!isSmallPost(request) || !request.body.includes('verification_token')) return undefined;
+      const parsed = parseJson(request.body);
+      const offeredSecret = parsed.ok ? readPointer(parsed.value, ['verification_token']) : undefined;
+      if (offeredSecret === undefined) return undefined;
+      return typeof offeredSecret === 'string' && TOKEN.test(offeredSecret)
+        ? { ...EMPTY, offeredSecret }
+        : BAD_CHALLENGE;
+    },
+  },
+  dropbox: {
+    open: (request) => {
+      const challenge = queryOfGet(request)?.get('challenge');
+      if (typeof challenge !== 'string') return undefined;
+      return TOKEN.test(challenge) ? echo(challenge) : BAD_CHALLENGE;
+    },
+  },
+};
+
+export function openHandshake({ profile, keys }: Expectation, request: IncomingRequest): Answer {
+  return profile.handshake && RULES[profile.handshake].open?.(request, keys);
+}
+
+export function signedHandshake(profile: Profile, data: JsonValue | undefined, key: PreparedKey): Answer {
+  return profile.handshake && isJsonObject(data) ? RULES[profile.handshake].signed?.(data, key) : undefined;
+}
+
+/** By the interaction's type: a command, a component, autocomplete, a modal. Deferring lets a target follow up. */
+const DISCORD_DEFERRALS = new Map<JsonValue | undefined, Reply>([
+  [2, jsonReply({ type: 5 })],
+  [3, jsonReply({ type: 6 })],
+  [4, jsonReply({ type: 8, data: { choices: [] } })],
+  [5, jsonReply({ type: 5 })],
+]);
+
+const OK: Reply = { status: 200 };
+
+/** The answer that tells this vendor that its event arrived. */
+export function successReply(profile: Profile, data: JsonValue | undefined): Reply {
+  const deferral = profile.handshake === 'discord' ? DISCORD_DEFERRALS.get(readPointer(data, ['type'])) : undefined;
+  return deferral ?? profile.success ?? OK;
+}

@@ -1,0 +1,18 @@
+export { MAX_BATCH_ITEMS } from './events.js';
+export { MAX_FORM_FIELDS } from './forms.js';
+export { forward } from './forward.js';
+export { inspect } from './inspect.js';
+export {
+  type Expectation,
+  type Handshaken,
+  type IncomingRequest,
+  type InspectedEvent,
+  type Inspection,
+  type RefusalCause,
+  type Verified,
+} from './inspection.js';
+export { type PreparedKey, prepareKey, verifyTokenFor } from './keys.js';
+export { MAX_LABEL_LENGTH } from './places.js';
+export { type Sample, sampleDelivery, type SampleOptions } from './sample.js';
+export { newSigningPair, sign, type Signed, type Unsigned } from './sign.js';
+export { readStoredBody } from './stored.js';

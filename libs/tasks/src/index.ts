@@ -1,2 +1,0 @@
-export { Lifetime } from './lifetime.js';
-export { pause, Wakeup, within } from './waiting.js';

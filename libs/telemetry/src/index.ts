@@ -1,1 +1,0 @@
-export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';

@@ -1,1 +1,0 @@
-export { type Kept, keptDataOf, recentEvents, type Verdict, verdictOf } from './trial.js';

@@ -1,0 +1,156 @@
+import type { JsonObject, Reply, Trust } from '#libs/model';
+import { isInBody, type Place, type Scheme, signsPart, USUAL_WINDOW_S } from './scheme.js';
+
+export type IdLocation =
+  | { readonly source: 'response_header'; readonly header: string }
+  | { readonly source: 'response_body'; readonly pointer: string }
+  | { readonly source: 'none' };
+
+/** What a subscription must send as its `spec`. */
+export interface WebhookSpec {
+  readonly signature_profile: string;
+  readonly header: string;
+  readonly timestamp_tolerance_s: number;
+  readonly event_types: readonly string[];
+  readonly provider_event_id: IdLocation;
+  readonly upstream_id?: IdLocation;
+}
+
+/** What makes two deliveries the same event. A delivery that lacks it is always admitted. */
+export type Identity =
+  /** The vendor's id. */
+  | { readonly by: 'id' }
+  /** The vendor's id, and apart from it the body's digest: either makes a repeat. */
+  | { readonly by: 'id-or-body' }
+  /** The body's digest, where a fine timestamp at `stamp` keeps distinct events' bytes apart. Else the vendor's id. */
+  | { readonly by: 'body'; readonly stamp: Place }
+  /** These values together. `all` must be there; `also` tells more events apart where it is. */
+  | { readonly by: 'fields'; readonly all: readonly Place[]; readonly also?: readonly Place[] }
+  | { readonly by: 'none' };
+
+export type Handshake =
+  'slack' | 'zoom' | 'twitch' | 'discord' | 'meta' | 'xero' | 'head' | 'woocommerce' | 'notion' | 'dropbox';
+
+export interface Setup {
+  /** Where in the vendor's settings the URL goes. */
+  readonly url: string;
+  /** Where the secret goes, or where it is found. */
+  readonly secret: string;
+  /** `user`: any secret will do, so Hookwell makes one. `vendor`: copy theirs. `webhook`: it arrives at the URL. */
+  readonly secretFrom: 'user' | 'vendor' | 'webhook';
+}
+
+export interface Confirmation {
+  readonly by: 'sdk' | 'docs' | 'second-hand' | 'generic';
+  readonly source: string;
+}
+
+/** One sender, as it is written in the registry. Of several places for a value, the first that is present counts. */
+export interface ProfileData {
+  readonly name: string;
+  readonly provider: string;
+  readonly title: string;
+  readonly scheme: Scheme;
+  readonly id?: readonly Place[];
+  /** A delivery whose id is missing or has another shape is refused. */
+  readonly idShape?: { readonly pattern: RegExp; readonly words: string };
+  /** By default the id, where there is one. */
+  readonly identity?: Identity;
+  /** Places, or values that are joined with a dot, or GitHub's rule. */
+  readonly type?: readonly Place[] | { readonly joined: readonly Place[] } | 'github-family';
+  /** Well-known types. Others are admitted too. The first is that of a sample. */
+  readonly eventTypes: readonly [string, ...string[]];
+  /** Passed on to targets, beside the headers that hold the id and the type. */
+  readonly eventHeaders?: readonly string[];
+  /** By default only POST. */
+  readonly methods?: readonly string[];
+  /** Form bodies: `payload` holds JSON in that field, `fields` is the event itself, `either` may be both. */
+  readonly form?: 'payload' | 'fields' | 'either';
+  /** A multipart form is read as `fields` too. A file's field has the file's name. */
+  readonly multipart?: true;
+  /** A body that is empty, XML or plain text is admitted as bytes. */
+  readonly opaqueBodies?: true;
+  /** A gzip body is signed as it was sent, and inflated afterwards. */
+  readonly gzip?: true;
+  /** The body, or its member `key`, is an array of events. */
+  readonly batch?: { readonly key?: string };
+  /** Where a broker's event names its connection. */
+  readonly upstreamId?: readonly Place[];
+  readonly handshake?: Handshake;
+  /** By default a 200. */
+  readonly success?: Reply;
+  /** The vendor wants refusals without a body. */
+  readonly bareRefusals?: true;
+  /** The cap for this vendor where the configured one is lower. */
+  readonly maxBodyBytes?: number;
+  readonly setup: Setup;
+  readonly confirmed: Confirmation;
+  /** What a user should know, in whole sentences. */
+  readonly notes?: string;
+  /** A sample event's own fields. Its id, type and time are filled in. */
+  readonly sample?: JsonObject;
+  readonly sampleAsForm?: true;
+}
+
+export interface Profile extends ProfileData {
+  readonly spec: WebhookSpec;
+  readonly identity: Identity;
+  readonly methods: readonly string[];
+  readonly eventHeaders: readonly string[];
+  /** The signature covers the destination, so a subscription needs its `notification_url`. */
+  readonly signsUrl: boolean;
+  readonly signsBody: boolean;
+  readonly broker: boolean;
+  readonly trust: Trust;
+}
+
+/** Above the 768 KB that SendGrid's batches reach, and within a broker's default `max_payload`. */
+export const LARGE_BATCH_BYTES = 896 * 1024;
+
+const MAX_TOLERANCE_S = 900;
+
+function locate(places: readonly Place[] = []): IdLocation {
+  const [place] = places;
+  if (place === undefined) return { source: 'none' };
+  return isInBody(place) ? { source: 'response_body', pointer: place } : { source: 'response_header', header: place };
+}
+
+function specOf({ name, scheme, eventTypes, id, upstreamId }: ProfileData): WebhookSpec {
+  return {
+    signature_profile: name,
+    header: scheme.signature.at[0] + (scheme.signature.numbered ? '1' : ''),
+    timestamp_tolerance_s: Math.min(scheme.timestamp?.windowS ?? USUAL_WINDOW_S, MAX_TOLERANCE_S),
+    event_types: eventTypes,
+    provider_event_id: locate(id),
+    ...(upstreamId && { upstream_id: locate(upstreamId) }),
+  };
+}
+
+function trustOf(data: ProfileData, signsBody: boolean): Trust {
+  if (data.upstreamId) return 'brokered';
+  if (!signsBody) return 'token';
+  return data.scheme.timestamp?.windowS ? 'fresh' : 'signed';
+}
+
+/** Standard Webhooks' headers are left out: towards a target they carry Hookwell's own signature. */
+function eventHeadersOf({ id = [], type, eventHeaders = [] }: ProfileData): string[] {
+  const places = [...id, ...(Array.isArray(type) ? (type as Place[]) : []), ...eventHeaders];
+  return places.filter((place) => !isInBody(place) && !/^(?:webhook|svix)-/.test(place));
+}
+
+export function defineProfile(data: ProfileData): Profile {
+  const { signedBytes } = data.scheme;
+  const signsBody =
+    signedBytes.includes('body') || signedBytes.includes('payload') || signsPart(data.scheme, 'twilio-request');
+  return {
+    ...data,
+    spec: specOf(data),
+    identity: data.identity ?? { by: data.id ? 'id' : 'none' },
+    methods: data.methods ?? ['POST'],
+    eventHeaders: eventHeadersOf(data),
+    signsUrl: signedBytes.some((part) => part === 'url' || (typeof part === 'object' && 'canonical' in part)),
+    signsBody,
+    broker: data.upstreamId !== undefined,
+    trust: trustOf(data, signsBody),
+  };
+}

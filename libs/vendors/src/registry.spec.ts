@@ -1,0 +1,42 @@
+import { describe, expect, it } from '@jest/globals';
+import { findProfile, PROFILES } from './registry.js';
+
+describe('the registry', () => {
+  it('has one profile for each name and provider', () => {
+    expect(new Set(PROFILES.map(({ name }) => name)).size).toBe(PROFILES.length);
+    expect(new Set(PROFILES.map(({ provider }) => provider)).size).toBe(PROFILES.length);
+  });
+
+  it('declares GitHub as the API reference does', () => {
+    expect(findProfile('github_sha256')?.spec).toEqual({
+      signature_profile: 'github_sha256',
+      header: 'X-Hub-Signature-256',
+      timestamp_tolerance_s: 300,
+      event_types: ['issues', 'issue_comment', 'pull_request', 'repository'],
+      provider_event_id: { source: 'response_header', header: 'X-GitHub-Delivery' },
+    });
+  });
+
+  it('asks for a notification URL of just the vendors that sign it', () => {
+    const providers = PROFILES.filter(({ signsUrl }) => signsUrl).map(({ provider }) => provider);
+    expect(providers.sort()).toEqual(['contentful', 'hubspot', 'square', 'twilio']);
+  });
+
+  it.each([
+    ['stripe_v1', 'fresh'],
+    ['sendgrid_ecdsa', 'signed'],
+    ['twilio_sha1', 'signed'],
+    ['gitlab_token', 'token'],
+    ['mailgun_sha256', 'token'],
+    ['composio_v1', 'brokered'],
+  ])('trusts %s as %s', (name, trust) => {
+    expect(findProfile(name)?.trust).toBe(trust);
+  });
+
+  it.each(PROFILES)('gives $name a spec that a subscription may send', ({ name, provider, spec }) => {
+    expect(provider.startsWith(name.split('_')[0]!)).toBe(true);
+    expect(spec.timestamp_tolerance_s).toBeGreaterThan(0);
+    expect(spec.timestamp_tolerance_s).toBeLessThanOrEqual(900);
+    expect(spec.event_types.join(' ')).toMatch(/^(?:[\w.:/-]{1,128}(?: |$)){1,32}$/);
+  });
+});

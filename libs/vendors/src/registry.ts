@@ -1,0 +1,39 @@
+import { defineProfile, type Profile } from './profile.js';
+import { BROKERS } from './profiles/brokers.js';
+import { BUSINESS } from './profiles/business.js';
+import { CHAT } from './profiles/chat.js';
+import { CODE_HOSTS } from './profiles/code-hosts.js';
+import { COMMERCE } from './profiles/commerce.js';
+import { CONTENT } from './profiles/content.js';
+import { GENERIC } from './profiles/generic.js';
+import { MESSAGING } from './profiles/messaging.js';
+import { OPERATIONS } from './profiles/operations.js';
+
+/** The closed registry. A scheme that is not here cannot be configured. */
+export const PROFILES: readonly Profile[] = [
+  ...CODE_HOSTS,
+  ...COMMERCE,
+  ...CHAT,
+  ...MESSAGING,
+  ...BUSINESS,
+  ...CONTENT,
+  ...OPERATIONS,
+  ...BROKERS,
+  ...GENERIC,
+].map(defineProfile);
+
+const BY_NAME = new Map(PROFILES.map((profile) => [profile.name, profile]));
+
+export function findProfile(signatureProfile: string): Profile | undefined {
+  return BY_NAME.get(signatureProfile);
+}
+
+function lettersOf(name: string): string {
+  return name.toLowerCase().replace(/[^a-z0-9]/g, '');
+}
+
+/** As a person types it: a provider, a profile's name or its title, whatever the case and punctuation. */
+export function findByAnyName(typed: string): Profile | undefined {
+  const letters = lettersOf(typed);
+  return PROFILES.find(({ provider, name, title }) => [provider, name, title].map(lettersOf).includes(letters));
+}

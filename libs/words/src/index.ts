@@ -1,2 +1,0 @@
-export { causeOf } from './causes.js';
-export { reasonInWords, TRUST } from './receipts.js';

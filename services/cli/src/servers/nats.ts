@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SetupError } from '#libs/model';
+import { formatNatsUser, type NatsUser } from '#libs/runtime';
+import { readIfPresent, writePrivateFile } from './files.js';
+import { signalRecorded } from './processes.js';
+import { findProgram, type OnProgress, type Program } from './programs.js';
+import { type Access, type Launch, type PrivateServer, type ServerOptions, startServer } from './server.js';
+
+const MIB = 1024 * 1024;
+const USER = 'hookwell';
+const RELOAD_TIMEOUT_MS = 10_000;
+
+/**
+ * Each stream's own limit bounds the disk that is used. The server's default, a share of the disk that is free at
+ * start, would refuse to load the streams on a disk that has since filled up.
+ */
+const MAX_FILE_STORE_BYTES = 1024 * 1024 * MIB;
+
+export interface NatsOptions extends ServerOptions {
+  /** The largest message that it carries: 8 MiB unless given. */
+  readonly maxPayloadBytes?: number;
+  /** The first is the one in the server's URL. By default there is only one, who may do everything. */
+  readonly users?: readonly NatsUser[];
+  /** Further lines for its configuration, such as a `cluster` block. */
+  readonly moreConfig?: readonly string[];
+}
+
+export function findNats(onProgress?: OnProgress): Promise<Program> {
+  const name = 'nats-server';
+  const alternative = 'Or set HOOKWELL_NATS_URL to a server that has JetStream on.';
+  const packages = { apt: name, conda: name, brew: name };
+  return findProgram({ name, minVersion: '2.9', packages, alternative }, onProgress);
+}
+
+function writeUsers(dir: string, users: readonly NatsUser[]): void {
+  writePrivateFile(join(dir, 'users.conf'), `users: [\n${users.map(formatNatsUser).join(',\n')}\n]\n`);
+}
+
+/** Has the server that runs in this folder take a new list of users. It disconnects those that have gone. */
+export async function reloadNatsUsers(dir: string, users: readonly NatsUser[]): Promise<void> {
+  const logFile = join(dir, 'server.log');
+  const loggedBefore = readIfPresent(logFile)?.length;
+  writeUsers(dir, users);
+  signalRecorded(join(dir, 'server.pid'), 'SIGHUP');
+  const deadline = Date.now() + RELOAD_TIMEOUT_MS;
+  while (!readIfPresent(logFile)?.includes('Reloaded server configuration', loggedBefore)) {
+    if (Date.now() > deadline) throw new SetupError(`nats-server did not reload its users. ${logFile} may say why.`);
+    await sleep(20);
+  }
+}
+
+/** Starts a nats-server with JetStream on loopback. Its streams are under `jetstream` in the folder. */
+export async function startNats(options: NatsOptions): Promise<PrivateServer> {
+  const program = await findNats(options.onProgress);
+  const maxPayloadBytes = options.maxPayloadBytes ?? 8 * MIB;
+
+  const prepare = (dir: string, { port, password }: Access): Promise<Launch> => {
+    const [admin = { user: USER, password }, ...others] = options.users ?? [];
+    writeUsers(dir, [admin, ...others]);
+    const config = [
+      `listen: "127.0.0.1:${port}"`,
+      `max_payload: ${maxPayloadBytes}`,
+      `max_pending: ${Math.max(64 * MIB, 4 * maxPayloadBytes)}`,
+      'authorization {\n  timeout: 10\n  include "users.conf"\n}',
+      `jetstream { store_dir: ".", max_file_store: ${MAX_FILE_STORE_BYTES} }`,
+      ...(options.moreConfig ?? []),
+    ];
+    writePrivateFile(join(dir, 'nats.conf'), `${config.join('\n')}\n`);
+    return Promise.resolve({
+      url: `nats://${admin.user}:${admin.password}@127.0.0.1:${port}`,
+      command: program.path,
+      args: ['--config', 'nats.conf'],
+      options: { cwd: dir, env: program.env },
+      isReady: (_pid, log) => log.includes('Server is ready'),
+    });
+  };
+  const transientFailure = /address already in use/;
+  return startServer({ name: 'nats-server', stopSignal: 'SIGINT', transientFailure, prepare }, options);
+}
