@@ -34,9 +34,12 @@ export default {
     ),
     rule(
       'one-entry-point',
-      'Import a library as #libs/NAME. Opening a secret has entry points of its own.',
+      'Import a library as #libs/NAME. Opening a secret, and the validators of documents, have entry points of its own.',
       { path: '^((?:libs|services)/[^/]+)/' },
-      { path: '^libs/', pathNot: '^($1/|libs/[^/]+/src/index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$)' },
+      {
+        path: '^libs/',
+        pathNot: '^($1/|libs/[^/]+/src/(documents/)?index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$)',
+      },
     ),
     rule(
       'only-jetstream-speaks-nats',

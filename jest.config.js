@@ -20,6 +20,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
   moduleNameMapper: {
+    '^#libs/api/documents$': '<rootDir>/libs/api/src/documents/index.ts',
     '^#libs/secrets/(.*)$': '<rootDir>/libs/secrets/src/$1.ts',
     '^#cli/servers$': '<rootDir>/services/cli/src/servers/index.ts',
     '^#(libs|services)/(.*)$': '<rootDir>/$1/$2/src/index.ts',

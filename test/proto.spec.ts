@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv } from 'ajv';
-import { parseDocument, ROUTES, WebhookSubscription } from '#libs/api';
+import { ROUTES } from '#libs/api';
+import { parseDocument, WebhookSubscription } from '#libs/api/documents';
 import { PROFILES } from '#libs/vendors';
 
 const contract = (name: string) => JSON.parse(readFileSync(join(import.meta.dirname, '../proto', name), 'utf8'));

@@ -1,7 +1,8 @@
 import { copyFileSync, createReadStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { newKey, subscriptionUrl } from '#libs/api';
+import { subscriptionUrl } from '#libs/api';
+import { newKey } from '#libs/api/documents';
 import { ApiClient } from '#libs/client';
 import { importLedgerKey, linesOf, verifyExport } from '#libs/ledger';
 import { HOUR_MS } from '#libs/model';

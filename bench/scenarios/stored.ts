@@ -1,4 +1,4 @@
-import type { ReceiptQuery } from '#libs/api';
+import type { ReceiptQuery } from '#libs/api/documents';
 import type { ApiClient } from '#libs/client';
 import { plainContender, startHookwell, untilProjected } from '../contenders/hookwell/contender.js';
 import { growHistory, HISTORY_MS } from '../contenders/hookwell/history.js';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { getMetadataStorage } from 'class-validator';
 import { createGenerator, type SchemaGenerator } from 'ts-json-schema-generator';
-import type { DocumentClass } from '#libs/api';
+import type { DocumentClass } from '#libs/api/documents';
 // Loading the classes registers their rules.
-import '#libs/api';
+import '#libs/api/documents';
 
 export interface Schema {
   [keyword: string]: unknown;
@@ -53,7 +53,7 @@ function addRules(schema: Schema, type: DocumentClass<object>): void {
 /** JSON Schemas of exported types. The shape comes from TypeScript, and a document's limits from its validators. */
 export class Schemas {
   private readonly generator: SchemaGenerator = createGenerator({
-    path: 'libs/{api,ledger}/src/index.ts',
+    path: 'libs/{api/src,api/src/documents,ledger/src}/index.ts',
     tsconfig: resolve('scripts/proto/tsconfig.schemas.json'),
     skipTypeCheck: true,
     encodeRefs: false,

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from '@jest/globals';
-import { type NewConnection, type ReceiptQuery, subscriptionUrl } from '#libs/api';
+import { subscriptionUrl } from '#libs/api';
+import type { NewConnection, ReceiptQuery } from '#libs/api/documents';
 import { ApiClient } from '#libs/client';
 import { DAY_MS, type Receipt } from '#libs/model';
 import { sealCredential } from '#libs/secrets';

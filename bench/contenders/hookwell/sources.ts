@@ -1,4 +1,5 @@
-import { type NewRoutine, subscriptionUrl } from '#libs/api';
+import { subscriptionUrl } from '#libs/api';
+import type { NewRoutine } from '#libs/api/documents';
 import type { ApiClient, Input } from '#libs/client';
 import { DAY_MS, formatInstant, MINUTE_MS } from '#libs/model';
 import { importPublicKek, sealCredential } from '#libs/secrets';

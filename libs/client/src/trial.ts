@@ -1,5 +1,5 @@
 // Tries a routine's unsaved type and filters on recent events, for the CLI and the console.
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import {
   compilePointer,
   type JsonValue,

@@ -1,4 +1,4 @@
-import type { Connection } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import type {
   Change,
   Entities,

@@ -1,4 +1,4 @@
-import type { Connection, KeyLife, RoutineDefinition } from '#libs/api';
+import type { Connection, KeyLife, RoutineDefinition } from '#libs/api/documents';
 import type { Actor, Role, StoredFilter } from '#libs/model';
 import type { Registration } from '#libs/relay-protocol';
 import type { Envelope } from '#libs/secrets';

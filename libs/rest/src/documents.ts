@@ -1,5 +1,5 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
-import { type DocumentClass, parseDocument } from '#libs/api';
+import { type DocumentClass, parseDocument } from '#libs/api/documents';
 import { type Decision, parseJson, refuse } from '#libs/model';
 import { readBody } from '#libs/runtime';
 import { identify, UNAUTHENTICATED } from './access.js';

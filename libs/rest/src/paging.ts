@@ -1,4 +1,5 @@
-import { DEFAULT_PAGE_SIZE, type Page, type PageQuery } from '#libs/api';
+import type { Page } from '#libs/api';
+import { DEFAULT_PAGE_SIZE, type PageQuery } from '#libs/api/documents';
 import { accept, type Decision, refuse } from '#libs/model';
 
 const CURSOR = /^1\.(\d{1,14})\.(\w{1,64})$/;

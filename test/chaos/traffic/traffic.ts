@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { NewRoutine } from '#libs/api';
+import type { NewRoutine } from '#libs/api/documents';
 import type { Scope } from '../../../bench/harness/scope.js';
 import type { Random } from '../random.js';
 import type { System } from '../system/system.js';

@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Routine, Source } from '#libs/api';
 import {
   DEFAULT_RETRY_DELAYS_S,
   DEFAULT_TIMEOUT_S,
   type NewRoutine,
-  type Routine,
-  type Source,
   type Target,
   type Trigger,
-} from '#libs/api';
+} from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
 
 /** What a file can describe. A routine that is only proposed is not part of it. */

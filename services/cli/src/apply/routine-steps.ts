@@ -1,15 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Routine, RoutineWithSecrets } from '#libs/api';
 import {
   type GivenTarget,
   type NewRoutine,
-  type Routine,
   type RoutineChange,
-  type RoutineWithSecrets,
   type Target,
   targetOf,
   type Trigger,
   triggerOf,
-} from '#libs/api';
+} from '#libs/api/documents';
 import { parseJsonText, stringifyJson } from '#libs/model';
 import { readVariable } from '../shared/input.js';
 import { DEFAULTS } from './export.js';

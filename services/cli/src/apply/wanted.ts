@@ -5,7 +5,7 @@ import {
   notificationUrlProblem,
   parseDocument,
   triggerOf,
-} from '#libs/api';
+} from '#libs/api/documents';
 import { routineProblem, storeFilters } from '#libs/model';
 import { findByAnyName, type Profile } from '#libs/vendors';
 import { VARIABLE_NAME } from '../shared/input.js';

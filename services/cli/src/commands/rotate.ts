@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { MAX_OVERLAP_S, newKey, subscriptionUrl } from '#libs/api';
+import { subscriptionUrl } from '#libs/api';
+import { MAX_OVERLAP_S, newKey } from '#libs/api/documents';
 import { ApiError } from '#libs/client';
 import { DAY_MS, HOUR_MS, SECOND_MS, Secret } from '#libs/model';
 import { importPublicKek, sealCredential } from '#libs/secrets';

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { NewRoutine, RoutineWithSecrets } from '#libs/api';
+import type { RoutineWithSecrets } from '#libs/api';
+import type { NewRoutine } from '#libs/api/documents';
 import { changesOf } from '../routines/changes.js';
 import { addSelection, addSettings, CLEARED, type SettingOptions } from '../routines/options.js';
 import { accept, type Chosen, reject, type ReviewOptions } from '../routines/proposals.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { type Connection, type Routine, subscriptionUrl } from '#libs/api';
+import { type Routine, subscriptionUrl } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';

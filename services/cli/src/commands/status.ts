@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { CountedPeriod, CountsOverTime } from '#libs/api';
+import type { CountsOverTime } from '#libs/api';
+import type { CountedPeriod } from '#libs/api/documents';
 import { concernFinding, printFindings } from '../doctor/findings.js';
 import { connect } from '../shared/client.js';
 import { formatTable, print, printJson } from '../shared/output.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Owner } from '#libs/api';
+import type { Owner } from '#libs/api/documents';
 import { assertRunnable, pipePrompt } from '../runs/command.js';
 import { runLine } from '../runs/lines.js';
 import { type Handler, USUAL_LEASE_S, Worker } from '../runs/worker.js';

@@ -1,13 +1,7 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import {
-  type Filter,
-  type GivenTrigger,
-  MAX_FILTERS,
-  MAX_INSTRUCTION_LENGTH,
-  type Owner,
-  type Routine,
-} from '#libs/api';
+import type { Routine } from '#libs/api';
+import { type Filter, type GivenTrigger, MAX_FILTERS, MAX_INSTRUCTION_LENGTH, type Owner } from '#libs/api/documents';
 import { MAX_EVENT_TYPE_LENGTH } from '#libs/model';
 import type { Client } from '../shared/client.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import { type Result, RESULTS, RUN_STATUSES, type RunStatus } from '#libs/model';
 import type { Catalog } from '../shared/catalog.js';
 

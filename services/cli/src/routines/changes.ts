@@ -1,4 +1,5 @@
-import type { GivenTarget, GivenTrigger, Routine, RoutineChange } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { GivenTarget, GivenTrigger, RoutineChange } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readVariable, VARIABLE_NAME } from '../shared/input.js';

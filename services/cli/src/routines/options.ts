@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Filter } from '#libs/api';
+import type { Filter } from '#libs/api/documents';
 import { parseJsonText } from '#libs/model';
 import { each, parseNumber } from '../shared/values.js';
 

@@ -1,4 +1,5 @@
-import type { Routine, RoutineDefinition, RoutineWithSecrets, Target, Trigger } from '#libs/api';
+import type { Routine, RoutineWithSecrets } from '#libs/api';
+import type { RoutineDefinition, Target, Trigger } from '#libs/api/documents';
 import { stringifyJson } from '#libs/model';
 import type { Catalog } from '../shared/catalog.js';
 import { type Cell, formatFacts, note, printFacts, quoted, safe } from '../shared/output.js';

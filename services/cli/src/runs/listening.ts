@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
-import type { NewRoutine, Routine } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { NewRoutine } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note, safe } from '../shared/output.js';

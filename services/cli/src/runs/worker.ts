@@ -1,4 +1,5 @@
-import type { Claim, ClaimedRun, Outcome } from '#libs/api';
+import type { ClaimedRun } from '#libs/api';
+import type { Claim, Outcome } from '#libs/api/documents';
 import { ApiError } from '#libs/client';
 import { SECOND_MS } from '#libs/model';
 import { pause } from '#libs/runtime';

@@ -1,4 +1,5 @@
-import type { Connection, Routine } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import { choose } from './choose.js';
 import type { Client } from './client.js';
 

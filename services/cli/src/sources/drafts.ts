@@ -6,7 +6,7 @@ import {
   parseDocument,
   subscriptionProblem,
   WebhookSubscription,
-} from '#libs/api';
+} from '#libs/api/documents';
 import type { Decision } from '#libs/model';
 import type { Profile } from '#libs/vendors';
 import { CliError, EXIT } from '../shared/failure.js';

@@ -1,4 +1,5 @@
-import { type Connection, type InSubscription, newKey, subscriptionUrl, type WebhookKey } from '#libs/api';
+import { type InSubscription, subscriptionUrl } from '#libs/api';
+import { type Connection, newKey, type WebhookKey } from '#libs/api/documents';
 import type { Secret } from '#libs/model';
 import { importPublicKek, sealCredential } from '#libs/secrets';
 import type { Profile } from '#libs/vendors';

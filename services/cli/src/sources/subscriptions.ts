@@ -1,4 +1,5 @@
-import type { Connection, InSubscription, Subscription } from '#libs/api';
+import type { InSubscription, Subscription } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, formatTable, safe } from '../shared/output.js';

@@ -1,6 +1,7 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { NewToken, type Token } from '#libs/api';
+import type { Token } from '#libs/api';
+import { NewToken } from '#libs/api/documents';
 import { type Role, ROLES } from '#libs/model';
 import { checked } from '../session/checked.js';
 import { useAction, useApi } from '../session/hooks.js';

@@ -1,6 +1,6 @@
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PERIODS } from '#libs/api';
+import { PERIODS } from '#libs/api/documents';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { useCatalog } from '../session/catalog.js';
 import { useApi } from '../session/hooks.js';

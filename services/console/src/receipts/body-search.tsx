@@ -1,7 +1,8 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import type { Answer, ReceiptFilters } from '#libs/api';
+import type { Answer } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import { useNames } from '../session/catalog.js';
 import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';

@@ -1,5 +1,5 @@
 import { type ReactNode, useRef } from 'react';
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import type { ApiClient } from '#libs/client';
 import { Opens } from '../ui/dialog.js';
 import { CountedDialog } from './counted-dialog.js';

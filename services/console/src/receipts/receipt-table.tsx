@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import type { Receipt } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Link } from '../ui/link.js';

@@ -1,6 +1,6 @@
 import { Inbox, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import { LIVE_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';

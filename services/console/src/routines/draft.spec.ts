@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import type { RoutineDefinition } from '#libs/api';
+import type { RoutineDefinition } from '#libs/api/documents';
 import { changesOf, documentOf, draftOf } from './draft.js';
 
 const routine: RoutineDefinition = {

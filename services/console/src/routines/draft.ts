@@ -7,7 +7,7 @@ import {
   type RoutineDefinition,
   type Target,
   type Trigger,
-} from '#libs/api';
+} from '#libs/api/documents';
 import { parseJsonText, routineProblem, type Selection, storeFilters, stringifyJson } from '#libs/model';
 import { checked } from '../session/checked.js';
 

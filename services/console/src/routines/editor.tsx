@@ -1,6 +1,7 @@
 import { FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ReceiptFilters, Routine } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 import type { Draft, DraftProps } from './draft.js';

@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { MAX_FILTERS } from '#libs/api';
+import { MAX_FILTERS } from '#libs/api/documents';
 import { Select, TextField, TextInput } from '../ui/fields.js';
 import type { DraftProps, FilterDraft } from './draft.js';
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Routine, RoutineDefinition } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { RoutineDefinition } from '#libs/api/documents';
 import { useSession } from '../session/session.js';
 import { useGo } from '../ui/link.js';
 import { Panel } from '../ui/page.js';

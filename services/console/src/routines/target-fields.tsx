@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_RETRY_DELAYS_S, DEFAULT_TIMEOUT_S, type Target } from '#libs/api';
+import { DEFAULT_RETRY_DELAYS_S, DEFAULT_TIMEOUT_S, type Target } from '#libs/api/documents';
 import { PROFILES } from '#libs/vendors';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
 import type { DraftProps } from './draft.js';

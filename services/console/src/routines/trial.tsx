@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReceiptFilters } from '#libs/api';
+import type { ReceiptFilters } from '#libs/api/documents';
 import { type ApiClient, type Kept, keptDataOf, recentEvents, verdictOf } from '#libs/client';
 import type { Receipt, Selection } from '#libs/model';
 import { useRead } from '../session/hooks.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Trigger } from '#libs/api';
+import type { Trigger } from '#libs/api/documents';
 import { nextTickMs } from '#libs/model';
 import { useCatalog } from '../session/catalog.js';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Routine, RoutineDefinition, Target, Trigger } from '#libs/api';
+import type { Routine } from '#libs/api';
+import type { RoutineDefinition, Target, Trigger } from '#libs/api/documents';
 import { stringifyJson } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';

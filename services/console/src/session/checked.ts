@@ -1,4 +1,4 @@
-import { type DocumentClass, parseDocument } from '#libs/api';
+import { type DocumentClass, parseDocument } from '#libs/api/documents';
 
 /** Runs the server's own rules, so that what is wrong is said in full and nothing is sent. */
 export function checked<Document extends object>(

@@ -1,7 +1,7 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { NewWorkspace } from '#libs/api';
+import { NewWorkspace } from '#libs/api/documents';
 import { checked } from '../session/checked.js';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { KEY_WARNING_MS, type KeyWindow } from '#libs/api';
+import type { KeyWindow } from '#libs/api';
+import { KEY_WARNING_MS } from '#libs/api/documents';
 import { Ago, Badge } from '../ui/text.js';
 
 export function hasExpired(key: KeyWindow): boolean {

@@ -1,14 +1,13 @@
 import { base64, hex } from '@scure/base';
+import type { Source, Subscription } from '#libs/api';
 import {
   KeyRotation,
   MAX_OVERLAP_S,
   newKey,
-  type Source,
-  type Subscription,
   subscriptionProblem,
   type WebhookKey,
   WebhookSubscription,
-} from '#libs/api';
+} from '#libs/api/documents';
 import { SECOND_MS } from '#libs/model';
 import { CURVE, importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/secrets';
 import { keyShape, newSecret, type Profile, VERIFY_TOKEN_LABEL } from '#libs/vendors';

@@ -1,6 +1,6 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { connectionProblem, NewConnection } from '#libs/api';
+import { connectionProblem, NewConnection } from '#libs/api/documents';
 import { type Profile, PROFILES } from '#libs/vendors';
 import { checked } from '../session/checked.js';
 import { useAction } from '../session/hooks.js';

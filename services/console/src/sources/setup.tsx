@@ -1,6 +1,7 @@
 import { Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { notificationUrlProblem, type Source, subscriptionUrl } from '#libs/api';
+import { type Source, subscriptionUrl } from '#libs/api';
+import { notificationUrlProblem } from '#libs/api/documents';
 import { newSecret } from '#libs/vendors';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';

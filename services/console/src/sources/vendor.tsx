@@ -1,5 +1,5 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Connection } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import { type Profile, PROFILES } from '#libs/vendors';
 
 /** The server takes no connection whose vendor it does not know, and the console is built with it. */

@@ -1,4 +1,4 @@
-import { KEY_WARNING_MS } from '#libs/api';
+import { KEY_WARNING_MS } from '#libs/api/documents';
 import type { RoutineEntity, SubscriptionEntity, WorkspaceConfiguration } from '#libs/config';
 import { DAY_MS, formatInstant, HOUR_MS, type Source, sourceKey } from '#libs/model';
 

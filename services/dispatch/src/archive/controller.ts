@@ -1,6 +1,7 @@
 import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { type Answer, type BodyMatch, BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api';
+import type { Answer, BodyMatch } from '#libs/api';
+import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { EVIDENCE_ID, stringifyJson } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { dataOf } from '../queue/queue.js';

@@ -1,4 +1,4 @@
-import type { Period, ReceiptFilters } from '#libs/api';
+import type { Period, ReceiptFilters } from '#libs/api/documents';
 import { accept, type Decision, type Receipt, refuse, stemFloor } from '#libs/model';
 
 const CURSOR = /^1\.([0-9a-w]{1,29})$/;

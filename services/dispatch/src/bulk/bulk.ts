@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { Backfill, Counted, Period, RunSelection } from '#libs/api';
+import type { Counted } from '#libs/api';
+import type { Backfill, Period, RunSelection } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { type Evidence, listensTo, placeOfRun, refuse, RUN_STATUSES, whyIgnored } from '#libs/model';
 import { ServiceContext } from '#libs/nest';

@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { Backfill, type Counted, RunSelection } from '#libs/api';
+import type { Counted } from '#libs/api';
+import { Backfill, RunSelection } from '#libs/api/documents';
 import { Document, type Member, Operation, Who } from '#libs/rest';
 import { Bulk } from './bulk.js';
 

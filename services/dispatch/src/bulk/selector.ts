@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { RunSelection } from '#libs/api';
+import type { RunSelection } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { type Evidence, placeOfRun, type Receipt, type RunStatus } from '#libs/model';
 import { Database } from '#libs/postgres';

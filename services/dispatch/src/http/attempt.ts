@@ -1,4 +1,4 @@
-import type { HttpTarget } from '#libs/api';
+import type { HttpTarget } from '#libs/api/documents';
 import { SetupError } from '#libs/model';
 import type { LeasedRun } from '../queue/queue.js';
 import type { Next } from '../queue/settle.js';

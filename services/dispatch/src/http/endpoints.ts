@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { HttpTarget } from '#libs/api';
+import type { HttpTarget } from '#libs/api/documents';
 import type { RoutineEntity } from '#libs/config';
 import { SECOND_MS, type Secret } from '#libs/model';
 import { Keyring } from '#libs/secrets/keyring';

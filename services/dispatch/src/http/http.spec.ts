@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { DEFAULT_RETRY_DELAYS_S } from '#libs/api';
+import { DEFAULT_RETRY_DELAYS_S } from '#libs/api/documents';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/model';
 import { Pace } from './pace.js';
 import { afterFailure, parseRetryAfter } from './retries.js';

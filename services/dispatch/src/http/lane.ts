@@ -1,4 +1,4 @@
-import type { HttpTarget } from '#libs/api';
+import type { HttpTarget } from '#libs/api/documents';
 import type { RoutineEntity, Snapshot } from '#libs/config';
 import type { Database } from '#libs/postgres';
 import { type Logger, pause, Wakeup, within } from '#libs/runtime';

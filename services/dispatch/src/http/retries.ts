@@ -1,5 +1,5 @@
 import isEqual from 'fast-deep-equal';
-import { DEFAULT_RETRY_DELAYS_S } from '#libs/api';
+import { DEFAULT_RETRY_DELAYS_S } from '#libs/api/documents';
 import { DAY_MS, SECOND_MS } from '#libs/model';
 import type { Next } from '../queue/settle.js';
 

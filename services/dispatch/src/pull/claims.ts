@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { Claim, ClaimedRun } from '#libs/api';
+import type { ClaimedRun } from '#libs/api';
+import type { Claim } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, buildPrompt, type Decision, type JsonValue, refuse, SECOND_MS } from '#libs/model';
 import { Database } from '#libs/postgres';

@@ -1,6 +1,7 @@
 import { Controller, Param, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { type Answer, Claim, Outcome, Outcomes, type RunState } from '#libs/api';
+import type { Answer, RunState } from '#libs/api';
+import { Claim, Outcome, Outcomes } from '#libs/api/documents';
 import { Snapshot, type WorkspaceConfiguration } from '#libs/config';
 import { refuse, RUN_ID } from '#libs/model';
 import { ServiceContext } from '#libs/nest';

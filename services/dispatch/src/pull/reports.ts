@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Outcome } from '#libs/api';
+import type { Outcome } from '#libs/api/documents';
 import { Bodies } from '#libs/bodies';
 import { Snapshot } from '#libs/config';
 import { placeOfRun, SECOND_MS } from '#libs/model';

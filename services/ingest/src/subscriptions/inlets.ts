@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Connection } from '#libs/api';
+import type { Connection } from '#libs/api/documents';
 import {
   type KeyEntity,
   type RoutineEntity,

@@ -1,13 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
-import {
-  type Answer,
-  type HeldCount,
-  type HeldDelivery,
-  type HeldResult,
-  HeldSelection,
-  type InSubscription,
-  PageQuery,
-} from '#libs/api';
+import type { Answer, HeldCount, HeldDelivery, HeldResult, InSubscription } from '#libs/api';
+import { HeldSelection, PageQuery } from '#libs/api/documents';
 import { subscriptionKey } from '#libs/config';
 import { JetStreamClient } from '#libs/jetstream';
 import { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from '#libs/messages';

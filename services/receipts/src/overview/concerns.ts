@@ -1,4 +1,5 @@
-import { type Concern, type HeldCount, KEY_WARNING_MS, type RefusalSample } from '#libs/api';
+import type { Concern, HeldCount, RefusalSample } from '#libs/api';
+import { KEY_WARNING_MS } from '#libs/api/documents';
 import {
   type RoutineEntity,
   sortedBy,

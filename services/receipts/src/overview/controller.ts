@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { type Answer, CountsQuery, type HeldCount } from '#libs/api';
+import type { Answer, HeldCount } from '#libs/api';
+import { CountsQuery } from '#libs/api/documents';
 import { JetStreamClient } from '#libs/jetstream';
 import { HELD_COUNT } from '#libs/messages';
 import { HOUR_MS } from '#libs/model';

@@ -1,4 +1,5 @@
-import type { CountedPeriod, Counts, CountsOverTime } from '#libs/api';
+import type { Counts, CountsOverTime } from '#libs/api';
+import type { CountedPeriod } from '#libs/api/documents';
 import type { LedgerEntry } from '#libs/ledger';
 import type { WorkspaceRefusalCount } from '#libs/messages';
 import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/model';

@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { ChangesQuery, type ReceiptChanges } from '#libs/api';
+import type { ReceiptChanges } from '#libs/api';
+import { ChangesQuery } from '#libs/api/documents';
 import { JetStreamClient } from '#libs/jetstream';
 import { askEvidence, receiptsOf } from '#libs/ledger';
 import { Database } from '#libs/postgres';

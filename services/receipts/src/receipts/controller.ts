@@ -1,5 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
-import { type Answer, ReceiptQuery } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { ReceiptQuery } from '#libs/api/documents';
 import { RECEIPT_ID } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { Filters, found, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';

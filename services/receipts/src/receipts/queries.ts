@@ -1,4 +1,4 @@
-import type { ReceiptQuery } from '#libs/api';
+import type { ReceiptQuery } from '#libs/api/documents';
 import { type Evidence, type Receipt, stemFloor } from '#libs/model';
 import type { Sql } from '#libs/postgres';
 import type { PageRange } from '#libs/rest';

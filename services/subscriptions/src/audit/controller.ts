@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { type Answer, PageQuery } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { PageQuery } from '#libs/api/documents';
 import { Database } from '#libs/postgres';
 import { Filters, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
 import { auditEventOf, type StoredEvent } from '../store/events.js';

@@ -1,5 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
-import { type Answer, type Connection, NewConnection } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { type Connection, NewConnection } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';

@@ -1,4 +1,4 @@
-import { type Connection, connectionProblem, NATIVE, type NewConnection } from '#libs/api';
+import { type Connection, connectionProblem, NATIVE, type NewConnection } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, refuse } from '#libs/model';
 import type { Effect } from '../store/events.js';

@@ -1,6 +1,7 @@
 import { createCipheriv, hash, randomBytes } from 'node:crypto';
 import { Controller, Headers } from '@nestjs/common';
-import { type Answer, SignIn } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { SignIn } from '#libs/api/documents';
 import { hashToken } from '#libs/config';
 import { HOUR_MS, refuse } from '#libs/model';
 import { Database } from '#libs/postgres';

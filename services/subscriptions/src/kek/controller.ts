@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { type Answer, KekReplacement } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { KekReplacement } from '#libs/api/documents';
 import type { Installation } from '#libs/config';
 import { Broker, JetStreamClient } from '#libs/jetstream';
 import { callRoll, KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from '#libs/messages';

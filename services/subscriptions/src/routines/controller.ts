@@ -1,13 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
-import {
-  type Answer,
-  NewRoutine,
-  ProposalFlag,
-  ProposalSeen,
-  type Routine,
-  RoutineChange,
-  type RoutineWithSecrets,
-} from '#libs/api';
+import type { Answer, Routine, RoutineWithSecrets } from '#libs/api';
+import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { newId, permits, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';

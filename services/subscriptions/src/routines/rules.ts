@@ -1,4 +1,4 @@
-import { type NewRoutine, type RoutineChange, type Target, triggerOf } from '#libs/api';
+import { type NewRoutine, type RoutineChange, type Target, triggerOf } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, DAY_MS, formatInstant, refuse } from '#libs/model';
 import { asAccepted, propose, type Proposer, staleProposal, withPending } from './proposals.js';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Target } from '#libs/api';
+import type { Target } from '#libs/api/documents';
 import { newId, Secret } from '#libs/model';
 import { type Envelope, type PublicKek, seal } from '#libs/secrets';
 import { findProfile, signsPart } from '#libs/vendors';

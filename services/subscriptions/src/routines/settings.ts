@@ -1,4 +1,4 @@
-import { type RoutineChange, type Target, targetOf, triggerOf } from '#libs/api';
+import { type RoutineChange, type Target, targetOf, triggerOf } from '#libs/api/documents';
 import type { RoutineSettings } from '#libs/config';
 import { storeFilters } from '#libs/model';
 

@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import type { GivenHttpTarget } from '#libs/api';
+import type { GivenHttpTarget } from '#libs/api/documents';
 import { addressProblem, literalAddressOf, type Network, pause, targetUrlProblem } from '#libs/runtime';
 import { findProfile, type Profile } from '#libs/vendors';
 

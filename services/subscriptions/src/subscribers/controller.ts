@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Param } from '@nestjs/common';
 import { hashSync } from 'bcryptjs';
-import { type Answer, NewSubscriber, type Subscriber, type SubscriberConsumer } from '#libs/api';
+import type { Answer, Subscriber, SubscriberConsumer } from '#libs/api';
+import { NewSubscriber } from '#libs/api/documents';
 import { sortedBy, type SubscriberEntity, type WorkspaceConfiguration } from '#libs/config';
 import { Broker, waitingFor } from '#libs/jetstream';
 import { formatInstant, newId } from '#libs/model';

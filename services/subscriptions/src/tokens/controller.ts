@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Param } from '@nestjs/common';
-import { type Answer, NewToken } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { NewToken } from '#libs/api/documents';
 import { hashToken, sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { formatInstant, newId } from '#libs/model';
 import { Document, type Member, Operation, orRefuse, Who } from '#libs/rest';

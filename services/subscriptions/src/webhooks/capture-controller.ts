@@ -1,5 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
-import { type Answer, SecretCapture } from '#libs/api';
+import type { Answer } from '#libs/api';
+import { SecretCapture } from '#libs/api/documents';
 import { subscriptionKey } from '#libs/config';
 import { Broker } from '#libs/jetstream';
 import { askForCapture } from '#libs/messages';

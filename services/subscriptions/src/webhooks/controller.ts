@@ -1,15 +1,6 @@
 import { Controller, Param, Req } from '@nestjs/common';
-import {
-  type Answer,
-  type DocumentClass,
-  KeyRotation,
-  type KeyWindow,
-  RotationUndo,
-  type Source,
-  type Subscription,
-  type SubscriptionList,
-  WebhookSubscription,
-} from '#libs/api';
+import type { Answer, KeyWindow, Source, Subscription, SubscriptionList } from '#libs/api';
+import { type DocumentClass, KeyRotation, RotationUndo, WebhookSubscription } from '#libs/api/documents';
 import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/config';
 import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';

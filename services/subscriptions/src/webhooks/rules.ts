@@ -9,7 +9,7 @@ import {
   type WebhookKey,
   type WebhookSubscription,
   windowOf,
-} from '#libs/api';
+} from '#libs/api/documents';
 import { type KeyEntity, type SubscriptionEntity, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse, SECOND_MS } from '#libs/model';
 import type { Envelope } from '#libs/secrets';

@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { type Answer, NewWorkspace, type Workspace } from '#libs/api';
+import type { Answer, Workspace } from '#libs/api';
+import { NewWorkspace } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { type Caller, Document, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';

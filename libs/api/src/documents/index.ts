@@ -1,0 +1,56 @@
+// An entry point of its own, since loading the validators would double the start of a command that only calls the API.
+export { NewSubscriber, KekReplacement, NewToken, NewWorkspace } from './access.js';
+export { type Connection, connectionProblem, NATIVE, NewConnection } from './connection.js';
+export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './console.js';
+export { HeldSelection } from './held.js';
+export { newKey } from './new-key.js';
+export { type DocumentClass, parseDocument } from './parse.js';
+export {
+  ChangesQuery,
+  DEFAULT_PAGE_SIZE,
+  PageQuery,
+  type Period,
+  type ReceiptFilters,
+  ReceiptQuery,
+} from './queries.js';
+export { targetOf, triggerOf } from './routine-defaults.js';
+export {
+  DEFAULT_RETRY_DELAYS_S,
+  DEFAULT_TIMEOUT_S,
+  type GivenHttpTarget,
+  type GivenTarget,
+  type HttpTarget,
+  type Target,
+} from './routine-target.js';
+export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './routine-trigger.js';
+export {
+  type Filter,
+  MAX_FILTERS,
+  MAX_INSTRUCTION_LENGTH,
+  NewRoutine,
+  type Owner,
+  ProposalFlag,
+  ProposalSeen,
+  RoutineChange,
+  type RoutineDefinition,
+} from './routine.js';
+export { Backfill, BodySearch, Claim, Outcome, Outcomes, type RunOutcome, RunSelection } from './runs.js';
+export {
+  credentialProblem,
+  KEY_WARNING_MS,
+  type KeyLife,
+  keyWindowsProblem,
+  windowOf,
+  MAX_SUBSCRIPTIONS,
+  notificationUrlProblem,
+  subscriptionProblem,
+} from './subscription-rules.js';
+export {
+  EncryptedCredential,
+  KeyRotation,
+  RotationUndo,
+  MAX_OVERLAP_S,
+  SecretCapture,
+  WebhookKey,
+  WebhookSubscription,
+} from './subscription.js';
