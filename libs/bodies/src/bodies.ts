@@ -18,6 +18,8 @@ export interface StoredBody {
   contentType: string | null;
   /** The vendor's event headers. */
   headers: Record<string, string>;
+  /** The sender's query, without its `?`. */
+  query?: string | undefined;
 }
 
 /** With the fact that was stored beside it. */
@@ -41,7 +43,7 @@ export interface FramedBatch extends Batch {
 function bodyIn(batch: Batch, index: number, workspaceId: string): KeptBody | undefined {
   const fact = batch.facts[index];
   if (fact?.kind !== 'delivery' || fact.workspace_id !== workspaceId) return undefined;
-  return { body: batch.bodies[index]!, contentType: fact.content_type, headers: fact.headers, fact };
+  return { body: batch.bodies[index]!, contentType: fact.content_type, headers: fact.headers, query: fact.query, fact };
 }
 
 /** The encrypted body store. Evidence writes what `seal` gives it; the data plane reads. */

@@ -59,6 +59,8 @@ export interface RunHeaders {
   'ce-time': string;
   'ce-evidenceid': string;
   'content-type'?: string;
+  /** The sender's query without its `?`, less any parameter that carries a credential. */
+  'Hookwell-Query'?: string;
 }
 
 /** An entry, with its place and its text as stored. */

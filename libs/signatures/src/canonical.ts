@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { SignedPart } from '#libs/vendors';
-import { queryOf } from './content.js';
+import { queryOf } from './query.js';
 import { type FormFields, isForm } from './forms.js';
 import { Fault, type IncomingRequest } from './inspection.js';
 import type { Message } from './places.js';

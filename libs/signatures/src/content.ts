@@ -11,11 +11,6 @@ export interface Content {
   readonly data: JsonValue | undefined;
 }
 
-export function queryOf(target: string): string {
-  const at = target.indexOf('?');
-  return at < 0 ? '' : target.slice(at);
-}
-
 /** Whether the body must be inflated. A fault where it is encoded in a way that the profile does not provide for. */
 export function isCompressed(profile: Profile, request: IncomingRequest): boolean | Fault {
   const encoding = request.headers['content-encoding']?.trim().toLowerCase();

@@ -61,6 +61,7 @@ function split({ batch }: Profile, content: Content): Content[] | Fault {
 export function eventsOf(
   { profile, upstreamConnectionId }: Expectation,
   requestHeaders: IncomingHttpHeaders,
+  query: string | undefined,
   content: Content,
 ): { events: InspectedEvent[]; foreign: number } | Fault {
   const items = split(profile, content);
@@ -84,6 +85,7 @@ export function eventsOf(
       typeSigned: type.typeSigned,
       identities: identitiesOf(profile, message, id, bodySha256),
       headers,
+      query,
       data,
     });
   }

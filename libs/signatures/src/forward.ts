@@ -1,9 +1,12 @@
 import type { Profile } from '#libs/vendors';
+import { withQuery } from './query.js';
 import { sign, type Signed, type SigningKey } from './sign.js';
 
 /** A run on its way to a handler. */
 export interface Forwarded {
   readonly url: string;
+  /** The sender's query, which is added to `url` before signing. */
+  readonly query?: string | null | undefined;
   readonly body: Buffer;
   /** `content-type`, the vendor's event headers, and any others. Of two with one name, the later counts. */
   readonly headers: Readonly<Record<string, string>>;
@@ -28,7 +31,8 @@ function merged(...layers: Readonly<Record<string, string>>[]): Record<string, s
 
 /** The POST for one attempt, signed afresh if there is a signer. */
 export function forward(run: Forwarded, signer?: { profile: Profile; secrets: readonly SigningKey[] }): Signed {
-  const { url, body, headers } = run;
+  const { body, headers } = run;
+  const url = withQuery(run.url, run.query);
   const own = { 'Hookwell-Run-Id': run.runId, 'Hookwell-Attempt': String(run.attempt) };
   if (!signer) return { url, body, headers: merged(headers, own) };
   const signed = sign(signer.profile, signer.secrets, {

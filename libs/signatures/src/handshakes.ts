@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { isJsonObject, type JsonObject, type JsonValue, parseJson, readPointer, type Reply } from '#libs/model';
 import type { Handshake, Profile } from '#libs/vendors';
-import { queryOf } from './content.js';
+import { queryOf } from './query.js';
 import { isForm } from './forms.js';
 import { type Expectation, Fault, type Handshaken, type IncomingRequest } from './inspection.js';
 import { type PreparedKey, verifyTokenFor } from './keys.js';

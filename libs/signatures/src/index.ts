@@ -13,6 +13,7 @@ export {
 } from './inspection.js';
 export { type PreparedKey, prepareKey, verifyTokenFor } from './keys.js';
 export { MAX_LABEL_LENGTH } from './places.js';
+export { withQuery } from './query.js';
 export { type Sample, sampleDelivery, type SampleOptions } from './sample.js';
 export { newSigningPair, sign, type Signed, type Unsigned } from './sign.js';
 export { readStoredBody } from './stored.js';

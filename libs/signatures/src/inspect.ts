@@ -1,12 +1,13 @@
 import { isInBody, type Profile, signsPart } from '#libs/vendors';
 import type { Addressed } from './canonical.js';
-import { type Content, inflate, isCompressed, queryOf, readContent } from './content.js';
+import { type Content, inflate, isCompressed, readContent } from './content.js';
 import { eventsOf } from './events.js';
 import { FORM_TYPE, isForm } from './forms.js';
 import { checkFreshness } from './freshness.js';
 import { openHandshake, signedHandshake, successReply } from './handshakes.js';
 import { type Expectation, Fault, type IncomingRequest, type Inspection, type Refused } from './inspection.js';
 import { bounded, firstText, type Message, nameOf } from './places.js';
+import { keptQuery, queryOf } from './query.js';
 import { findSigner, signatureItems, timestampText } from './signature.js';
 
 /** Verifies a request's original bytes, and only then reads its events. It never throws. */
@@ -42,7 +43,9 @@ export function inspect(expectation: Expectation, request: IncomingRequest, nowM
 
   const handshake = signedHandshake(profile, content.data, signer.key);
   if (handshake) return handshake instanceof Fault ? refuse(handshake) : handshake;
-  const found = eventsOf(expectation, headers, content);
+  const query = keptQuery(target, expectation.keys);
+  if (query instanceof Fault) return refuse(query);
+  const found = eventsOf(expectation, headers, query, content);
   if (found instanceof Fault) return refuse(found);
   const { events, foreign } = found;
   const reply = successReply(profile, content.data);

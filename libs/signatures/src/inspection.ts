@@ -34,6 +34,8 @@ export interface InspectedEvent {
   readonly identities: string[];
   /** The vendor's event headers under their own names. No credential is among them. */
   readonly headers: Record<string, string>;
+  /** The sender's query without its `?`, less any credential. Undefined if there is none. */
+  readonly query: string | undefined;
   /** What filters see. Undefined for a body that is only bytes. */
   readonly data: JsonValue | undefined;
 }

@@ -2,7 +2,7 @@ import { createPrivateKey, generateKeyPairSync, hash, randomBytes, randomUUID, s
 import { isJsonObject, memberRange, parseJson, SetupError } from '#libs/model';
 import { hasSharedSecret, isInBody, keyShape, newSecret, type Place, type Profile, signsPart } from '#libs/vendors';
 import { type Addressed, CONTENTFUL_LIST } from './canonical.js';
-import { queryOf } from './content.js';
+import { queryOf } from './query.js';
 import { isForm, parseForm, withFields } from './forms.js';
 import { formatTimestamp } from './freshness.js';
 import { Fault } from './inspection.js';

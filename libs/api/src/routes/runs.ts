@@ -14,6 +14,8 @@ export interface ClaimedRun {
   prompt?: string;
   /** `content-type` and the vendor's event headers. */
   headers: Record<string, string>;
+  /** The sender's query without its `?`, less any parameter that carries a credential. */
+  query: string | null;
   /** The bytes that arrived. */
   body_b64: string;
   evidence_id: EvidenceId;
@@ -81,7 +83,10 @@ export interface RunOperations {
   /** The answer is the body's own bytes, not JSON: use `ApiClient.fetch`. */
   readBody: { params: InWorkspace & { evidence_id: string }; answer: unknown };
   /** `json` is JSON text, which keeps a big integer's digits. It is null for a body that is only bytes. */
-  readBodyData: { params: InWorkspace & { evidence_id: string }; answer: { json: string | null } };
+  readBodyData: {
+    params: InWorkspace & { evidence_id: string };
+    answer: { json: string | null; query: string | null };
+  };
   /** A page may be short or empty and still have a `next_cursor`. */
   searchBodies: { params: InWorkspace; body: BodySearch; answer: { matches: BodyMatch[]; next_cursor: string | null } };
 }
@@ -117,7 +122,8 @@ export const runRoutes = {
     ...MANAGE,
     method: 'GET',
     path: `${WORKSPACE}/bodies/:evidence_id`,
-    summary: 'Download a body as application/octet-stream; X-Hookwell-Content-Type has the type that it came with',
+    summary:
+      'Download a body as application/octet-stream; X-Hookwell-Content-Type and Hookwell-Query have the type and the query that it came with',
   },
   readBodyData: {
     ...MANAGE,

@@ -29,6 +29,8 @@ export interface DeliveryFact extends Verification {
   content_type: string | null;
   /** The vendor's event headers. They are kept with the body, and stay out of the ledger. */
   headers: Record<string, string>;
+  /** The sender's query without its `?`, less any credential. It too is kept with the body only. */
+  query?: string | undefined;
 }
 
 export interface ConfigFact {

@@ -23,7 +23,13 @@ interface Result {
 
 async function post({ url, signer }: Forwarding, run: ClaimedRun, signal: AbortSignal): Promise<Result> {
   const { run_id: runId, attempt, delivery_id: deliveryId, event_type: eventType } = run;
-  const event = { body: Buffer.from(run.body_b64, 'base64'), headers: run.headers, deliveryId, eventType };
+  const event = {
+    body: Buffer.from(run.body_b64, 'base64'),
+    headers: run.headers,
+    query: run.query,
+    deliveryId,
+    eventType,
+  };
   const { url: to, headers, body } = forward({ url, runId, attempt, ...event }, signer);
   const answer = await request(to, { method: 'POST', headers, body, signal, reset: true, headersTimeout: 0 });
   let reply = Buffer.alloc(0);

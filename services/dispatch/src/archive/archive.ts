@@ -85,7 +85,12 @@ function eventsOf(batch: Batch, workspaceId: string, wanted: Wanted): StoredEven
     const [evidenceId, body] = [evidenceIdAt(batch.id, index), batch.bodies[index]!];
     if (fact?.kind !== 'delivery' || fact.workspace_id !== workspaceId || !wanted(evidenceId, body)) return [];
     // A copy, so that a small body does not keep its whole batch in memory.
-    const stored = { body: Buffer.from(body), contentType: fact.content_type, headers: fact.headers };
+    const stored = {
+      body: Buffer.from(body),
+      contentType: fact.content_type,
+      headers: fact.headers,
+      query: fact.query,
+    };
     return { ...recordsOf(fact, evidenceId), stored };
   });
 }

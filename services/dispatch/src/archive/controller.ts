@@ -29,8 +29,12 @@ export class BodiesController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Buffer> {
     const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
-    const { body, contentType } = found(event, 'body').stored;
-    void reply.headers({ ...INERT, ...(contentType && { 'x-hookwell-content-type': contentType }) });
+    const { body, contentType, query } = found(event, 'body').stored;
+    void reply.headers({
+      ...INERT,
+      ...(contentType && { 'x-hookwell-content-type': contentType }),
+      ...(query && { 'hookwell-query': query }),
+    });
     return body;
   }
 
@@ -42,7 +46,7 @@ export class BodiesController {
     const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
     const { evidence, stored } = found(event, 'body');
     const data = dataOf(evidence, stored);
-    return { json: data === undefined ? null : stringifyJson(data) };
+    return { json: data === undefined ? null : stringifyJson(data), query: stored.query ?? null };
   }
 
   @Operation('searchBodies')

@@ -44,6 +44,7 @@ function claimedOf(routine: RoutineEntity, run: LeasedRun, withPrompt: boolean):
     routine_id: routine.routine_id,
     prompt: withPrompt ? buildPrompt(routine, { evidence, body: stored.body, readOther }) : undefined,
     headers: headersOf(stored),
+    query: stored.query ?? null,
     body_b64: stored.body.toString('base64'),
     evidence_id: evidence.evidence_id,
     delivery_id: evidence.delivery_id,

@@ -24,7 +24,7 @@ const MESSAGE_BYTES = 1024;
 const HEADERS_BYTES = 32 * 1024;
 
 /** A vendor's header can be passed on unless it could pose as the broker's or the event's own. */
-const FREE_HEADER = /^(?!nats-|ce-|content-type$)[\w-]{1,64}$/i;
+const FREE_HEADER = /^(?!nats-|ce-|hookwell-|content-type$)[\w-]{1,64}$/i;
 
 interface Run {
   workspaceId: string;
@@ -34,7 +34,7 @@ interface Run {
 
 function publicationOf(
   { workspaceId, receipt }: Run,
-  { body, contentType, headers: vendorHeaders }: StoredBody,
+  { body, contentType, query, headers: vendorHeaders }: StoredBody,
 ): Publication {
   const id = receipt.run_id!;
   const headers: Record<string, string> = {
@@ -46,6 +46,7 @@ function publicationOf(
     'ce-evidenceid': receipt.evidence_id,
   } satisfies RunHeaders;
   if (contentType) headers['content-type'] = String(contentType);
+  if (query) headers['Hookwell-Query'] = String(query);
   for (const name in vendorHeaders) if (FREE_HEADER.test(name)) headers[name] = String(vendorHeaders[name]);
   return { id, subject: runsSubject(workspaceId, receipt.routine_id!), data: body, headers };
 }

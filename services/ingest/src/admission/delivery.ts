@@ -33,6 +33,7 @@ export function deliveryOf(
       keep_body: keepBody || matches.some(({ result }) => result === 'started'),
       content_type: event.contentType,
       headers: event.headers,
+      query: event.query,
     },
   };
 }
