@@ -26,3 +26,13 @@ export {
 export type { Attempt, BodyMatch, ClaimedRun, Counted, Run, RunState } from './routes/runs.js';
 export type { Subscriber, SubscriberConsumer } from './routes/subscribers.js';
 export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './routes/upkeep.js';
+export {
+  keyExpiryMs,
+  type KeyPolicy,
+  SOURCE_SETTING_NAMES,
+  SOURCE_SETTINGS,
+  type SourceSetting,
+  type SourceSettingName,
+  type SourceSettings,
+  sourceSettingsOf,
+} from './source-settings.js';

@@ -1,3 +1,4 @@
+import { sourceSettingsOf } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
 import type {
   Change,
@@ -75,7 +76,12 @@ export class Configuration {
       case 'subscriber':
         return put(workspace.subscribers, change.id, change.entity);
       case 'connection':
-        return put(workspace.connections, change.id, change.entity);
+        // An event or a bucket entry of an earlier version lacks the settings that came later.
+        return put(
+          workspace.connections,
+          change.id,
+          change.entity && { ...change.entity, ...sourceSettingsOf(change.entity) },
+        );
       case 'subscription':
         return put(workspace.subscriptions, change.id, change.entity);
       case 'routine':

@@ -1,18 +1,32 @@
 import { IsBoolean, IsIn, IsOptional, Matches } from 'class-validator';
 import { PROFILES } from '#libs/vendors';
+import { KEY_POLICIES, type KeyPolicy, type SourceSettings } from '../source-settings.js';
 import { IsLabel, IsName } from './fields.js';
 
 const BROKERS = ['nango', 'composio'] as const;
 export type ConnectionBroker = (typeof BROKERS)[number];
 
-export class NewConnection {
-  /** The vendor. For a native connection, a profile's `provider`. */
-  @IsLabel()
-  connector!: string;
-
+/** What can be changed in place. A field that is left out stays as it is, and null gives it its default. */
+export class ConnectionChange implements Partial<Record<keyof SourceSettings, unknown>> {
   @IsOptional()
   @IsName()
   name?: string | null;
+
+  /** False keeps only the bodies that start a run. */
+  @IsOptional()
+  @IsBoolean()
+  keep_bodies?: boolean | null;
+
+  /** With `renew` the current key works until it is rotated. With `expire`, the default, it ends at its `not_after`. */
+  @IsOptional()
+  @IsIn(KEY_POLICIES)
+  key_policy?: KeyPolicy | null;
+}
+
+export class NewConnection extends ConnectionChange {
+  /** The vendor. For a native connection, a profile's `provider`. */
+  @IsLabel()
+  connector!: string;
 
   @IsOptional()
   @IsLabel()
@@ -31,14 +45,9 @@ export class NewConnection {
   @IsOptional()
   @Matches(/^[A-Za-z0-9_.:@+|-]{1,255}$/, { message: '$property must be 1 to 255 letters, digits or any of _.:@+|-' })
   upstream_connection_id?: string | null;
-
-  /** False keeps only the bodies that start a run. */
-  @IsOptional()
-  @IsBoolean()
-  keep_bodies?: boolean | null;
 }
 
-export interface Connection {
+export interface Connection extends SourceSettings {
   connection_id: string;
   connector: string;
   name: string;
@@ -46,12 +55,12 @@ export interface Connection {
   target: string;
   broker: ConnectionBroker | null;
   upstream_connection_id: string | null;
-  keep_bodies: boolean;
   created_at: string;
 }
 
 export const NATIVE = { custody: 'obol', target: 'open_api' } as const;
 
+/** The rules that span fields. They are checked on a new connection, and on a stored one with its change. */
 export function connectionProblem({ connector, broker, upstream_connection_id }: NewConnection): string | undefined {
   if (broker) return upstream_connection_id ? undefined : 'a connection with a broker needs upstream_connection_id';
   if (upstream_connection_id) return 'upstream_connection_id needs a broker';

@@ -1,6 +1,6 @@
 import type { Envelope } from '#libs/secrets';
 import type { WebhookSpec } from '#libs/vendors';
-import type { Connection, NewConnection } from '../documents/connection.js';
+import type { Connection, ConnectionChange, NewConnection } from '../documents/connection.js';
 import type { KeyRotation, RotationUndo, SecretCapture, WebhookSubscription } from '../documents/subscription.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
@@ -41,6 +41,7 @@ export interface ConnectionOperations {
   listConnections: { params: InWorkspace; answer: { connections: Connection[] } };
   createConnection: { params: InWorkspace; body: NewConnection; answer: Connection };
   readConnection: { params: InConnection; answer: Connection };
+  changeConnection: { params: InConnection; body: ConnectionChange; answer: Connection };
   deleteConnection: { params: InConnection; answer: { connections: Connection[] } };
   listSubscriptions: { params: InConnection; answer: SubscriptionList };
   putSubscription: { params: InSubscription; body: WebhookSubscription; answer: SubscriptionList };
@@ -74,6 +75,12 @@ export const connectionRoutes = {
     summary: 'Make a connection',
   },
   readConnection: { method: 'GET', path: CONNECTION, access: 'workspace.read', summary: 'Read a connection' },
+  changeConnection: {
+    method: 'PATCH',
+    path: CONNECTION,
+    access: 'connection.manage',
+    summary: "Change a connection's name or settings",
+  },
   deleteConnection: {
     method: 'DELETE',
     path: CONNECTION,

@@ -1,11 +1,11 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer } from '#libs/api';
-import { type Connection, NewConnection } from '#libs/api/documents';
+import { type Connection, ConnectionChange, NewConnection } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
-import { deleteConnection, newConnection } from './rules.js';
+import { changeConnection, deleteConnection, newConnection } from './rules.js';
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listConnections'> {
   return { connections: sortedBy('connection_id', workspace.connections.values()) };
@@ -30,6 +30,18 @@ export class ConnectionsController {
     const connection = orRefuse(newConnection(newId('conn'), given, Date.now()));
     orRefuse(await this.commands.run(who, () => accept({ events: [{ type: 'ConnectionCreated', connection }] })));
     return connection;
+  }
+
+  @Operation('changeConnection')
+  async change(
+    @Who() who: Member,
+    @Param('connection_id') connectionId: string,
+    @Document(ConnectionChange) given: ConnectionChange,
+  ): Promise<Connection> {
+    const after = orRefuse(
+      await this.commands.run(who, (workspace) => changeConnection(workspace, connectionId, given)),
+    );
+    return found(after.connections.get(connectionId), 'connection');
   }
 
   @Operation('deleteConnection')

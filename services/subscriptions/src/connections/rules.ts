@@ -1,11 +1,21 @@
-import { type Connection, connectionProblem, NATIVE, type NewConnection } from '#libs/api/documents';
+import { isDeepStrictEqual } from 'node:util';
+import { sourceSettingsOf } from '#libs/api';
+import {
+  type Connection,
+  type ConnectionChange,
+  connectionProblem,
+  NATIVE,
+  type NewConnection,
+} from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, refuse } from '#libs/model';
 import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 
 export type ConnectionEvent =
-  { type: 'ConnectionCreated'; connection: Connection } | { type: 'ConnectionDeleted'; connection_id: string };
+  | { type: 'ConnectionCreated'; connection: Connection }
+  | { type: 'ConnectionChanged'; connection_id: string; changes: Partial<Connection> }
+  | { type: 'ConnectionDeleted'; connection_id: string };
 
 export const CONNECTION_NOT_FOUND = refuse('not_found', 'connection not found');
 
@@ -13,6 +23,14 @@ export const connectionEvents: Meanings<ConnectionEvent> = {
   ConnectionCreated: {
     evolve: ({ connection }) => ({ kind: 'connection', id: connection.connection_id, entity: connection }),
     audit: ({ connection }) => ({ action: 'connection.create', connection_id: connection.connection_id }),
+  },
+  ConnectionChanged: {
+    evolve: ({ connection_id, changes }, { connections }) => ({
+      kind: 'connection',
+      id: connection_id,
+      entity: { ...connections.get(connection_id)!, ...changes },
+    }),
+    audit: ({ connection_id }) => ({ action: 'connection.update', connection_id }),
   },
   ConnectionDeleted: {
     evolve: ({ connection_id }) => ({ kind: 'connection', id: connection_id, entity: null }),
@@ -31,9 +49,28 @@ export function newConnection(connection_id: string, given: NewConnection, nowMs
     target: given.target ?? NATIVE.target,
     broker: given.broker ?? null,
     upstream_connection_id: given.upstream_connection_id ?? null,
-    keep_bodies: given.keep_bodies ?? true,
+    ...sourceSettingsOf(given),
     created_at: formatInstant(nowMs),
   });
+}
+
+/** The event holds only the fields that differ, and there is none if nothing does. */
+export function changeConnection(
+  workspace: WorkspaceConfiguration,
+  connection_id: string,
+  given: ConnectionChange,
+): Decision<Effect<ConnectionEvent>> {
+  const stored = workspace.connections.get(connection_id);
+  if (!stored) return CONNECTION_NOT_FOUND;
+  // Through JSON, which drops the fields that were left out and the classes of nested ones.
+  const wanted = { ...stored, ...(JSON.parse(JSON.stringify(given)) as Partial<ConnectionChange>) };
+  const problem = connectionProblem(wanted);
+  if (problem) return refuse('invalid', problem);
+  const differing = Object.entries({ name: wanted.name ?? stored.connector, ...sourceSettingsOf(wanted) }).filter(
+    ([field, value]) => !isDeepStrictEqual(value, stored[field as keyof Connection]),
+  );
+  if (differing.length === 0) return accept({ events: [] });
+  return accept({ events: [{ type: 'ConnectionChanged', connection_id, changes: Object.fromEntries(differing) }] });
 }
 
 /** Its subscriptions go with it. Routines stay, with their receipts, and can be pointed at another subscription. */

@@ -1,0 +1,58 @@
+// A new setting of a source is a field and a row here, and a validator in documents/connection.ts. The event store, the
+// CLI, `apply`, `export` and the console work from the row.
+
+export const KEY_POLICIES = ['renew', 'expire'] as const;
+export type KeyPolicy = (typeof KEY_POLICIES)[number];
+
+export interface SourceSettings {
+  /** False keeps only the bodies that start a run. */
+  keep_bodies: boolean;
+  /** With `renew` the current key works until it is rotated. With `expire` it ends at its `not_after`. */
+  key_policy: KeyPolicy;
+}
+
+export type SourceSettingName = keyof SourceSettings;
+
+export interface SourceSetting<Value = unknown> {
+  /** Where the REST API is given none, and for a source that was stored before the setting existed. */
+  default: Value;
+  /** Its label, in a form or a list of facts. */
+  title: string;
+  help: string;
+  /** How a person enters it: one of some values, each with its meaning in words, or free text of a format. */
+  input: readonly (readonly [Value, string])[] | 'text' | 'number' | 'list' | 'json';
+}
+
+export const SOURCE_SETTINGS: { [Name in SourceSettingName]: SourceSetting<SourceSettings[Name]> } = {
+  keep_bodies: {
+    default: true,
+    title: 'Bodies kept',
+    help: 'A kept body can be searched, replayed and backfilled.',
+    input: [
+      [true, 'all'],
+      [false, 'only those that start a run'],
+    ],
+  },
+  key_policy: {
+    default: 'expire',
+    title: 'Key policy',
+    help: 'What arrives under an expired key is held, and starts nothing until it is released.',
+    input: [
+      ['renew', 'works until it is rotated'],
+      ['expire', 'expires after 30 days'],
+    ],
+  },
+};
+
+export const SOURCE_SETTING_NAMES = Object.keys(SOURCE_SETTINGS) as SourceSettingName[];
+
+/** Every setting: as given, or its default where it is absent or null. */
+export function sourceSettingsOf(given: { [Name in SourceSettingName]?: unknown }): SourceSettings {
+  const entries = SOURCE_SETTING_NAMES.map((name) => [name, given[name] ?? SOURCE_SETTINGS[name].default]);
+  return Object.fromEntries(entries) as SourceSettings;
+}
+
+/** When a subscription's current key stops admitting deliveries: never, under `renew`. */
+export function keyExpiryMs({ key_policy }: Pick<SourceSettings, 'key_policy'>, notAfterMs: number): number {
+  return key_policy === 'renew' ? Infinity : notAfterMs;
+}
