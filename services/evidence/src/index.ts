@@ -15,9 +15,9 @@ import { Checkpoints } from './ledger/checkpoints.js';
 import { LedgerController } from './ledger/controller.js';
 import { ExportController } from './ledger/export-controller.js';
 import { LedgerReader } from './ledger/reader.js';
-import { AuditOutlet } from './publishing/audit-outlet.js';
+import { AuditChannel } from './publishing/audit-channel.js';
 import { Publishers } from './publishing/publishers.js';
-import { RunsOutlet } from './publishing/runs-outlet.js';
+import { RunsChannel } from './publishing/runs-channel.js';
 import { BodyRetention } from './retention/bodies.js';
 import { LedgerRetention } from './retention/ledger.js';
 import { MarkerRetention } from './retention/markers.js';
@@ -31,7 +31,7 @@ import { schema } from './schema.js';
     fromSettings(Keyring, Keyring.load),
     answersRollCall(Keyring),
     fromSettings(LedgerKey, LedgerKey.load),
-    AuditOutlet,
+    AuditChannel,
     Bodies,
     BodyKeys,
     BodyRetention,
@@ -43,7 +43,7 @@ import { schema } from './schema.js';
     MarkerRetention,
     Publishers,
     Readers,
-    RunsOutlet,
+    RunsChannel,
     SetAside,
   ],
 })

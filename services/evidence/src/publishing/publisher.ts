@@ -2,15 +2,15 @@ import { type Broker, Stream } from '#libs/jetstream';
 import { type LedgerSource, movesOf, Tail } from '#libs/ledger';
 import type { Database } from '#libs/postgres';
 import type { Logger } from '#libs/runtime';
-import { Bookmarks, type StreamEnd } from './bookmarks.js';
-import type { Outlet, Step } from './outlet.js';
+import { CursorHistory, type StreamEnd } from './cursors.js';
+import type { Channel, Step } from './channel.js';
 import { resume, type Resumption } from './resume.js';
 import { Subscribers } from './subscribers.js';
 
 const GATHER_MS = 25;
 
-/** Bookmarks can be this rare because a new publisher looks at what the stream holds after the last one. */
-const BOOKMARK_EVERY_MS = 1000;
+/** CursorHistory can be this rare because a new publisher looks at what the stream holds after the last one. */
+const SAVE_EVERY_MS = 1000;
 const CHECK_EVERY_MS = 10_000;
 
 /** Publishes the ledger to one stream, from its own persisted position. One replica at a time does. */
@@ -18,19 +18,19 @@ export class Publisher {
   /** Set while this replica is the one. */
   tail?: Tail;
   readonly stream: Stream;
-  readonly bookmarks: Bookmarks;
+  readonly cursors: CursorHistory;
   readonly subscribers: Subscribers;
 
   constructor(
-    readonly outlet: Outlet,
+    readonly channel: Channel,
     private readonly ledger: LedgerSource,
     private readonly broker: Broker,
     private readonly database: Database,
     readonly logger: Logger,
   ) {
-    this.stream = new Stream(broker, outlet.stream);
-    this.bookmarks = new Bookmarks(database, outlet.stream.name);
-    this.subscribers = new Subscribers(this.stream, outlet, database);
+    this.stream = new Stream(broker, channel.stream);
+    this.cursors = new CursorHistory(database, channel.stream.name);
+    this.subscribers = new Subscribers(this.stream, channel, database);
   }
 
   /** Lasts for one link to the broker at most, since the next must begin by checking the stream. */
@@ -38,7 +38,7 @@ export class Publisher {
     const link = await this.broker.link(signal);
     const { dropped } = this.broker;
     await this.database.lead(`publish ${this.stream.spec.name}`, link, async (term) => {
-      await this.outlet.prepare?.();
+      await this.channel.prepare?.();
       const resumption = await resume(this, term);
       this.tail = new Tail(this.ledger, resumption.positions, GATHER_MS);
       try {
@@ -55,22 +55,22 @@ export class Publisher {
     signals: { term: AbortSignal; dropped: AbortSignal },
   ): Promise<void> {
     const moves = new Map<string, number>();
-    let [bookmarkedAtMs, checkedAtMs] = [performance.now(), performance.now()];
+    let [savedAtMs, checkedAtMs] = [performance.now(), performance.now()];
     while (!signals.term.aborted) {
-      const entries = await tail.next(signals.term, BOOKMARK_EVERY_MS);
+      const entries = await tail.next(signals.term, SAVE_EVERY_MS);
       await this.subscribers.follow(entries);
       let purged = false;
-      for await (const step of this.outlet.stepsFor(entries)) {
+      for await (const step of this.channel.stepsFor(entries)) {
         signals.dropped.throwIfAborted();
         end = await this.take(step, end, present);
         purged ||= 'purge' in step;
       }
       for (const [workspaceId, position] of movesOf(entries)) moves.set(workspaceId, position);
       const nowMs = performance.now();
-      if (moves.size > 0 && (purged || nowMs - bookmarkedAtMs >= BOOKMARK_EVERY_MS)) {
-        await this.bookmarks.add(end, moves);
+      if (moves.size > 0 && (purged || nowMs - savedAtMs >= SAVE_EVERY_MS)) {
+        await this.cursors.add(end, moves);
         moves.clear();
-        bookmarkedAtMs = nowMs;
+        savedAtMs = nowMs;
       }
       if (nowMs - checkedAtMs >= CHECK_EVERY_MS && !signals.term.aborted) {
         await this.check(end);
@@ -95,6 +95,6 @@ export class Publisher {
   private async check(end: StreamEnd): Promise<void> {
     const { firstSeq, lastSeq } = await this.stream.state();
     if (lastSeq !== end.seq) throw new Error(`${this.stream.spec.name} does not end where it was left`);
-    await this.bookmarks.trim(firstSeq);
+    await this.cursors.trim(firstSeq);
   }
 }

@@ -4,25 +4,25 @@ import { LEDGER_COMMITTED, LEDGER_MOVED, type LedgerEntry, movesOf, type Positio
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { LedgerReader } from '../ledger/reader.js';
-import { AuditOutlet } from './audit-outlet.js';
+import { AuditChannel } from './audit-channel.js';
 import { Publisher } from './publisher.js';
-import { RunsOutlet } from './runs-outlet.js';
+import { RunsChannel } from './runs-channel.js';
 
 @Injectable()
 export class Publishers implements OnApplicationBootstrap {
   private readonly publishers: Publisher[];
 
   constructor(
-    audit: AuditOutlet,
-    runs: RunsOutlet,
+    audit: AuditChannel,
+    runs: RunsChannel,
     ledger: LedgerReader,
     database: Database,
     private readonly broker: Broker,
     private readonly context: ServiceContext,
   ) {
-    this.publishers = [audit, runs].map((outlet) => new Publisher(outlet, ledger, broker, database, context.logger));
+    this.publishers = [audit, runs].map((channel) => new Publisher(channel, ledger, broker, database, context.logger));
     const readers = this.publishers.map(
-      ({ stream, bookmarks }) => [stream.spec.name, () => bookmarks.positions()] as const,
+      ({ stream, cursors }) => [stream.spec.name, () => cursors.positions()] as const,
     );
     reportProgress(context.metrics, ledger, Object.fromEntries(readers));
   }

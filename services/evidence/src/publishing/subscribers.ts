@@ -1,7 +1,7 @@
 import { deleteDurable, type Durable, ensureDurables, type Stream } from '#libs/jetstream';
 import type { LedgerEntry } from '#libs/ledger';
 import type { Database } from '#libs/postgres';
-import type { Outlet } from './outlet.js';
+import type { Channel } from './channel.js';
 
 /**
  * The durable consumers that Hookwell keeps on one stream. Their list is projected from the ledger into PostgreSQL, so
@@ -10,7 +10,7 @@ import type { Outlet } from './outlet.js';
 export class Subscribers {
   constructor(
     private readonly stream: Stream,
-    private readonly outlet: Outlet,
+    private readonly channel: Channel,
     private readonly database: Database,
   ) {}
 
@@ -29,7 +29,7 @@ export class Subscribers {
       const { action, subscriber_id: name, routine_id } = event.data;
       const key = [this.stream.spec.name, name];
       if (action === 'subscriber.create') {
-        const filter = this.outlet.filterFor(workspaceId, routine_id);
+        const filter = this.channel.filterFor(workspaceId, routine_id);
         await this.database.query('INSERT INTO evidence.subscribers VALUES ($1, $2, $3) ON CONFLICT DO NOTHING', [
           ...key,
           filter,

@@ -2,13 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { StoredMessage, StreamSpec } from '#libs/jetstream';
 import { auditStream, auditSubject, type LedgerEntry } from '#libs/ledger';
 import { ServiceContext } from '#libs/nest';
-import type { Outlet, Step } from './outlet.js';
+import type { Channel, Step } from './channel.js';
 
 const ID = /^\{"specversion":"1\.0","id":"([\w-]+)"/;
 
 /** Every entry, byte for byte, and without headers, which would slow the whole stream. */
 @Injectable()
-export class AuditOutlet implements Outlet {
+export class AuditChannel implements Channel {
   readonly stream: StreamSpec;
 
   constructor(context: ServiceContext) {

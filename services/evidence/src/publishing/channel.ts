@@ -10,7 +10,7 @@ export interface Publication extends OutgoingMessage {
 export type Step = { publish: Publication[] } | { purge: string };
 
 /** What one stream carries of the ledger. */
-export interface Outlet {
+export interface Channel {
   readonly stream: StreamSpec;
   idOf(message: StoredMessage): string | undefined;
   /** The subjects that a subscriber of this workspace gets. */

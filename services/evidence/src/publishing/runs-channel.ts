@@ -13,7 +13,7 @@ import {
 import type { Receipt } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
-import type { Outlet, Publication, Step } from './outlet.js';
+import type { Channel, Publication, Step } from './channel.js';
 
 const BURST_BYTES = 4 * 2 ** 20;
 
@@ -53,7 +53,7 @@ function publicationOf(
 
 /** Each run of a routine with a `stream` target, with its original body. */
 @Injectable()
-export class RunsOutlet implements Outlet {
+export class RunsChannel implements Channel {
   readonly stream: StreamSpec;
   private deletedRoutines = new Set<string>();
 

@@ -6,16 +6,16 @@ export interface StreamEnd {
   messageId: string | null;
 }
 
-export interface Bookmark extends StreamEnd {
+export interface Cursor extends StreamEnd {
   number: number;
   ageMs: number;
 }
 
 /**
- * How far one stream has been published, and how to go back: each bookmark ties the workspaces' positions to a
+ * How far one stream has been published, and how to go back: each cursor ties the workspaces' positions to a
  * message, so that losing the message says what must be published again.
  */
-export class Bookmarks {
+export class CursorHistory {
   private latest = 0;
   private stored = new Map<string, number>();
 
@@ -24,14 +24,14 @@ export class Bookmarks {
     private readonly stream: string,
   ) {}
 
-  /** The latest bookmark before `number` that ends at or before `seq`. */
-  async before(number: number, seq: number): Promise<Bookmark | undefined> {
-    const [bookmark] = await this.database.query<Bookmark>(
+  /** The latest cursor before `number` that ends at or before `seq`. */
+  async before(number: number, seq: number): Promise<Cursor | undefined> {
+    const [cursor] = await this.database.query<Cursor>(
       `SELECT number, stream_seq AS seq, message_id AS "messageId", (extract(epoch FROM now() - made_at) * 1000)::float8 AS "ageMs"
        FROM evidence.bookmarks WHERE stream = $1 AND number < $2 AND stream_seq <= $3 ORDER BY number DESC LIMIT 1`,
       [this.stream, number, seq],
     );
-    return bookmark;
+    return cursor;
   }
 
   async positions(): Promise<Map<string, number>> {
@@ -42,7 +42,7 @@ export class Bookmarks {
     return new Map(rows.map((row) => [row.workspace_id, row.position]));
   }
 
-  /** Takes the positions back to what they were at a bookmark, or before the oldest for 0. Says whether any moved. */
+  /** Takes the positions back to what they were at a cursor, or before the oldest for 0. Says whether any moved. */
   async resumeAt(number: number): Promise<{ positions: Map<string, number>; rewound: boolean }> {
     const rewound = await this.database.query(
       `WITH undone AS (DELETE FROM evidence.bookmarks WHERE stream = $1 AND number > $2 RETURNING moved_from),
@@ -60,7 +60,7 @@ export class Bookmarks {
   async add(end: StreamEnd, moves: ReadonlyMap<string, number>): Promise<void> {
     const movedFrom = Object.fromEntries([...moves.keys()].map((id) => [id, this.stored.get(id) ?? 0]));
     await this.database.query(
-      `WITH bookmark AS (
+      `WITH saved AS (
          INSERT INTO evidence.bookmarks (stream, number, stream_seq, message_id, moved_from) VALUES ($1, $2, $3, $4, $5)
        )
        INSERT INTO evidence.published SELECT $1, key, value::bigint FROM json_each_text($6)
@@ -71,7 +71,7 @@ export class Bookmarks {
     for (const [workspaceId, position] of moves) this.stored.set(workspaceId, position);
   }
 
-  /** Forgets how to go back further than the stream itself reaches. The latest bookmark always stays. */
+  /** Forgets how to go back further than the stream itself reaches. The latest cursor always stays. */
   async trim(firstSeq: number): Promise<void> {
     await this.database.query(
       `DELETE FROM evidence.bookmarks WHERE stream = $1 AND number < $3
