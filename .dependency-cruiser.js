@@ -34,11 +34,12 @@ export default {
     ),
     rule(
       'one-entry-point',
-      'Import a library as #libs/NAME. Opening a secret, and the validators of documents, have entry points of its own.',
+      'Import a library as #libs/NAME. Opening a secret, making an attempt and the validators of documents have entry points of their own.',
       { path: '^((?:libs|services)/[^/]+)/' },
       {
         path: '^libs/',
-        pathNot: '^($1/|libs/[^/]+/src/(documents/)?index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$)',
+        pathNot:
+          '^($1/|libs/[^/]+/src/(documents/)?index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$|libs/targets/src/attempts\\.ts$)',
       },
     ),
     rule(
@@ -51,7 +52,7 @@ export default {
       'control-plane-opens-nothing',
       'The control plane can seal, but never open a secret or a body, not even through another library.',
       { path: CONTROL_PLANE, pathNot: SPEC },
-      { path: '^libs/(bodies/|secrets/src/(open|keyring)\\.ts$)', reachable: true },
+      { path: '^libs/(bodies/|secrets/src/(open|keyring)\\.ts$|targets/src/attempts\\.ts$)', reachable: true },
     ),
     rule(
       'console-runs-in-a-browser',

@@ -22,6 +22,7 @@ export default {
   moduleNameMapper: {
     '^#libs/api/documents$': '<rootDir>/libs/api/src/documents/index.ts',
     '^#libs/secrets/(.*)$': '<rootDir>/libs/secrets/src/$1.ts',
+    '^#libs/targets/attempts$': '<rootDir>/libs/targets/src/attempts.ts',
     '^#cli/servers$': '<rootDir>/services/cli/src/servers/index.ts',
     '^#(libs|services)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
     '^#test/(.*)$': '<rootDir>/test/support/$1.ts',

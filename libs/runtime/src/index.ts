@@ -6,11 +6,13 @@ export { SUBSCRIBER_STREAMS, subscriberUser } from './accounts/subscribers.js';
 export { type ServerUrls, serviceUrls } from './accounts/urls.js';
 export {
   addressProblem,
+  isWithin,
   literalAddressOf,
   type Network,
   parseNetworks,
   targetUrlProblem,
 } from './addresses/addresses.js';
+export { resolveHost } from './addresses/resolve.js';
 export { isLoopback, senderOf } from './addresses/senders.js';
 export { Listener, type ListenerName } from './http/listener.js';
 export { RateLimiter } from './http/rate-limiter.js';

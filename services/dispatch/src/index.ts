@@ -14,9 +14,7 @@ import { BodiesController } from './archive/controller.js';
 import { Bulk } from './bulk/bulk.js';
 import { BulkController } from './bulk/controller.js';
 import { Selector } from './bulk/selector.js';
-import { Endpoints } from './http/endpoints.js';
 import { Flights } from './http/flights.js';
-import { Poster } from './http/poster.js';
 import { Sender } from './http/sender.js';
 import { Leader } from './leader.js';
 import { Claims } from './pull/claims.js';
@@ -32,6 +30,7 @@ import { Replies } from './runs/replies.js';
 import { RunRetention } from './runs/retention.js';
 import { Scheduler } from './schedules/scheduler.js';
 import { schema } from './schema.js';
+import { Targets } from './targets.js';
 
 @Module({
   controllers: [Follower, BodiesController, BulkController, PullController, RunsController, WakeupsController],
@@ -47,12 +46,10 @@ import { schema } from './schema.js';
     BodyKeys,
     Bulk,
     Claims,
-    Endpoints,
     Flights,
     Intake,
     Leader,
     Outbox,
-    Poster,
     Queue,
     Replies,
     Reports,
@@ -62,6 +59,7 @@ import { schema } from './schema.js';
     Selector,
     Sender,
     Snapshot,
+    Targets,
     Wakeups,
   ],
 })

@@ -26,6 +26,11 @@ export function isIn(address: Address, [base, bits]: Network): boolean {
   return address.kind() === base.kind() && address.match(base, bits);
 }
 
+export function isWithin(ip: string, networks: readonly Network[]): boolean {
+  const address = ipaddr.process(ip);
+  return networks.some((network) => isIn(address, network));
+}
+
 function isPublic(address: Address): boolean {
   return address.range() === 'unicast' && (address.kind() === 'ipv4' || isIn(address, GLOBAL_IPV6));
 }
@@ -34,7 +39,7 @@ function isPublic(address: Address): boolean {
 export function addressProblem(ip: string, allowed: readonly Network[] = []): string | undefined {
   if (!ipaddr.isValid(ip)) return 'the host has no valid IP address';
   const address = ipaddr.process(ip);
-  if (isPublic(address) || allowed.some((network) => isIn(address, network))) return undefined;
+  if (isPublic(address) || isWithin(ip, allowed)) return undefined;
   return `${address.toString()} is not a public address; add its range to HOOKWELL_ALLOW_TARGETS to allow it`;
 }
 

@@ -1,34 +1,19 @@
-import type { HttpTarget } from '#libs/api/documents';
-import { SetupError } from '#libs/model';
+import type { OpenTarget, Outcome } from '#libs/targets/attempts';
 import type { LeasedRun } from '../queue/queue.js';
 import type { Next } from '../queue/settle.js';
-import { type Endpoint, refusedPosting } from './endpoints.js';
 import type { Pace } from './pace.js';
-import type { Answer, Posting } from './poster.js';
-import { afterFailure, isTargetFault, parseRetryAfter } from './retries.js';
+import { afterFailure } from './retries.js';
 
-/** Some schemes cannot sign every body, and that must fail the one run. */
-export function begin(endpoint: Endpoint, run: LeasedRun): Posting {
-  try {
-    return endpoint(run);
-  } catch (error) {
-    return refusedPosting(error instanceof SetupError ? error.message : 'the request could not be made');
-  }
-}
-
-/** Tells the pace what the answer says of the target, and gives what follows for the run. */
-export function judge(answer: Answer, run: LeasedRun, target: HttpTarget, pace: Pace, startedAtMs: number): Next {
-  const { status } = answer;
+/** Tells the pace what the outcome says of the target, and gives what follows for the run. */
+export function judge(outcome: Outcome, run: LeasedRun, target: OpenTarget, pace: Pace, startedAtMs: number): Next {
+  const { verdict, retryAfterMs } = outcome;
   const nowMs = performance.now();
-  if (status !== undefined && status < 300) {
-    pace.answered(nowMs);
-    return { run: 'succeeded' };
-  }
-  const retryAfterMs = parseRetryAfter(answer.retryAfter, Date.now());
-  if (isTargetFault(status)) pace.failed(nowMs, retryAfterMs);
+  if (verdict === 'unavailable') pace.failed(nowMs, retryAfterMs);
   else pace.answered(nowMs);
+  if (verdict === 'succeeded') return { run: 'succeeded' };
+  if (verdict === 'permanent') return { run: 'failed' };
   const failingForMs = run.failures === 0 ? 0 : run.failing_for_ms + nowMs - startedAtMs;
-  const blamesTarget = isTargetFault(status) && pace.answeredAtMs < nowMs - failingForMs;
+  const blamesTarget = verdict === 'unavailable' && pace.answeredAtMs < nowMs - failingForMs;
   const failure = { failures: run.failures, failingForMs, blamesTarget, retryAfterMs };
-  return afterFailure(target.retry_delays_s, failure, Math.random());
+  return afterFailure(target.retryDelaysS, failure, Math.random());
 }

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
+import type { Attempt } from '#libs/targets/attempts';
 import { Batcher } from '../queue/batcher.js';
 import type { Changed } from '../queue/fragments.js';
 import { type Ending, type Held, renew, settle } from '../queue/settle.js';
 import { Wakeups } from '../queue/wakeups.js';
-import type { Posting } from './poster.js';
 
 export const LEASE_MS = 6000;
 const RENEW_EVERY_MS = 1000;
@@ -15,7 +15,7 @@ const RETRY_MS = 250;
 /** An attempt, from its lease until its end is committed. */
 export interface Flight extends Held {
   /** Until it is answered. */
-  posting?: Posting;
+  posting?: Attempt;
   bytes: number;
   /** By this process's clock, and never later than the database's own. */
   leasedAtMs: number;

@@ -1,9 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { DEFAULT_RETRY_DELAYS_S } from '#libs/api/documents';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/model';
+import { DAY_MS, HOUR_MS } from '#libs/model';
 import { Pace } from './pace.js';
-import { afterFailure, parseRetryAfter } from './retries.js';
+import { afterFailure } from './retries.js';
 
 const FREE = { concurrency: null, ratePerS: null };
 const fraction = fc.double({ min: 0, max: 1, noNaN: true });
@@ -14,7 +13,7 @@ describe('retries', () => {
       fc.property(fraction, fc.array(fraction, { maxLength: 200 }), (random, early) => {
         let failingForMs = 0;
         for (let failures = 0; ; failures++) {
-          const next = afterFailure(DEFAULT_RETRY_DELAYS_S, { failures, failingForMs, blamesTarget: true }, random);
+          const next = afterFailure(null, { failures, failingForMs, blamesTarget: true }, random);
           if (!('delayMs' in next)) break;
           failingForMs += next.delayMs * (early[failures] ?? 1);
         }
@@ -28,9 +27,9 @@ describe('retries', () => {
   it('come early only by default, and only if the target is to blame and has named no time', () => {
     const first = { failures: 0, failingForMs: 0, blamesTarget: true };
     expect([
-      afterFailure(DEFAULT_RETRY_DELAYS_S, first, 1),
-      afterFailure(DEFAULT_RETRY_DELAYS_S, { ...first, blamesTarget: false }, 0),
-      afterFailure(DEFAULT_RETRY_DELAYS_S, { ...first, retryAfterMs: 9000 }, 0),
+      afterFailure(null, first, 1),
+      afterFailure(null, { ...first, blamesTarget: false }, 0),
+      afterFailure(null, { ...first, retryAfterMs: 9000 }, 0),
       afterFailure([10], first, 0.5),
       afterFailure([10], { ...first, failures: 1 }, 0),
     ]).toEqual([
@@ -40,17 +39,6 @@ describe('retries', () => {
       { run: 'retry', delayMs: 11_000 },
       { run: 'failed' },
     ]);
-  });
-
-  it.each([
-    ['120', 2 * MINUTE_MS],
-    ['Thu, 01 Jan 1970 02:00:00 GMT', HOUR_MS],
-    ['Thu, 01 Jan 1970 00:00:00 GMT', undefined],
-    ['9'.repeat(400), DAY_MS],
-    ['soon', undefined],
-    [undefined, undefined],
-  ])('read Retry-After %#', (text, ms) => {
-    expect(parseRetryAfter(text, HOUR_MS)).toBe(ms);
   });
 });
 

@@ -1,18 +1,17 @@
-import type { HttpTarget } from '#libs/api/documents';
 import type { RoutineEntity, Snapshot } from '#libs/config';
 import type { Database } from '#libs/postgres';
 import { type Logger, pause, Wakeup, within } from '#libs/runtime';
+import { type Attempt, isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
 import { hurryStalled, releaseToStream } from '../queue/changes.js';
 import { peek } from '../queue/peek.js';
 import { isLimited, type LeasedRun, type Queue } from '../queue/queue.js';
 import { unpack } from '../queue/unpack.js';
 import type { Wakeups } from '../queue/wakeups.js';
 import type { Replies } from '../runs/replies.js';
-import { begin, judge } from './attempt.js';
-import type { Endpoints } from './endpoints.js';
+import { runOf, type Targets } from '../targets.js';
+import { judge } from './attempt.js';
 import { drop, type Flight, type Flights, isLeased, LEASE_MS } from './flights.js';
 import { Pace } from './pace.js';
-import type { Posting } from './poster.js';
 
 const IDLE_MS = 30_000;
 const RETRY_MS = 500;
@@ -29,7 +28,7 @@ const REPLICA_BYTES = 128 * 2 ** 20;
 
 export interface LaneTools {
   database: Database;
-  endpoints: Endpoints;
+  targets: Targets;
   flights: Flights;
   logger: Logger;
   queue: Queue;
@@ -41,7 +40,7 @@ export interface LaneTools {
 /** The attempts that were begun together. */
 interface Volley {
   routine: RoutineEntity;
-  target: HttpTarget;
+  target: OpenTarget;
   probe: boolean;
   leasedAtMs: number;
   startedAtMs: number;
@@ -94,7 +93,7 @@ export class Lane {
     if (!configuration) return RETRY_MS;
     const routine = configuration.workspaces.get(this.workspaceId)?.routines.get(this.routineId);
     if (!routine) return 'done';
-    if (routine.target.type === 'http' && !routine.hold) return this.send(routine, routine.target);
+    if (isPushed(routine.target) && !routine.hold) return this.send(routine, routine.target);
     if (routine.target.type === 'stream' && !routine.hold) {
       await unpack(database, 'routine', this.routineId);
       const released = await releaseToStream(database, this.routineId);
@@ -105,16 +104,16 @@ export class Lane {
     return this.open.size > 0 ? IDLE_MS : 'done';
   }
 
-  private async send(routine: RoutineEntity, target: HttpTarget): Promise<number | 'done'> {
-    const { database, endpoints, flights, queue } = this.tools;
+  private async send(routine: RoutineEntity, settings: PushTarget): Promise<number | 'done'> {
+    const { database, targets, flights, queue } = this.tools;
     const { pace, open } = this;
-    const endpoint = await endpoints.of(this.workspaceId, routine, target);
+    const target = await targets.of(this.workspaceId, routine, settings);
     if (!this.sentTo && (await peek(database, [this.routineId]))[0]?.stalled) pace.assumeDown(performance.now());
     if (this.sentTo !== routine) pace.tryNow();
     this.sentTo = routine;
     if (this.cameBack) this.cameBack = await hurryStalled(database, this.routineId);
 
-    const limits = { concurrency: routine.concurrency, ratePerS: target.rate_per_s };
+    const limits = { concurrency: routine.concurrency, ratePerS: target.ratePerS };
     const { max, probe, waitMs } = pace.allow(performance.now(), open.size, limits);
     let maxBytes = flights.bytes > REPLICA_BYTES ? 1 : LANE_BYTES;
     for (const flight of open) maxBytes -= flight.bytes;
@@ -135,8 +134,8 @@ export class Lane {
     if (runs.length === 0 || !isLeased({ leasedAtMs })) return this.rest();
     this.tookAtMs = performance.now();
     pace.started(runs.length, probe);
-    const postings = runs.map((run) => begin(endpoint, run));
-    const allAnswered = within(TOGETHER_MS, Promise.all(postings.map(({ answer }) => answer)));
+    const postings = runs.map((run) => target.attempt(runOf(run)));
+    const allAnswered = within(TOGETHER_MS, Promise.all(postings.map(({ outcome }) => outcome)));
     const volley = { routine, target, probe, leasedAtMs, startedAtMs: this.tookAtMs, allAnswered };
     runs.forEach((run, index) => void this.attempt(run, postings[index]!, volley));
     return this.wantsRoom || this.cameBack ? 0 : LINGER_MS;
@@ -150,7 +149,7 @@ export class Lane {
     return dueInMs > -RETRY_MS ? Math.max(dueInMs, GATHER_MS) : IDLE_MS;
   }
 
-  private async attempt(run: LeasedRun, posting: Posting, volley: Volley): Promise<void> {
+  private async attempt(run: LeasedRun, posting: Attempt, volley: Volley): Promise<void> {
     const { workspaceId, routineId, tools } = this;
     const { routine, target, probe, leasedAtMs, startedAtMs } = volley;
     const { run_id: runId, lease } = run;
@@ -160,21 +159,21 @@ export class Lane {
     this.open.add(flight);
     tools.flights.add(flight);
     try {
-      const answer = await posting.answer;
+      const outcome = await posting.outcome;
       // A Set's outgrown tables keep their flights until a full collection, and would keep each request with them.
       flight.posting = undefined;
       if (flight.dropped) return;
-      const next = judge(answer, run, target, this.pace, startedAtMs);
+      const next = judge(outcome, run, target, this.pace, startedAtMs);
       if (probe && !this.pace.isDown) this.cameBack = true;
       const status = next.run === 'succeeded' ? 'succeeded' : 'failed';
-      const { status: http_status, error } = answer;
+      const { httpStatus: http_status, error } = outcome;
       const duration_ms = Math.round(performance.now() - startedAtMs);
       const line = { routine_id: routineId, run_id: runId, attempt: run.attempt, duration_ms, http_status, error };
       tools.logger[status === 'failed' ? 'info' : 'debug'](line, `attempt ${status}`);
       // The next run need not wait for this one's commit unless a limit is counted there, or a retry must be seen.
       isAwaited = status === 'failed' || probe || isLimited(routine);
       if (!isAwaited) this.free(flight);
-      const reply = answer.reply && (await tools.replies.seal(runId, answer.reply));
+      const reply = outcome.reply && (await tools.replies.seal(runId, outcome.reply));
       if (!isAwaited) await volley.allAnswered;
       const note = { status, duration_ms, http_status, error, reply } as const;
       await tools.flights.land(flight, { workspaceId, runId, lease, note, next }, isAwaited);

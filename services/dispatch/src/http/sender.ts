@@ -7,7 +7,7 @@ import { hasWork, peekAtAll, soonest, tendInMs } from '../queue/peek.js';
 import { Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { Replies } from '../runs/replies.js';
-import { Endpoints } from './endpoints.js';
+import { Targets } from '../targets.js';
 import { Flights } from './flights.js';
 import { Lane, type LaneTools } from './lane.js';
 
@@ -21,7 +21,7 @@ export class Sender {
 
   constructor(
     database: Database,
-    endpoints: Endpoints,
+    targets: Targets,
     flights: Flights,
     queue: Queue,
     replies: Replies,
@@ -29,7 +29,7 @@ export class Sender {
     wakeups: Wakeups,
     { logger }: ServiceContext,
   ) {
-    this.tools = { database, endpoints, flights, logger, queue, replies, snapshot, wakeups };
+    this.tools = { database, targets, flights, logger, queue, replies, snapshot, wakeups };
   }
 
   async run(term: AbortSignal): Promise<void> {

@@ -8,8 +8,9 @@ import { orRefuse } from '#libs/rest';
 import { Wakeup } from '#libs/runtime';
 import { readStoredBody } from '#libs/signatures';
 import { type Backlog, hasWork, peek, soonest, tendInMs } from '../queue/peek.js';
-import { headersOf, type LeasedRun, Queue } from '../queue/queue.js';
+import { type LeasedRun, Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';
+import { headersOf } from '../targets.js';
 
 const DEFAULT_LEASE_S = 60;
 const LOOK_EVERY_MS = 5000;

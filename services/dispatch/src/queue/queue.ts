@@ -43,11 +43,6 @@ export function dataOf(evidence: Evidence, { body, contentType }: StoredBody): J
   return eventData(evidence, readStoredBody(evidence.signature_profile, body, contentType));
 }
 
-/** The headers that a run's handler gets with the body. */
-export function headersOf({ contentType, headers }: StoredBody): Record<string, string> {
-  return contentType === null ? headers : Object.assign({}, headers, { 'content-type': contentType });
-}
-
 /** Whether one run's end can let another start. */
 export function isLimited({ concurrency, order_by }: RoutineEntity): boolean {
   return concurrency !== null || order_by !== null;

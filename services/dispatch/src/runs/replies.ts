@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bodies } from '#libs/bodies';
-
-export const KEPT_REPLY_BYTES = 2048;
+import { KEPT_REPLY_BYTES } from '#libs/targets/attempts';
 
 /** A target's reply or a worker's words may quote the body, so they are encrypted as bodies are. */
 @Injectable()
