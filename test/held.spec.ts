@@ -33,7 +33,7 @@ describe('under an expired key', () => {
     await eventually(async () => expect(await verifyLedger(workspace)).toMatchObject({ entries: 5 }));
     const ids = [1, 2, 3].map(() => crypto.randomUUID());
     const samples = ids.map((deliveryId) => source.sample({ deliveryId }));
-    for (const sample of [...samples, samples[0]!, admitted]) expect((await post(sample)).status).toBe(503);
+    for (const sample of [...samples, samples[0]!, admitted]) expect((await post(sample)).status).toBe(200);
     expect((await post(source.sample({}, 'a stranger'))).status).toBe(401);
     await workspace.refusal('key_expired', 5);
 
@@ -74,7 +74,8 @@ describe('under an expired key', () => {
   it('goes on holding after a rotation whose command failed', async () => {
     const { workspace, source } = await expiredSubscription();
     expect((await sandbox.run(['rotate', '--exec', 'false'], envOf(workspace))).code).toBe(1);
-    expect((await post(source.sample())).status).toBe(503);
+    await source.deliver();
+    await workspace.refusal('key_expired');
   });
 });
 

@@ -1,8 +1,12 @@
+export { CLOCK_ALLOWANCE_MS, isMintedKey } from './minted-key.js';
 export type { Info, Token, Workspace } from './routes/access.js';
 export {
   type InConnection,
   type InSubscription,
   type KeyWindow,
+  type Orphans,
+  orphansOf,
+  type SourceScope,
   type Source,
   type Subscription,
   type SubscriptionList,

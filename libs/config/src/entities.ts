@@ -43,6 +43,10 @@ export interface KeyEntity extends KeyLife {
   secret_ref: string;
   /** On a key that was rotated out: the end that it had before, which an undo gives back. */
   own_end_ms?: number;
+  /** On a key that expires before its overlap ends: until then, what it verifies is held. */
+  held_until_ms?: number;
+  /** Its start was still in the future when it was stored. */
+  scheduled?: true;
 }
 
 export interface SubscriptionEntity extends HoldsSecrets {
@@ -52,6 +56,8 @@ export interface SubscriptionEntity extends HoldsSecrets {
   notification_url: string | null;
   current_key: KeyEntity;
   previous_key: KeyEntity | null;
+  /** Keys from before the previous one, whose overlap had not ended at the last rotation. The newest is first. */
+  older_keys?: KeyEntity[];
   /** Every version that it has had, so that a version in evidence names one key. */
   key_versions: string[];
 }
@@ -107,6 +113,11 @@ export type EntityKind = keyof Entities;
 export type Change = {
   [Kind in EntityKind]: { kind: Kind; workspace_id: string; id: string; entity: Entities[Kind] | null };
 }[EntityKind];
+
+/** The current key, and then the earlier ones from the newest. */
+export function keysOf(keys: Pick<SubscriptionEntity, 'current_key' | 'previous_key' | 'older_keys'>): KeyEntity[] {
+  return [keys.current_key, ...(keys.previous_key ? [keys.previous_key] : []), ...(keys.older_keys ?? [])];
+}
 
 export function subscriptionKey(connectionId: string, subscriptionId: string): string {
   return `${connectionId}/${subscriptionId}`;

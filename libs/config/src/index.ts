@@ -5,6 +5,7 @@ export {
   type HoldsSecrets,
   type Installation,
   type KeyEntity,
+  keysOf,
   type RoutineEntity,
   type RoutineSettings,
   type StoredProposal,

@@ -1,14 +1,20 @@
 import { Injectable } from '@nestjs/common';
+import { keyExpiryMs } from '#libs/api';
 import { type Configuration, Snapshot } from '#libs/config';
 import { Broker, Stream } from '#libs/jetstream';
 import { intakeStream } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 
-/** For each subscription, the seconds until it has no key left. */
+/** For each subscription whose key can expire, the seconds until it does. */
 function keyLives({ workspaces }: Configuration, nowMs: number): number[] {
   return [...workspaces.values()]
-    .flatMap(({ subscriptions }) => [...subscriptions.values()])
-    .map(({ current_key, previous_key }) => Math.max(current_key.not_after_ms, previous_key?.not_after_ms ?? 0))
+    .flatMap(({ connections, subscriptions }) =>
+      [...subscriptions.values()].map(({ connection_id, current_key }) => {
+        const connection = connections.get(connection_id);
+        return connection ? keyExpiryMs(connection, current_key.not_after_ms) : Infinity;
+      }),
+    )
+    .filter(Number.isFinite)
     .map((endMs) => (endMs - nowMs) / 1000);
 }
 

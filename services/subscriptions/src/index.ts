@@ -6,6 +6,7 @@ import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { AuditController } from './audit/controller.js';
 import { ConnectionsController } from './connections/controller.js';
+import { OrphanReport } from './connections/orphans.js';
 import { ConsolePages } from './console/pages.js';
 import { SignInController } from './console/sign-in-controller.js';
 import { InfoController } from './info/controller.js';
@@ -52,6 +53,7 @@ import { Installer } from './workspaces/installer.js';
     GatewayUrl,
     Installer,
     Intake,
+    OrphanReport,
     Outbox,
     RoutineViews,
     Snapshot,

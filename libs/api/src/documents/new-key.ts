@@ -1,9 +1,6 @@
-import { formatInstant, MINUTE_MS, newId } from '#libs/model';
-import { MAX_KEY_LIFE_MS } from './subscription-rules.js';
+import { formatInstant, newId } from '#libs/model';
+import { CLOCK_ALLOWANCE_MS, MAX_KEY_LIFE_MS } from '../minted-key.js';
 import type { EncryptedCredential, WebhookKey } from './subscription.js';
-
-/** A key starts a little in the past, in case this machine's clock is ahead of the gateway's. */
-const CLOCK_ALLOWANCE_MS = 5 * MINUTE_MS;
 
 /** A key that lasts as long as a key may, and starts after the one that it replaces. */
 export function newKey(credential: EncryptedCredential, nowMs: number, replaces?: { not_before: string }): WebhookKey {

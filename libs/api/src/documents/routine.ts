@@ -61,7 +61,7 @@ export class Owner {
   id!: string;
 }
 
-@Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'proposal', 'created_at')
+@Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'source_deleted', 'proposal', 'created_at')
 class RoutineOptions {
   /** Only events of this type start the routine. */
   @IsOptional()

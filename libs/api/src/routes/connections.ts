@@ -2,12 +2,16 @@ import type { Envelope } from '#libs/secrets';
 import type { WebhookSpec } from '#libs/vendors';
 import type { Connection, ConnectionChange, NewConnection } from '../documents/connection.js';
 import type { KeyRotation, RotationUndo, SecretCapture, WebhookSubscription } from '../documents/subscription.js';
+import type { Trigger } from '../documents/routine-trigger.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
 export interface KeyWindow {
   version: string;
   not_before: string;
+  /** It does not end the current key of a connection whose `key_policy` is `renew`. */
   not_after: string;
+  /** Only on a key that expires before its overlap ends: until then, what it verifies is held. */
+  held_until?: string;
 }
 
 /** A subscription as the API shows it: without key material. */
@@ -17,15 +21,30 @@ export interface Subscription {
   spec: WebhookSpec;
   current_key: KeyWindow;
   previous_key: KeyWindow | null;
+  /** Only after a rotation within an overlap: the keys from before the previous one, newest first. */
+  older_keys?: KeyWindow[];
 }
 
 export interface SubscriptionList {
   subscriptions: Subscription[];
 }
 
+export interface RotatedList extends SubscriptionList {
+  /** Only where an earlier key stops admitting deliveries before the overlap that was asked for ends. */
+  warnings?: string[];
+}
+
 /** What people call a source: a connection, which usually has one subscription. */
 export interface Source extends Connection {
   subscriptions: Subscription[];
+}
+
+/** What outlives a deleted connection or subscription. A field with nothing to say is left out. */
+export interface Orphans {
+  /** The routines that it fed. They are not active until they are given another trigger. */
+  routines?: { routine_id: string; name: string }[];
+  /** How many deliveries it holds. They can still be released or discarded. */
+  held?: number;
 }
 
 export interface InConnection extends InWorkspace {
@@ -42,13 +61,13 @@ export interface ConnectionOperations {
   createConnection: { params: InWorkspace; body: NewConnection; answer: Connection };
   readConnection: { params: InConnection; answer: Connection };
   changeConnection: { params: InConnection; body: ConnectionChange; answer: Connection };
-  deleteConnection: { params: InConnection; answer: { connections: Connection[] } };
+  deleteConnection: { params: InConnection; answer: Orphans & { connections: Connection[] } };
   listSubscriptions: { params: InConnection; answer: SubscriptionList };
   putSubscription: { params: InSubscription; body: WebhookSubscription; answer: SubscriptionList };
-  rotateKey: { params: InSubscription; body: KeyRotation; answer: SubscriptionList };
+  rotateKey: { params: InSubscription; body: KeyRotation; answer: RotatedList };
   captureSecret: { params: InSubscription; body: SecretCapture; answer: { sealed_secret: Envelope | null } };
   undoRotation: { params: InSubscription; body: RotationUndo; answer: SubscriptionList };
-  deleteSubscription: { params: InSubscription; answer: SubscriptionList };
+  deleteSubscription: { params: InSubscription; answer: Orphans & SubscriptionList };
 }
 
 const CONNECTION = `${WORKSPACE}/connections/:connection_id`;
@@ -128,4 +147,26 @@ export const connectionRoutes = {
 /** Where a vendor posts a subscription's events. */
 export function subscriptionUrl(gatewayUrl: string, at: InSubscription): string {
   return `${gatewayUrl}/webhooks/${at.workspace_id}/${at.connection_id}/${at.subscription_id}`;
+}
+
+/** A whole connection, or one of its subscriptions. */
+export interface SourceScope {
+  connection_id: string;
+  subscription_id?: string;
+}
+
+/** What deleting it leaves, among a workspace's routines and counts of held deliveries. */
+export function orphansOf(
+  { connection_id, subscription_id }: SourceScope,
+  routines: readonly { routine_id: string; name: string; trigger: Trigger }[],
+  holds: readonly (SourceScope & { count: number })[],
+): Orphans {
+  const isWithin = (each: SourceScope): boolean =>
+    each.connection_id === connection_id && (subscription_id === undefined || each.subscription_id === subscription_id);
+  const fed = routines.filter(({ trigger }) => trigger.type === 'subscription' && isWithin(trigger));
+  const held = holds.filter(isWithin).reduce((sum, { count }) => sum + count, 0);
+  return {
+    routines: fed.length > 0 ? fed.map(({ routine_id, name }) => ({ routine_id, name })) : undefined,
+    held: held || undefined,
+  };
 }

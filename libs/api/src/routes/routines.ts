@@ -25,6 +25,8 @@ export interface Routine extends RoutineDefinition {
   has_secret: boolean;
   /** False while the whole routine is only proposed. */
   accepted: boolean;
+  /** Only where its subscription has been deleted. It then reads as not `active` until it has another trigger. */
+  source_deleted?: true;
   proposal: Proposal | null;
   created_at: string;
 }

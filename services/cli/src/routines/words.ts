@@ -4,8 +4,9 @@ import { stringifyJson } from '#libs/model';
 import type { Catalog } from '../shared/catalog.js';
 import { type Cell, formatFacts, note, printFacts, quoted, safe } from '../shared/output.js';
 
-export function stateOf({ accepted, active, hold, proposal }: Routine): string {
+export function stateOf({ accepted, active, hold, proposal, source_deleted }: Routine): string {
   if (!accepted) return 'proposed';
+  if (source_deleted) return 'source deleted';
   const states = [!active && 'paused', hold && 'held', active && !hold && 'active', proposal && 'change proposed'];
   return states.filter(Boolean).join(', ');
 }

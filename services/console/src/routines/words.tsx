@@ -35,8 +35,13 @@ export function Where({ target }: { target: Target }): ReactNode {
   return target.type === 'http' ? <Outside text={target.url} /> : TARGET_TITLES[target.type];
 }
 
-export function RoutineState({ routine: { accepted, proposal, active, hold } }: { routine: Routine }): ReactNode {
+export function RoutineState({
+  routine: { accepted, proposal, active, hold, source_deleted },
+}: {
+  routine: Routine;
+}): ReactNode {
   if (!accepted) return <Badge tone="info">proposed</Badge>;
+  if (source_deleted) return <Badge tone="warn">source deleted</Badge>;
   if (!active) return <Badge tone="plain">paused</Badge>;
   if (hold) return <Badge tone="warn">on hold</Badge>;
   return proposal ? <Badge tone="info">to review</Badge> : <Badge tone="good">active</Badge>;

@@ -15,8 +15,7 @@ const USUAL_OUTCOMES = ['admitted', 'duplicate', 'signature_mismatch', 'body_too
 const WAITING_BYTES = 32 * 2 ** 20;
 const WEIGHT_BYTES = { request: 4096, delivery: 1024, match: 128 };
 
-const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'key_expired' | 'hold_full', string> = {
-  key_expired: "the subscription's key has expired; the delivery is held until the key is rotated",
+const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'hold_full', string> = {
   hold_full: "the subscription's key has expired, and no more deliveries can be held; rotate it",
   broker_down: 'the message broker cannot be reached',
   intake_full: 'too many deliveries are waiting to be recorded',
@@ -24,6 +23,8 @@ const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'key_expired' 
   no_verdict: 'the delivery could not be recorded in time; sending it again is safe',
   set_aside: 'the delivery could not be processed, and was set aside',
 };
+
+const KEY_EXPIRED = 'the key that verified it has expired; the delivery is held until it is released';
 
 const REPEATS = {
   duplicate: 'it repeats a delivery that was admitted',
@@ -128,7 +129,7 @@ export class Door {
     room.giveBack(visitor.workspaceId, bytes);
     const cause = this.settle(visitor, deliveries, outcomes);
     if (cause) return refuse(503, cause, UNAVAILABLE[cause]);
-    return outcomes.some(({ outcome }) => outcome === 'admitted') ? 'admitted' : 'repeated';
+    return outcomes.some(({ outcome }) => outcome === 'admitted' || outcome === 'held') ? 'admitted' : 'repeated';
   }
 
   private takeRoom(workspaceId: string, bytes: number): Shares | undefined {
@@ -145,8 +146,10 @@ export class Door {
     outcomes.forEach((each, index) => {
       if (each.outcome === 'unavailable') failure = each.cause;
       else if (each.outcome === 'set_aside' || each.outcome === 'hold_full') failure = each.outcome;
-      else if (each.outcome === 'held') failure ??= 'key_expired';
-      else if (each.outcome === 'admitted') this.outcomes.add(each.outcome);
+      else if (each.outcome === 'held' && deliveries[index]!.fact.held) {
+        const claimedId = deliveries[index]!.fact.delivery_id;
+        this.note(visitor, { status: 200, cause: 'key_expired', detail: KEY_EXPIRED, claimedId });
+      } else if (each.outcome === 'admitted' || each.outcome === 'held') this.outcomes.add(each.outcome);
       else {
         const claimedId = deliveries[index]?.fact.delivery_id;
         this.note(visitor, {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Connection } from '#libs/api/documents';
 import {
   type KeyEntity,
+  keysOf,
   type RoutineEntity,
   sortedBy,
   type SubscriptionEntity,
@@ -11,13 +12,9 @@ import {
 import { listensTo, type Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Keyring } from '#libs/secrets/keyring';
-import { type PreparedKey, prepareKey } from '#libs/signatures';
+import { prepareKey } from '#libs/signatures';
 import { findProfile, type Profile } from '#libs/vendors';
-
-export interface OpenedKey extends KeyEntity {
-  /** Undefined if the envelope cannot be opened, or holds no key for the profile's scheme. */
-  key: PreparedKey | undefined;
-}
+import type { OpenedKey } from './keys.js';
 
 /** All that a subscription's requests need, worked out once for each change of its workspace. */
 export interface Inlet {
@@ -54,7 +51,7 @@ export class Inlets {
   }
 
   private prepare(workspace: WorkspaceConfiguration, connection: Connection, subscription: SubscriptionEntity): Inlet {
-    const { connection_id, subscription_id, signature_profile, current_key, previous_key, sealed } = subscription;
+    const { connection_id, subscription_id, signature_profile, sealed } = subscription;
     const profile = findProfile(signature_profile);
     if (!profile) throw new Error(`this version does not know the profile ${signature_profile}`);
     const open = async (key: KeyEntity): Promise<OpenedKey> => {
@@ -71,7 +68,7 @@ export class Inlets {
       routines: sortedBy('routine_id', workspace.routines.values()).filter((routine) =>
         listensTo(routine, subscription),
       ),
-      keys: Promise.all([current_key, previous_key].flatMap((key) => (key ? open(key) : []))),
+      keys: Promise.all(keysOf(subscription).map(open)),
     };
   }
 }

@@ -59,7 +59,7 @@ export class SubscriptionRoute {
     if (!inlet) return NOT_FOUND;
     const { profile, subscription, connection } = inlet;
     const nowMs = Date.now();
-    const { keys, expired, unreadable } = chooseKeys(await inlet.keys, nowMs);
+    const { keys, expired, unreadable } = chooseKeys(await inlet.keys, connection, nowMs);
     const [notificationUrl, upstreamConnectionId] = [subscription.notification_url, connection.upstream_connection_id];
     const expectation = { profile, keys, notificationUrl, upstreamConnectionId, maxBodyBytes };
     const inspection = inspect(expectation, { method, target, headers, body }, nowMs);
@@ -70,7 +70,7 @@ export class SubscriptionRoute {
         unreadable && inspection.cause === 'signature_mismatch' ? KEY_UNREADABLE : inspection,
       );
     }
-    return this.admit(visitor, inlet, inspection, { hold: expired });
+    return this.admit(visitor, inlet, inspection, { hold: expired.includes(inspection.keyVersion) });
   }
 
   private find(

@@ -5,6 +5,7 @@ import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { OrphanReport } from './orphans.js';
 import { changeConnection, deleteConnection, newConnection } from './rules.js';
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listConnections'> {
@@ -13,7 +14,10 @@ function listOf(workspace: WorkspaceConfiguration): Answer<'listConnections'> {
 
 @Controller()
 export class ConnectionsController {
-  constructor(private readonly commands: Commands) {}
+  constructor(
+    private readonly commands: Commands,
+    private readonly orphans: OrphanReport,
+  ) {}
 
   @Operation('listConnections')
   list(@Who() who: Member): Answer<'listConnections'> {
@@ -46,6 +50,7 @@ export class ConnectionsController {
 
   @Operation('deleteConnection')
   async delete(@Who() who: Member, @Param('connection_id') connectionId: string): Promise<Answer<'deleteConnection'>> {
-    return listOf(orRefuse(await this.commands.run(who, (workspace) => deleteConnection(workspace, connectionId))));
+    const after = orRefuse(await this.commands.run(who, (workspace) => deleteConnection(workspace, connectionId)));
+    return { ...listOf(after), ...(await this.orphans.of(after, { connection_id: connectionId })) };
   }
 }

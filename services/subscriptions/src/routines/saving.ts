@@ -9,6 +9,13 @@ export type Result = Decision<Effect<RoutineEvent>>;
 /** Leaves room for its sealed secrets in one message of 1 MiB, which is a broker's default limit. */
 const MAX_ROUTINE_BYTES = 960 * 1024;
 
+export function lacksSource(workspace: WorkspaceConfiguration, trigger: RoutineSettings['trigger']): boolean {
+  return (
+    trigger.type === 'subscription' &&
+    !workspace.subscriptions.has(subscriptionKey(trigger.connection_id, trigger.subscription_id))
+  );
+}
+
 /** A routine outlives its subscription, so the trigger is looked up only when it is among the changes. */
 export function changesProblem(
   workspace: WorkspaceConfiguration,
@@ -16,11 +23,7 @@ export function changesProblem(
   changes: Partial<RoutineSettings>,
   nowMs: number,
 ): string | undefined {
-  const { trigger } = changes;
-  const dangling =
-    trigger?.type === 'subscription' &&
-    !workspace.subscriptions.has(subscriptionKey(trigger.connection_id, trigger.subscription_id));
-  return dangling
+  return changes.trigger && lacksSource(workspace, changes.trigger)
     ? 'trigger: this workspace has no such subscription'
     : routineProblem({ ...before, ...changes }, nowMs);
 }

@@ -4,6 +4,7 @@ import { type RoutineEntity, sortedBy, type StoredProposal, type WorkspaceConfig
 import { readFilters } from '#libs/model';
 import { found } from '#libs/rest';
 import { GatewayUrl } from '../relay/gateway-url.js';
+import { lacksSource } from './saving.js';
 import type { Supplies } from './secrets.js';
 
 function showProposal({ changes: { filters, ...changes }, ...proposal }: StoredProposal): Proposal {
@@ -16,7 +17,9 @@ export class RoutineViews {
   constructor(private readonly gatewayUrl: GatewayUrl) {}
 
   list(workspace: WorkspaceConfiguration): Answer<'listRoutines'> {
-    return { routines: sortedBy('routine_id', workspace.routines.values()).map((routine) => this.show(routine)) };
+    return {
+      routines: sortedBy('routine_id', workspace.routines.values()).map((routine) => this.show(workspace, routine)),
+    };
   }
 
   /** With the secrets that it took from these supplies. */
@@ -24,7 +27,7 @@ export class RoutineViews {
     const routine = found(workspace.routines.get(routineId), 'routine');
     const used = ({ ref }: { ref: string }): boolean => routine.secret_refs?.includes(ref) ?? false;
     return {
-      ...this.show(routine),
+      ...this.show(workspace, routine),
       secret: supplies && [supplies.secret].find(used)?.plain.reveal(),
       target_secret: supplies && Object.values(supplies.targetSecret).find(used)?.plain.reveal(),
     };
@@ -35,9 +38,11 @@ export class RoutineViews {
     return base && route_id && routineUrl(base, route_id);
   }
 
-  private show(routine: RoutineEntity): Routine {
+  private show(workspace: WorkspaceConfiguration, routine: RoutineEntity): Routine {
     const { routine_id, name, trigger, event_type, active, hold, instruction, owner, target } = routine;
     const { concurrency, order_by, accepted, proposal, created_at } = routine;
+    // It is not paused, so its queued runs and those of released deliveries are still sent.
+    const orphaned = lacksSource(workspace, trigger);
     return {
       routine_id,
       name,
@@ -46,7 +51,8 @@ export class RoutineViews {
       has_secret: routine.secret_ref !== null,
       event_type,
       filters: readFilters(routine.filters),
-      active,
+      active: active && !orphaned,
+      source_deleted: orphaned || undefined,
       hold,
       instruction,
       owner,

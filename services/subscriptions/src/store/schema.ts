@@ -2,6 +2,7 @@ import { EntitySchema } from 'typeorm';
 import type { Schema } from '#libs/postgres';
 import type { StoredEvent } from './events.js';
 import { CreateEventStore1798848000000 } from './migrations/1798848000000-create-event-store.js';
+import { RenewMintedKeys1798988763000 } from './migrations/1798988763000-renew-minted-keys.js';
 
 export const StoredEvents = new EntitySchema<StoredEvent>({
   name: 'events',
@@ -18,6 +19,6 @@ export const StoredEvents = new EntitySchema<StoredEvent>({
 
 export const schema: Schema = {
   name: 'subscriptions',
-  migrations: [CreateEventStore1798848000000],
+  migrations: [CreateEventStore1798848000000, RenewMintedKeys1798988763000],
   entities: [StoredEvents],
 };

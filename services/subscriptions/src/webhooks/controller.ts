@@ -5,9 +5,11 @@ import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfig
 import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';
 import { findProfile } from '#libs/vendors';
+import { OrphanReport } from '../connections/orphans.js';
 import { Commands } from '../store/commands.js';
 import type { Effect } from '../store/events.js';
-import { deleteSubscription, putSubscription, rotateKey, type SubscriptionPath, undoRotation } from './rules.js';
+import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
+import { deleteSubscription, idOf, putSubscription, type SubscriptionPath } from './rules.js';
 
 const MAX_BODY_BYTES = 128 * 1024;
 
@@ -21,8 +23,13 @@ function orRefuseVaguely<Value>(decision: Decision<Value>): Value {
   return orRefuse(decision.ok ? decision : { ...decision, detail: DETAILS[decision.code] ?? decision.detail });
 }
 
-function showKey({ version, not_before_ms, not_after_ms }: KeyEntity): KeyWindow {
-  return { version, not_before: formatInstant(not_before_ms), not_after: formatInstant(not_after_ms) };
+function showKey({ version, not_before_ms, not_after_ms, held_until_ms }: KeyEntity): KeyWindow {
+  return {
+    version,
+    not_before: formatInstant(not_before_ms),
+    not_after: formatInstant(not_after_ms),
+    held_until: held_until_ms === undefined ? undefined : formatInstant(held_until_ms),
+  };
 }
 
 function show(subscription: SubscriptionEntity): Subscription {
@@ -32,6 +39,7 @@ function show(subscription: SubscriptionEntity): Subscription {
     spec: findProfile(subscription.signature_profile)!.spec,
     current_key: showKey(subscription.current_key),
     previous_key: subscription.previous_key && showKey(subscription.previous_key),
+    older_keys: subscription.older_keys?.length ? subscription.older_keys.map(showKey) : undefined,
   };
 }
 
@@ -41,7 +49,10 @@ function listOf(workspace: WorkspaceConfiguration, connectionId: string): Subscr
 
 @Controller()
 export class WebhooksController {
-  constructor(private readonly commands: Commands) {}
+  constructor(
+    private readonly commands: Commands,
+    private readonly orphans: OrphanReport,
+  ) {}
 
   @Operation('listSources')
   listSources(@Who() { workspace }: Member): Answer<'listSources'> {
@@ -60,38 +71,60 @@ export class WebhooksController {
   }
 
   @Operation('putSubscription')
-  put(@Who() who: Member, @Param() path: SubscriptionPath, @Req() request: ApiRequest): Promise<SubscriptionList> {
-    return this.write(who, path, request, WebhookSubscription, putSubscription);
-  }
-
-  @Operation('rotateKey')
-  rotate(@Who() who: Member, @Param() path: SubscriptionPath, @Req() request: ApiRequest): Promise<SubscriptionList> {
-    return this.write(who, path, request, KeyRotation, rotateKey);
-  }
-
-  @Operation('undoRotation')
-  undo(@Who() who: Member, @Param() path: SubscriptionPath, @Req() request: ApiRequest): Promise<SubscriptionList> {
-    return this.write(who, path, request, RotationUndo, (workspace, at, { version }) =>
-      undoRotation(workspace, at, { version, nowMs: Date.now() }),
-    );
-  }
-
-  @Operation('deleteSubscription')
-  async delete(@Who() who: Member, @Param() path: SubscriptionPath): Promise<SubscriptionList> {
-    const workspace = orRefuse(await this.commands.run(who, (before) => deleteSubscription(before, path)));
+  async put(
+    @Who() who: Member,
+    @Param() path: SubscriptionPath,
+    @Req() request: ApiRequest,
+  ): Promise<SubscriptionList> {
+    const { workspace } = await this.write(who, path, request, WebhookSubscription, putSubscription);
     return listOf(workspace, path.connection_id);
   }
 
+  @Operation('rotateKey')
+  async rotate(
+    @Who() who: Member,
+    @Param() path: SubscriptionPath,
+    @Req() request: ApiRequest,
+  ): Promise<Answer<'rotateKey'>> {
+    const { workspace, document } = await this.write(who, path, request, KeyRotation, rotateKey);
+    const rotated = workspace.subscriptions.get(idOf(path));
+    const warnings = rotated ? overlapWarnings(rotated, document.overlap_s, Date.now()) : [];
+    return { ...listOf(workspace, path.connection_id), warnings: warnings.length > 0 ? warnings : undefined };
+  }
+
+  @Operation('undoRotation')
+  async undo(
+    @Who() who: Member,
+    @Param() path: SubscriptionPath,
+    @Req() request: ApiRequest,
+  ): Promise<SubscriptionList> {
+    const { workspace } = await this.write(who, path, request, RotationUndo, undoRotation);
+    return listOf(workspace, path.connection_id);
+  }
+
+  @Operation('deleteSubscription')
+  async delete(@Who() who: Member, @Param() path: SubscriptionPath): Promise<Answer<'deleteSubscription'>> {
+    const workspace = orRefuse(await this.commands.run(who, (before) => deleteSubscription(before, path)));
+    return { ...listOf(workspace, path.connection_id), ...(await this.orphans.of(workspace, path)) };
+  }
+
+  /** Gives the document that was read, and the workspace as it is afterwards. */
   private async write<Document extends object>(
     who: Member,
     path: SubscriptionPath,
     request: ApiRequest,
     type: DocumentClass<Document>,
-    decide: (workspace: WorkspaceConfiguration, path: SubscriptionPath, document: Document) => Decision<Effect>,
-  ): Promise<SubscriptionList> {
+    decide: (
+      workspace: WorkspaceConfiguration,
+      path: SubscriptionPath,
+      document: Document,
+      nowMs: number,
+    ) => Decision<Effect>,
+  ): Promise<{ workspace: WorkspaceConfiguration; document: Document }> {
     found(who.workspace.connections.get(path.connection_id), 'connection');
     const document = orRefuseVaguely(await readDocument(request, type, MAX_BODY_BYTES));
-    const workspace = orRefuseVaguely(await this.commands.run(who, (before) => decide(before, path, document)));
-    return listOf(workspace, path.connection_id);
+    // By the wall clock, as the gateway judges keys. The event store's own time never goes back.
+    const decided = await this.commands.run(who, (before) => decide(before, path, document, Date.now()));
+    return { workspace: orRefuseVaguely(decided), document };
   }
 }
