@@ -25,7 +25,7 @@ describe('an event and its retry, which is a repeat if it has an identity', () =
     const sample = vendor.sample();
     const answer = { status: profile.name === 'discord_ed25519' ? 204 : 200, text: profile.success?.body ?? '' };
     expect([await post(sample), await post(sample)]).toMatchObject([answer, answer]);
-    await vendor.runs(profile.identity.by === 'none' ? 2 : 1);
+    await vendor.runs(profile.identity.length === 0 ? 2 : 1);
   });
 });
 

@@ -1,6 +1,6 @@
 import { MAX_JSON_DEPTH, type Trust } from '#libs/model';
 import { MAX_BATCH_ITEMS, MAX_FORM_FIELDS, MAX_LABEL_LENGTH } from '#libs/signatures';
-import { type Handshake, isInBody, type Place, type Profile, PROFILES } from '#libs/vendors';
+import { type Handshake, type Identity, isInBody, type Place, type Profile, PROFILES } from '#libs/vendors';
 
 const CONFIRMED: Record<Profile['confirmed']['by'], string> = {
   sdk: 'SDK or source',
@@ -18,13 +18,17 @@ const HANDSHAKES: Record<Handshake, string> = {
     'A GET with the verify token gets its challenge back as plain text. `hookwell add meta` prints the token: the ' +
     'first 32 hex digits of the SHA-256 of `hookwell verify token`, a line feed and the app secret.',
   xero: 'The "intent to receive" gets an empty 200, or an empty 401 where it is wrongly signed.',
-  head: 'A HEAD gets 200.',
+  bitbucket: "Data Center's unsigned `diagnostics:ping` gets 200.",
   woocommerce: 'The unsigned `webhook_id` ping gets 200.',
   notion:
     'The posted secret is kept only while `hookwell add notion` waits for it; at any other time it gets 401. The ' +
     'gateway seals it to a one-time key of that command, so the control plane cannot read it.',
   dropbox: "A GET's challenge is echoed as plain text.",
 };
+
+const GITHUB_UNIQUE =
+  ' where it has an id or a time that no other event shares: the four families, a push, a fork, a status, a new ' +
+  'comment, release or deployment, a submitted review, and a completed check or workflow';
 
 const code = (text: string): string => `\`${text}\``;
 const place = (at: Place): string => (isInBody(at) ? code(at) : `the ${code(at)} header`);
@@ -52,17 +56,34 @@ function cannotProve({ scheme, signsBody, broker, id, type }: Profile): string {
   return gaps.length > 0 ? `${gaps.join('; ')}.`.replace(/^./, (first) => first.toUpperCase()) : '';
 }
 
-function repeats({ identity, id = [] }: Profile): string {
+function knownBy(rule: Identity, { id = [] }: Profile): string {
   const byId = id.slice(0, 1).map(place).join();
-  if (identity.by === 'none') return 'Admitted again: it has no safe identity.';
-  if (identity.by === 'id') return `Known by ${byId}.`;
-  if (identity.by === 'id-or-body') return `Known by ${byId}, and by the body's digest.`;
-  if (identity.by === 'body') return `Known by the body's digest, since it holds ${code(identity.stamp)}.`;
-  return `Known by ${[...identity.all, ...(identity.also ?? [])].map(code).join(', ')} together.`;
+  switch (rule.by) {
+    case 'id':
+      return byId;
+    case 'id-or-body':
+      return `${byId}, and by the body's digest${rule.onlyGithubUnique ? GITHUB_UNIQUE : ''}`;
+    case 'body':
+      return `the body's digest${rule.ignoring ? ` without ${code(rule.ignoring)}` : ''}, where it holds ${rule.stamps.map(code).join(' or ')}`;
+    case 'header-and-body':
+      return `${place(rule.header)} and the body's digest together`;
+    case 'fields':
+      return `${[...rule.all, ...(rule.also ?? [])].map(code).join(', ')} together`;
+  }
+}
+
+function repeats(profile: Profile): string {
+  if (profile.identity.length === 0) return 'Admitted again: it has no safe identity.';
+  return `Known by ${profile.identity.map((rule) => knownBy(rule, profile)).join('; otherwise by ')}.`;
+}
+
+function batches({ batch }: Profile): string {
+  if (!batch?.updates) return batch ? 'Each item is an event, and is known by itself.' : '';
+  return `Each item of ${batch.updates.map(code).join(' or ')} is an event: the request's own bytes, with the other items and entries cut out.`;
 }
 
 function section(profile: Profile): string[] {
-  const { setup, scheme, spec, confirmed, handshake, maxBodyBytes } = profile;
+  const { setup, scheme, spec, confirmed, handshake, maxBodyBytes, impliedTypes, secretMember } = profile;
   const made = setup.secretFrom === 'user' ? 'Hookwell makes one; it goes in ' : '';
   const facts = {
     URL: `${setup.url}.`,
@@ -71,7 +92,11 @@ function section(profile: Profile): string[] {
     Proves: proves(profile),
     'Cannot prove': cannotProve(profile),
     'A repeat': repeats(profile),
-    Batches: profile.batch ? 'Each item is an event, and is known by itself.' : '',
+    Batches: batches(profile),
+    'Other types': impliedTypes
+      ? `${impliedTypes.map(({ name }) => code(name)).join(', ')}, for events that name none.`
+      : '',
+    Blanked: secretMember ? `The body's ${code(secretMember)} member is emptied before the body is kept.` : '',
     'Body cap': maxBodyBytes ? `At least ${maxBodyBytes / 1024} KiB.` : '',
     Handshake: handshake ? HANDSHAKES[handshake] : '',
     Confirmed: `${CONFIRMED[confirmed.by]} (${confirmed.source}).`,
@@ -85,7 +110,7 @@ function row({ title, provider, trust, identity, confirmed }: Profile): string {
     .toLowerCase()
     .replace(/[^\w -]/g, '')
     .replaceAll(' ', '-');
-  const dropped = identity.by === 'none' ? 'no' : 'yes';
+  const dropped = identity.length === 0 ? 'no' : 'yes';
   return `| [${title}](#${anchor}) | ${code(provider)} | ${trust} | ${dropped} | ${CONFIRMED[confirmed.by]} |`;
 }
 
@@ -123,8 +148,10 @@ export function vendorsPage(): string {
     '- An event of any type is admitted, and so is one that lacks its id (but for GitHub and OpenBot, which get 401).',
     '- A time rule is never tighter than 300 s. Where a retry may keep its first timestamp, it outlasts the retries or',
     "  there is none. `window_s` in `GET /api/v1/profiles` gives it; a spec's `timestamp_tolerance_s` cannot say either.",
-    '- A handshake is answered, and is never an event.',
-    "- A vendor that signs the URL is verified against the subscription's `notification_url` and the query received.",
+    '- A handshake is answered, and is never an event. A `HEAD` gets 200, and nothing is stored.',
+    '- A hex signature may be in either case, but for OpenBot.',
+    "- A vendor that signs the URL is verified against the subscription's `notification_url` and the query received,",
+    "  also where the query was escaped anew on its way, as `O'Hara` to `O%27Hara`.",
     `- JSON must be UTF-8, and at most ${MAX_JSON_DEPTH} levels deep. A byte-order mark is skipped, and big integers stay exact.`,
     '- A body that is not JSON gets 400, unless the vendor is known to send forms, XML, text or nothing.',
     '- A compressed body gets 415, but for gzip under the body HMAC forms.',

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { parse, stringify } from 'node:querystring';
 import type { SignedPart } from '#libs/vendors';
 import { queryOf } from './query.js';
 import { type FormFields, isForm } from './forms.js';
@@ -24,6 +25,19 @@ const URL_PARTS = /^([a-z]+:\/\/(?:\[[^\]]*\]|[^/?:]*))(:\d+)?(.*)$/is;
 
 const HUBSPOT_DECODED = /%(?:3A|2F|3F|40|21|24|27|28|29|2A|2C|3B)/g;
 
+/**
+ * The URL as it arrived, and then as its sender may have signed it before an HTTP client or a proxy wrote the query
+ * anew: `O'Hara` travels as `O%27Hara`, and a space as `+` or `%20`. Every spelling has the same parameters.
+ */
+export function spellingsOf(url: string): string[] {
+  const query = queryOf(url);
+  if (query === '') return [url];
+  const base = url.slice(0, -query.length);
+  const rewritten = `?${stringify(parse(query.slice(1), '&', '=', { maxKeys: 0 }))}`;
+  const queries = new Set([query, query.replaceAll('%27', "'"), query.replaceAll("'", '%27'), rewritten]);
+  return [...queries].map((each) => base + each);
+}
+
 function hubspotUrl({ url }: Addressed): string[] {
   return [url.replace(HUBSPOT_DECODED, decodeURIComponent)];
 }
@@ -40,11 +54,12 @@ function contentfulRequest({ url, headers }: Addressed): string[] | Fault {
     return new Fault('header_invalid', 'the X-Contentful-Signed-Headers header must list itself and the timestamp');
   }
   const lines = names.map((name) => `${name}:${Object.hasOwn(headers, name) ? String(headers[name]).trim() : ''}`);
-  const target = URL_PARTS.exec(url)?.[3] ?? '';
-  const query = queryOf(target);
-  const path = target.slice(0, target.length - query.length) || '/';
-  const escaped = encodeURI(query.length > 1 ? `${path}?${encodeURIComponent(query.slice(1))}` : path);
-  return [...new Set([escaped, path + query])].map((rendered) => `${rendered}\n${lines.join(';')}`);
+  const targets = spellingsOf(URL_PARTS.exec(url)?.[3] ?? '').flatMap((target) => {
+    const query = queryOf(target);
+    const path = target.slice(0, target.length - query.length) || '/';
+    return [encodeURI(query.length > 1 ? `${path}?${encodeURIComponent(query.slice(1))}` : path), path + query];
+  });
+  return [...new Set(targets)].map((rendered) => `${rendered}\n${lines.join(';')}`);
 }
 
 /** Twilio signs its URL sometimes with the port and sometimes without. */
@@ -63,8 +78,10 @@ function twilioRequest(request: Addressed): string[] | Fault {
       fields += name + (typeof value === 'string' ? value : [...new Set(value)].sort().join(name));
     }
   }
-  const [, origin = '', port, rest = ''] = URL_PARTS.exec(url) ?? [];
-  return [url + fields, origin + (port ? '' : ':443') + rest + fields];
+  return spellingsOf(url).flatMap((spelling) => {
+    const [, origin = '', port, rest = ''] = URL_PARTS.exec(spelling) ?? [];
+    return [spelling + fields, origin + (port ? '' : ':443') + rest + fields];
+  });
 }
 
 export const RENDERERS: Record<Extract<SignedPart, { canonical: string }>['canonical'], Renderer> = {

@@ -37,7 +37,8 @@ export function readContent(profile: Profile, request: IncomingRequest): Content
   if (!boundary && !(profile.form && isForm(request))) return fromJson(profile, parseJson(body), body, contentType);
 
   const fields = boundary ? parseMultipartForm(body, boundary) : parseForm(body.toString());
-  if (fields instanceof Fault) return fields;
+  if (fields instanceof Fault)
+    return boundary && profile.opaqueBodies ? { body, contentType, data: undefined } : fields;
   if (profile.form !== 'fields' && typeof fields.payload === 'string') {
     return fromJson(profile, parseJsonText(fields.payload), body, contentType);
   }

@@ -1,16 +1,15 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { itemRanges, readPointer } from '#libs/model';
 import { isInBody, type Place, type Profile, signsPart } from '#libs/vendors';
+import { splitBatch } from './batches.js';
 import { contentfulSignedHeaders } from './canonical.js';
 import type { Content } from './content.js';
 import { type EventType, githubEventType } from './github.js';
 import { identitiesOf } from './identity.js';
 import { type Expectation, Fault, type InspectedEvent } from './inspection.js';
+import { withoutSecret } from './members.js';
 import { bounded, firstText, MAX_LABEL_LENGTH, type Message, textAt } from './places.js';
 import { copyTraceContext } from './trace.js';
-
-export const MAX_BATCH_ITEMS = 10_000;
 
 const UNTYPED: EventType = { eventType: undefined, typeSigned: false };
 
@@ -32,7 +31,11 @@ function typeOf(profile: Profile, message: Message): EventType | Fault {
     const eventType = textAt(message, place);
     if (eventType !== undefined) return { eventType, typeSigned: isSigned(profile, place, message.headers) };
   }
-  return UNTYPED;
+  const implied = profile.impliedTypes?.find(({ at, is }) => {
+    const text = at === undefined ? '' : textAt(message, at);
+    return is === undefined ? text !== undefined : text === is;
+  });
+  return implied ? { eventType: implied.name, typeSigned: profile.signsBody } : UNTYPED;
 }
 
 function eventHeadersOf(profile: Profile, message: Message): Record<string, string> {
@@ -45,26 +48,13 @@ function eventHeadersOf(profile: Profile, message: Message): Record<string, stri
   return headers;
 }
 
-/** A batch's items, each with its own bytes. Anything else is one event. */
-function split({ batch }: Profile, content: Content): Content[] | Fault {
-  const items = batch && readPointer(content.data, batch.key === undefined ? [] : [batch.key]);
-  if (!Array.isArray(items)) return [content];
-  if (items.length > MAX_BATCH_ITEMS)
-    return new Fault('body_too_large', `the batch has more than ${MAX_BATCH_ITEMS} items`);
-  return itemRanges(content.body, batch?.key).map(({ start, end }, index) => ({
-    body: content.body.subarray(start, end),
-    contentType: content.contentType,
-    data: items[index],
-  }));
-}
-
 export function eventsOf(
   { profile, upstreamConnectionId }: Expectation,
   requestHeaders: IncomingHttpHeaders,
   query: string | undefined,
   content: Content,
 ): { events: InspectedEvent[]; foreign: number } | Fault {
-  const items = split(profile, content);
+  const items = splitBatch(profile.batch, withoutSecret(profile, content));
   if (items instanceof Fault) return items;
   const headers = eventHeadersOf(profile, { headers: requestHeaders });
   const events: InspectedEvent[] = [];
@@ -83,7 +73,7 @@ export function eventsOf(
       deliveryId: bounded(id),
       eventType: bounded(type.eventType),
       typeSigned: type.typeSigned,
-      identities: identitiesOf(profile, message, id, bodySha256),
+      identities: identitiesOf(profile, message, { id, eventType: type.eventType, bodySha256 }),
       headers,
       query,
       data,

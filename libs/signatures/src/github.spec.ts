@@ -65,6 +65,27 @@ describe('a GitHub delivery', () => {
     expect(eventsIn(deliver({ action: 'opened', issue: {} }))).toMatchObject([{ eventType: 'issues' }]);
   });
 
+  it.each([
+    ...[...FAMILIES, 'push', 'fork', 'status', 'page_build', 'deployment_status', 'commit_comment'].map(
+      (name) => [name, true] as const,
+    ),
+    ...'workflow_dispatch repository_dispatch membership member team_add watch create delete ping public org_block'
+      .split(' ')
+      .map((name) => [name, false] as const),
+  ])('of %s is known by its bytes as well as its id: %s', (name, byBytes) => {
+    for (const example of definitions.find((each) => each.name === name)!.examples) {
+      expect(eventsIn(deliver(example, name))[0]!.identities).toHaveLength(byBytes ? 2 : 1);
+    }
+  });
+
+  it.each([
+    ['check_run', { action: 'rerequested', check_run: { id: 1 } }],
+    ['star', { action: 'deleted', starred_at: null }],
+    ['repository_dispatch', { action: 'created', branch: 'main', client_payload: { comment: {} } }],
+  ])('of %s that can happen twice is known by its id alone', (name, payload) => {
+    expect(eventsIn(deliver(payload, name))[0]!.identities).toHaveLength(1);
+  });
+
   it('needs an id that is shaped like a UUID', () => {
     expect(deliver({}, 'ping', '12345')).toMatchObject({ status: 401, cause: 'header_invalid', claimedId: '12345' });
   });

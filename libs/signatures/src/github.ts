@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type JsonValue } from '#libs/model';
+import { isJsonObject, type JsonObject, type JsonValue, readPointer } from '#libs/model';
 import { Fault } from './inspection.js';
 
 /*
@@ -74,6 +74,27 @@ export function githubEventType(data: JsonValue | undefined, header: string | un
   if (believable) return { eventType: header, typeSigned: false };
   const signed = reading ? `is of the ${reading.family} family` : 'is not of that family';
   return new Fault('family_conflict', `the X-GitHub-Event header conflicts with the signed payload, which ${signed}`);
+}
+
+/** By action: the subjects that are in that state only once, or that record the time at which they came to it. */
+const ONCE_ONLY = new Map<JsonValue | undefined, ReadonlySet<string>>([
+  [undefined, words('forkee build commit')],
+  ['created', words('check_run comment deployment discussion label milestone release starred_at')],
+  ['completed', words('check_run check_suite workflow_job workflow_run')],
+  ['submitted', words('review')],
+]);
+
+/**
+ * Whether the payload has an id or a time that no other event shares, so that its bytes under a new delivery id are a
+ * replay. Others, such as `workflow_dispatch`, `membership` or a check that is run again, can repeat byte for byte.
+ */
+export function githubBytesAreUnique(data: JsonValue | undefined, eventType: string | undefined): boolean {
+  if (eventType !== undefined && FAMILIES.has(eventType)) return true;
+  if (!isJsonObject(data)) return false;
+  if (read(data)?.certain) return true;
+  const isPush = data.after !== undefined && readPointer(data, ['repository', 'pushed_at']) !== undefined;
+  const subjects = ONCE_ONLY.get(data.action);
+  return isPush || Object.keys(data).some((key) => subjects?.has(key) && data[key] !== null);
 }
 
 /** The least that makes a payload one of this event. */

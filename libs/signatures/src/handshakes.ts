@@ -92,7 +92,12 @@ const RULES: Record<Handshake, Rules> = {
     },
   },
   xero: { signed: ({ events }) => (Array.isArray(events) && events.length === 0 ? EMPTY : undefined) },
-  head: { open: ({ method }) => (method === 'HEAD' ? EMPTY : undefined) },
+  bitbucket: {
+    open: (request) => {
+      const { 'x-event-key': key, 'x-hub-signature': signature } = request.headers;
+      return isSmallPost(request) && key === 'diagnostics:ping' && signature === undefined ? EMPTY : undefined;
+    },
+  },
   woocommerce: {
     open: (request) => (isSmallPost(request) && /^webhook_id=\d+$/.test(request.body.toString()) ? EMPTY : undefined),
   },
@@ -116,7 +121,9 @@ const RULES: Record<Handshake, Rules> = {
   },
 };
 
+/** Vendors and uptime monitors check with a HEAD that a URL is there. */
 export function openHandshake({ profile, keys }: Expectation, request: IncomingRequest): Answer {
+  if (request.method === 'HEAD') return EMPTY;
   return profile.handshake && RULES[profile.handshake].open?.(request, keys);
 }
 

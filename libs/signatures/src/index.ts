@@ -1,4 +1,4 @@
-export { MAX_BATCH_ITEMS } from './events.js';
+export { MAX_BATCH_ITEMS } from './batches.js';
 export { MAX_FORM_FIELDS } from './forms.js';
 export { forward } from './forward.js';
 export { inspect } from './inspect.js';

@@ -47,7 +47,7 @@ describe.each(PROFILES)('$name', (profile) => {
     };
     const known = identitiesOf(sample.deliveryId);
     expect(identitiesOf(sample.deliveryId).some((identity) => known.includes(identity))).toBe(
-      profile.identity.by !== 'none',
+      profile.identity.length > 0,
     );
     expect(identitiesOf().filter((identity) => known.includes(identity))).toEqual([]);
   });
@@ -80,6 +80,8 @@ describe.each(PROFILES)('$name', (profile) => {
         fc.integer({ min: 1, max: 255 }),
         ([name, at], mask) => {
           const bytes = Buffer.from(name ? sample.headers[name]! : body, 'latin1');
+          // That bit is a letter's case, which means nothing in hex.
+          fc.pre(mask !== 0x20 || signature.encoding !== 'hex');
           bytes[at]! ^= mask;
           const change = name ? { headers: { ...sample.headers, [name]: bytes.toString('latin1') } } : { body: bytes };
           return !verifies({ ...sample, ...change });
@@ -121,7 +123,7 @@ describe.each(PROFILES)('$name', (profile) => {
   });
 });
 
-describe.each(PROFILES.filter(({ batch }) => batch))('a batch from $title', (profile) => {
+describe.each(PROFILES.filter(({ batch }) => batch && !batch.updates))('a batch from $title', (profile) => {
   const { secret, signingSecret } = newSigningPair(profile);
 
   it('becomes events that are its items’ bytes', () => {
@@ -146,6 +148,7 @@ describe('a last retry that keeps its first timestamp', () => {
     ['contentful_sha256', 150],
     ['discord_ed25519', 600],
     ['zoom_v0', 85 * 60],
+    ['linear_sha256', 7 * 3600 + 60],
     ['mailgun_sha256', 8 * 3600],
     ['sendgrid_ecdsa', 24 * 3600],
   ])('passes the time rule of %s after %i s', (name, ageS) => {

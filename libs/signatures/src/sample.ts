@@ -3,6 +3,7 @@ import { compilePointer, isJsonObject, type JsonObject, stringifyJson } from '#l
 import { isInBody, type Place, type Profile } from '#libs/vendors';
 import { FORM_TYPE } from './forms.js';
 import { githubSample } from './github.js';
+import { firstText } from './places.js';
 import { sign, type Signed } from './sign.js';
 
 export interface SampleOptions {
@@ -35,11 +36,14 @@ function put(event: JsonObject, place: Place | undefined, value: string | undefi
 }
 
 function sampleEvent(profile: Profile, options: SampleOptions, deliveryId: string, eventType: string): JsonObject {
-  const { type = [], identity } = profile;
+  const { type = [] } = profile;
+  const [identity] = profile.identity;
   const shape = type === 'github-family' ? githubSample(eventType) : {};
   const event: JsonObject = { ...shape, ...profile.sample, hookwell_sample: deliveryId, ...options.extra };
-  if (identity.by === 'fields') for (const place of identity.all) put(event, place, deliveryId);
-  if (identity.by === 'body') put(event, identity.stamp, new Date(options.nowMs).toISOString());
+  if (identity?.by === 'fields') for (const place of identity.all) put(event, place, deliveryId);
+  if (identity?.by === 'body' && firstText({ headers: {}, data: event }, identity.stamps) === undefined) {
+    put(event, identity.stamps[0], new Date(options.nowMs).toISOString());
+  }
   put(event, profile.id?.[0], deliveryId);
   put(event, profile.upstreamId?.[0], options.upstreamConnectionId ?? undefined);
   if (type === 'github-family') return event;
@@ -58,12 +62,13 @@ export function sampleDelivery(profile: Profile, secret: string, options: Sample
       ([name, value]) => [name, typeof value === 'string' ? value : stringifyJson(value)] as [string, string],
     );
     text = new URLSearchParams(fields).toString();
-  } else if (profile.batch) {
+  } else if (profile.batch && !profile.batch.updates) {
     text = stringifyJson(profile.batch.key === undefined ? [event] : { [profile.batch.key]: [event] });
   } else {
     text = stringifyJson(event);
   }
   const contentType = profile.sampleAsForm ? FORM_TYPE : undefined;
   const signed = sign(profile, secret, { url, body: Buffer.from(text), nowMs, deliveryId, eventType, contentType });
+  for (const rule of profile.identity) if (rule.by === 'header-and-body') signed.headers[rule.header] = deliveryId;
   return { ...signed, deliveryId, eventType };
 }

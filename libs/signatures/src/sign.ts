@@ -1,5 +1,5 @@
 import { createPrivateKey, generateKeyPairSync, hash, randomBytes, randomUUID, sign as signBytes } from 'node:crypto';
-import { isJsonObject, memberRange, parseJson, SetupError } from '#libs/model';
+import { SetupError } from '#libs/model';
 import { hasSharedSecret, isInBody, keyShape, newSecret, type Place, type Profile, signsPart } from '#libs/vendors';
 import { type Addressed, CONTENTFUL_LIST } from './canonical.js';
 import { queryOf } from './query.js';
@@ -7,6 +7,7 @@ import { isForm, parseForm, withFields } from './forms.js';
 import { formatTimestamp } from './freshness.js';
 import { Fault } from './inspection.js';
 import { type PreparedKey, prepareKey } from './keys.js';
+import { withMember } from './members.js';
 import { joined, type Pieces, sharedSignature, signedBytesOf, type Stamp } from './signed-bytes.js';
 
 export interface Unsigned {
@@ -125,15 +126,4 @@ function addressed({ scheme }: Profile, unsigned: Unsigned, named: Record<string
 function withSignatureFields(request: Addressed, { id, timestamp }: Stamp, signature: string): Buffer {
   const fields = { timestamp, token: id, signature };
   return withFields(request, fields) ?? withMember(request.body, 'signature', JSON.stringify(fields));
-}
-
-/** Sets one member of a JSON object and leaves every other byte as it is. Any other body stays whole. */
-function withMember(body: Buffer, key: string, json: string): Buffer {
-  const parsed = parseJson(body);
-  if (!parsed.ok || !isJsonObject(parsed.value)) return body;
-  const range = memberRange(body, key);
-  if (range) return joined([body.subarray(0, range.start), json, body.subarray(range.end)]);
-  const at = body.indexOf('{') + 1;
-  const comma = Object.keys(parsed.value).length > 0 ? ',' : '';
-  return joined([body.subarray(0, at), `"${key}":${json}${comma}`, body.subarray(at)]);
 }

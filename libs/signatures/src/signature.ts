@@ -20,7 +20,9 @@ export function signatureItems({ signature }: Scheme, message: Message): string[
       if (signature.separator === undefined) items.push(text);
       // Node joins repeated header lines with a comma and a space.
       else
-        for (const item of text.replaceAll(', ', signature.separator).split(signature.separator, MAX_ITEMS))
+        for (const item of text
+          .replaceAll(', ', signature.separator)
+          .split(signature.splitAt ?? signature.separator, MAX_ITEMS))
           items.push(item.trim());
     }
   }
@@ -54,10 +56,12 @@ export function findSigner(
   const readings = signedBytesOf(scheme, request, { id, timestamp });
   if (readings instanceof Fault) return readings;
 
+  const anyCase = scheme.signature.encoding === 'hex' && !scheme.signature.lowerCaseOnly;
+  const spelled = anyCase ? items.map((item) => item.toLowerCase()) : items;
   for (const active of keys) {
     const { key } = active;
     const prefix = key.prefix ?? scheme.signature.prefix ?? '';
-    const offered = items.filter((item) => item.startsWith(prefix)).map((item) => item.slice(prefix.length));
+    const offered = spelled.filter((item) => item.startsWith(prefix)).map((item) => item.slice(prefix.length));
     if (offered.length > 0 && readings.some((pieces) => anyMatches(scheme, key, pieces, offered))) return active;
   }
   const check = profile.signsUrl ? "the secret, and that notification_url is the vendor's URL exactly" : 'the secret';

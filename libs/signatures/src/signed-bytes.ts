@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { isInBody, type Scheme } from '#libs/vendors';
-import { type Addressed, RENDERERS } from './canonical.js';
+import { type Addressed, RENDERERS, spellingsOf } from './canonical.js';
 import { lonePayload } from './forms.js';
 import { Fault } from './inspection.js';
 import type { PreparedKey } from './keys.js';
@@ -21,12 +21,12 @@ function stampBytes({ signature }: Scheme, text: string): string | Buffer {
   return NOT_ASCII.test(text) && !isInBody(signature.at[0]) ? Buffer.from(text, 'latin1') : text;
 }
 
-/** What the sender signed: one reading, or two where a vendor's rendering varies. */
+/** What the sender signed: one reading, or several where a vendor's rendering varies. */
 export function signedBytesOf(scheme: Scheme, request: Addressed, stamp: Stamp): Pieces[] | Fault {
   let readings: Pieces[] = [[]];
   for (const part of scheme.signedBytes) {
-    if (typeof part === 'object' && 'canonical' in part) {
-      const renderings = RENDERERS[part.canonical](request);
+    if (part === 'url' || (typeof part === 'object' && 'canonical' in part)) {
+      const renderings = part === 'url' ? spellingsOf(request.url) : RENDERERS[part.canonical](request);
       if (renderings instanceof Fault) return renderings;
       readings = readings.flatMap((pieces) => renderings.map((rendering) => [...pieces, rendering]));
       continue;

@@ -16,20 +16,31 @@ export interface WebhookSpec {
   readonly upstream_id?: IdLocation;
 }
 
-/** What makes two deliveries the same event. A delivery that lacks it is always admitted. */
+/** A rule for what makes two deliveries the same event. */
 export type Identity =
   /** The vendor's id. */
   | { readonly by: 'id' }
-  /** The vendor's id, and apart from it the body's digest: either makes a repeat. */
-  | { readonly by: 'id-or-body' }
-  /** The body's digest, where a fine timestamp at `stamp` keeps distinct events' bytes apart. Else the vendor's id. */
-  | { readonly by: 'body'; readonly stamp: Place }
+  /** The vendor's unsigned id, and apart from it the body's digest: either makes a repeat. */
+  | { readonly by: 'id-or-body'; readonly onlyGithubUnique?: true }
+  /**
+   * The body's digest, where an id or a time at one of `stamps` keeps distinct events' bytes apart. `ignoring` is a
+   * value that a retry may change.
+   */
+  | { readonly by: 'body'; readonly stamps: readonly [Place, ...Place[]]; readonly ignoring?: Place }
+  /** A header that a retry keeps, together with the body's digest, since the vendor does not promise that it is unique. */
+  | { readonly by: 'header-and-body'; readonly header: string }
   /** These values together. `all` must be there; `also` tells more events apart where it is. */
-  | { readonly by: 'fields'; readonly all: readonly Place[]; readonly also?: readonly Place[] }
-  | { readonly by: 'none' };
+  | { readonly by: 'fields'; readonly all: readonly Place[]; readonly also?: readonly Place[] };
+
+/** A name for events that carry no type: those with a value at `at`, which `is` may narrow, or else all of them. */
+export interface ImpliedType {
+  readonly name: string;
+  readonly at?: Place;
+  readonly is?: string;
+}
 
 export type Handshake =
-  'slack' | 'zoom' | 'twitch' | 'discord' | 'meta' | 'xero' | 'head' | 'woocommerce' | 'notion' | 'dropbox';
+  'slack' | 'zoom' | 'twitch' | 'discord' | 'meta' | 'xero' | 'bitbucket' | 'woocommerce' | 'notion' | 'dropbox';
 
 export interface Setup {
   /** Where in the vendor's settings the URL goes. */
@@ -54,10 +65,12 @@ export interface ProfileData {
   readonly id?: readonly Place[];
   /** A delivery whose id is missing or has another shape is refused. */
   readonly idShape?: { readonly pattern: RegExp; readonly words: string };
-  /** By default the id, where there is one. */
-  readonly identity?: Identity;
+  /** The first rule that fits a delivery decides, and one that fits none is always admitted. By default the id. */
+  readonly identity?: readonly Identity[];
   /** Places, or values that are joined with a dot, or GitHub's rule. */
   readonly type?: readonly Place[] | { readonly joined: readonly Place[] } | 'github-family';
+  /** For an event with nothing at `type`. The first that fits counts. */
+  readonly impliedTypes?: readonly ImpliedType[];
   /** Well-known types. Others are admitted too. The first is that of a sample. */
   readonly eventTypes: readonly [string, ...string[]];
   /** Passed on to targets, beside the headers that hold the id and the type. */
@@ -72,8 +85,14 @@ export interface ProfileData {
   readonly opaqueBodies?: true;
   /** A gzip body is signed as it was sent, and inflated afterwards. */
   readonly gzip?: true;
-  /** The body, or its member `key`, is an array of events. */
-  readonly batch?: { readonly key?: string };
+  /**
+   * The body, or its member `key`, is an array of events. With `updates`, each item of that array has a list under one
+   * of those names, and an event is the whole body with just one update left in it.
+   */
+  readonly batch?:
+    { readonly key?: string; readonly updates?: never } | { readonly key: string; readonly updates: readonly string[] };
+  /** A member of the body in which the vendor sends the secret itself. It is emptied before the body is kept. */
+  readonly secretMember?: string;
   /** Where a broker's event names its connection. */
   readonly upstreamId?: readonly Place[];
   readonly handshake?: Handshake;
@@ -94,7 +113,7 @@ export interface ProfileData {
 
 export interface Profile extends ProfileData {
   readonly spec: WebhookSpec;
-  readonly identity: Identity;
+  readonly identity: readonly Identity[];
   readonly methods: readonly string[];
   readonly eventHeaders: readonly string[];
   /** The signature covers the destination, so a subscription needs its `notification_url`. */
@@ -145,7 +164,7 @@ export function defineProfile(data: ProfileData): Profile {
   return {
     ...data,
     spec: specOf(data),
-    identity: data.identity ?? { by: data.id ? 'id' : 'none' },
+    identity: data.identity ?? (data.id ? [{ by: 'id' }] : []),
     methods: data.methods ?? ['POST'],
     eventHeaders: eventHeadersOf(data),
     signsUrl: signedBytes.some((part) => part === 'url' || (typeof part === 'object' && 'canonical' in part)),

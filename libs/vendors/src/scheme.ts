@@ -26,9 +26,13 @@ export interface SignatureRule {
   readonly numbered?: true;
   /** Set where one header holds a list. */
   readonly separator?: string;
+  /** Where the vendor's own library takes other separators too. */
+  readonly splitAt?: RegExp;
   /** What a signature starts with. Other items of a list are skipped. */
   readonly prefix?: string;
   readonly encoding: 'hex' | 'base64' | 'base64url' | 'text';
+  /** By default, hex and its prefix may be in either case. */
+  readonly lowerCaseOnly?: true;
 }
 
 export interface TimestampRule {

@@ -13,24 +13,27 @@ export const BUSINESS: readonly ProfileData[] = [
       signedBytes: ['method', { canonical: 'hubspot-url' }, 'body', 'timestamp'],
     },
     id: ['/eventId'],
-    identity: {
-      by: 'fields',
-      all: ['/eventId'],
-      also: [
-        '/portalId',
-        '/subscriptionId',
-        '/subscriptionType',
-        '/occurredAt',
-        '/objectId',
-        '/propertyName',
-        '/propertyValue',
-        '/fromObjectId',
-        '/toObjectId',
-        '/associationType',
-        '/messageId',
-      ],
-    },
-    type: ['/subscriptionType'],
+    identity: [
+      {
+        by: 'fields',
+        all: ['/eventId', '/portalId'],
+        also: [
+          '/subscriptionId',
+          '/subscriptionType',
+          '/occurredAt',
+          '/objectId',
+          '/propertyName',
+          '/propertyValue',
+          '/fromObjectId',
+          '/toObjectId',
+          '/associationType',
+          '/messageId',
+        ],
+      },
+      { by: 'fields', all: ['/callbackId', '/origin/portalId'] },
+    ],
+    type: ['/subscriptionType', '/eventType'],
+    impliedTypes: [{ name: 'workflow' }],
     batch: {},
     maxBodyBytes: LARGE_BATCH_BYTES,
     eventTypes: [
@@ -47,7 +50,7 @@ export const BUSINESS: readonly ProfileData[] = [
     },
     confirmed: { by: 'sdk', source: '@hubspot/api-client' },
     notes:
-      "Its event ids can collide, and a retry's attemptNumber differs, so an event is known by several of its fields.",
+      "Its event ids can collide, and a retry's attemptNumber differs, so an event is known by several of its fields. A workflow's webhook has no identity, unless it is a custom action.",
   },
   {
     name: 'linear_sha256',
@@ -55,9 +58,11 @@ export const BUSINESS: readonly ProfileData[] = [
     title: 'Linear',
     scheme: {
       ...bodyHmac('Linear-Signature', 'hex'),
-      timestamp: { at: ['/webhookTimestamp'], unit: 'ms', windowS: USUAL_WINDOW_S },
+      timestamp: { at: ['/webhookTimestamp'], unit: 'ms', windowS: null },
     },
     id: ['Linear-Delivery'],
+    // The body holds the time in milliseconds.
+    identity: [{ by: 'id-or-body' }],
     type: ['/type'],
     eventHeaders: ['Linear-Event'],
     sample: { action: 'create', data: {} },
@@ -69,14 +74,14 @@ export const BUSINESS: readonly ProfileData[] = [
     },
     confirmed: { by: 'sdk', source: '@linear/sdk' },
     notes:
-      'Linear retries after a minute, an hour and six hours, and does not say whether it renews webhookTimestamp. If it does not, the last two are refused, as its own library would refuse them.',
+      'Linear retries after a minute, an hour and six hours, and a retry may keep its first webhookTimestamp, so there is no time rule.',
   },
   {
     name: 'calendly_v1',
     provider: 'calendly',
     title: 'Calendly',
     scheme: timedList('Calendly-Webhook-Signature'),
-    identity: { by: 'fields', all: ['/event', '/payload/uri', '/created_at'], also: ['/payload/updated_at'] },
+    identity: [{ by: 'fields', all: ['/event', '/payload/uri', '/created_at'], also: ['/payload/updated_at'] }],
     type: ['/event'],
     eventTypes: ['invitee.created', 'invitee.canceled', 'routing_form_submission.created'],
     setup: {
@@ -95,7 +100,9 @@ export const BUSINESS: readonly ProfileData[] = [
       signature: { at: ['X-DocuSign-Signature-'], numbered: true, encoding: 'base64' },
       signedBytes: ['body'],
     },
-    identity: { by: 'fields', all: ['/event', '/data/envelopeId', '/generatedDateTime'], also: ['/data/recipientId'] },
+    identity: [
+      { by: 'fields', all: ['/event', '/data/envelopeId', '/generatedDateTime'], also: ['/data/recipientId'] },
+    ],
     type: ['/event'],
     opaqueBodies: true,
     eventTypes: ['envelope-completed', 'envelope-sent', 'envelope-declined', 'recipient-completed'],

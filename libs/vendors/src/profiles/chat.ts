@@ -9,6 +9,7 @@ export const CHAT: readonly ProfileData[] = [
     scheme: versionZero('X-Slack-Signature', 'X-Slack-Request-Timestamp', USUAL_WINDOW_S),
     id: ['/event_id'],
     type: ['/event/type', '/type'],
+    impliedTypes: [{ name: 'slash_commands', at: '/command' }],
     form: 'either',
     handshake: 'slack',
     // Slack shows a command's user whatever the answer holds.
@@ -34,8 +35,14 @@ export const CHAT: readonly ProfileData[] = [
       signedBytes: ['timestamp', 'body'],
     },
     id: ['/id'],
-    identity: { by: 'body', stamp: '/event/timestamp' },
+    identity: [{ by: 'body', stamps: ['/event/timestamp'] }, { by: 'id' }],
     type: ['/event/type'],
+    impliedTypes: [
+      { name: 'APPLICATION_COMMAND', at: '/type', is: '2' },
+      { name: 'MESSAGE_COMPONENT', at: '/type', is: '3' },
+      { name: 'APPLICATION_COMMAND_AUTOCOMPLETE', at: '/type', is: '4' },
+      { name: 'MODAL_SUBMIT', at: '/type', is: '5' },
+    ],
     handshake: 'discord',
     success: { status: 204 },
     sample: { version: 1, type: 1 },
@@ -53,7 +60,7 @@ export const CHAT: readonly ProfileData[] = [
     provider: 'zoom',
     title: 'Zoom',
     scheme: versionZero('x-zm-signature', 'x-zm-request-timestamp', null),
-    identity: { by: 'body', stamp: '/event_ts' },
+    identity: [{ by: 'body', stamps: ['/event_ts'] }],
     type: ['/event'],
     eventHeaders: ['x-zm-trackingid'],
     handshake: 'zoom',
@@ -101,10 +108,41 @@ export const CHAT: readonly ProfileData[] = [
     provider: 'meta',
     title: 'Meta (WhatsApp, Messenger, Instagram)',
     scheme: bodyHmac('X-Hub-Signature-256', 'hex', 'sha256='),
+    identity: [
+      {
+        by: 'body',
+        stamps: [
+          '/entry/0/changes/0/value/messages/0/id',
+          '/entry/0/changes/0/value/statuses/0/id',
+          '/entry/0/changes/0/value/message_echoes/0/id',
+          '/entry/0/changes/0/value/calls/0/id',
+          '/entry/0/changes/0/value/leadgen_id',
+          '/entry/0/messaging/0/timestamp',
+          '/entry/0/messaging/0/message/mid',
+          '/entry/0/standby/0/timestamp',
+        ],
+        // It may be the time of sending.
+        ignoring: '/entry/0/time',
+      },
+      { by: 'body', stamps: ['/entry/0/time'] },
+    ],
     type: ['/object'],
+    batch: { key: 'entry', updates: ['changes', 'messaging', 'standby'] },
     handshake: 'meta',
     maxBodyBytes: LARGE_BATCH_BYTES,
-    sample: { entry: [] },
+    sample: {
+      entry: [
+        {
+          id: '0',
+          changes: [
+            {
+              field: 'messages',
+              value: { messages: [{ id: 'wamid.sample', type: 'text', text: { body: 'A sample' } }] },
+            },
+          ],
+        },
+      ],
+    },
     eventTypes: ['whatsapp_business_account', 'page', 'instagram', 'user'],
     setup: {
       url: 'App Dashboard > Webhooks > Callback URL, with the verify token that Hookwell shows',
@@ -112,6 +150,5 @@ export const CHAT: readonly ProfileData[] = [
       secretFrom: 'vendor',
     },
     confirmed: { by: 'second-hand', source: 'Meta docs, webhooks getting started' },
-    notes: 'A request stays one event, since its entries have no identity and need its `object` to be understood.',
   },
 ];

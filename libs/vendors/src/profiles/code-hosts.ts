@@ -9,7 +9,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     scheme: bodyHmac('X-Hub-Signature-256', 'hex', 'sha256='),
     id: ['X-GitHub-Delivery'],
     idShape: { pattern: /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i, words: 'a UUID' },
-    identity: { by: 'id-or-body' },
+    identity: [{ by: 'id-or-body', onlyGithubUnique: true }],
     type: 'github-family',
     eventHeaders: [
       'X-GitHub-Event',
@@ -54,6 +54,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     id: ['X-Request-UUID'],
     type: ['X-Event-Key'],
     eventHeaders: ['X-Hook-UUID'],
+    handshake: 'bitbucket',
     eventTypes: ['repo:push', 'pullrequest:created', 'pullrequest:updated', 'pullrequest:fulfilled'],
     setup: {
       url: 'Repository settings > Webhooks > Add webhook > URL',
@@ -87,6 +88,8 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     title: 'Gitea',
     scheme: { ...bodyHmac('X-Gitea-Signature', 'hex'), signedBytes: ['payload'] },
     form: 'payload',
+    // Versions before 1.15 send it.
+    secretMember: 'secret',
     id: ['X-Gitea-Delivery'],
     type: ['X-Gitea-Event'],
     eventHeaders: ['X-Gitea-Event-Type'],

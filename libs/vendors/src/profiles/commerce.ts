@@ -134,11 +134,13 @@ export const COMMERCE: readonly ProfileData[] = [
     provider: 'xero',
     title: 'Xero',
     scheme: bodyHmac('x-xero-signature', 'base64'),
-    identity: {
-      by: 'fields',
-      all: ['/resourceId', '/eventDateUtc'],
-      also: ['/tenantId', '/eventCategory', '/eventType'],
-    },
+    identity: [
+      {
+        by: 'fields',
+        all: ['/resourceId', '/eventDateUtc'],
+        also: ['/tenantId', '/eventCategory', '/eventType'],
+      },
+    ],
     type: { joined: ['/eventCategory', '/eventType'] },
     batch: { key: 'events' },
     handshake: 'xero',
@@ -175,6 +177,7 @@ export const COMMERCE: readonly ProfileData[] = [
     provider: 'lemonsqueezy',
     title: 'Lemon Squeezy',
     scheme: bodyHmac('X-Signature', 'hex'),
+    identity: [{ by: 'body', stamps: ['/data/attributes/updated_at'] }],
     type: ['/meta/event_name', 'X-Event-Name'],
     eventTypes: ['order_created', 'subscription_created', 'subscription_updated', 'license_key_created'],
     setup: {

@@ -86,11 +86,22 @@ export const CONTENT: readonly ProfileData[] = [
     title: 'Sanity',
     scheme: {
       ...timedList('sanity-webhook-signature'),
-      signature: { at: ['sanity-webhook-signature'], separator: ',', prefix: 'v1=', encoding: 'base64url' },
+      signature: {
+        at: ['sanity-webhook-signature'],
+        separator: ',',
+        splitAt: /[, ]+/,
+        prefix: 'v1=',
+        encoding: 'base64url',
+      },
       timestamp: { at: { item: 't=' }, unit: 'ms', windowS: null },
     },
-    type: ['/_type'],
-    methods: ['POST', 'PUT', 'PATCH'],
+    id: ['Idempotency-Key'],
+    type: ['/_type', 'Sanity-Operation'],
+    eventHeaders: ['Project-Id', 'Dataset', 'Document-Id', 'Transaction-Id', 'Transaction-Time', 'Webhook-Id'].map(
+      (name) => `Sanity-${name}`,
+    ),
+    methods: ['POST', 'PUT', 'PATCH', 'GET', 'DELETE'],
+    opaqueBodies: true,
     eventTypes: ['post'],
     setup: {
       url: 'Manage > your project > API > Webhooks > Create webhook > URL',
@@ -98,6 +109,7 @@ export const CONTENT: readonly ProfileData[] = [
       secretFrom: 'user',
     },
     confirmed: { by: 'sdk', source: '@sanity/webhook' },
-    notes: "The type is the document's, where the projection keeps `_type`.",
+    notes:
+      "The type is the document's, where the projection keeps `_type`, and otherwise `create`, `update` or `delete`.",
   },
 ];

@@ -18,6 +18,7 @@ function genericHmac(
     type: ['/type', '/event', 'X-Event-Type'],
     eventTypes: ['example.event'],
     form: 'fields',
+    multipart: true,
     opaqueBodies: true,
     gzip: true,
     setup: { url: "the sender's webhook settings", secret: 'the same settings', secretFrom: 'user' },
@@ -34,6 +35,8 @@ export const GENERIC: readonly ProfileData[] = [
     scheme: standardWebhooks('webhook'),
     id: ['webhook-id', 'svix-id'],
     type: ['/type'],
+    form: 'fields',
+    multipart: true,
     opaqueBodies: true,
     eventTypes: ['example.event'],
     setup: {
@@ -50,7 +53,7 @@ export const GENERIC: readonly ProfileData[] = [
     title: 'OpenBot',
     scheme: {
       algorithm: 'hmac-sha256',
-      signature: { at: ['X-OpenBot-Signature'], prefix: 'sha256=', encoding: 'hex' },
+      signature: { at: ['X-OpenBot-Signature'], prefix: 'sha256=', encoding: 'hex', lowerCaseOnly: true },
       timestamp: { at: ['X-OpenBot-Timestamp'], unit: 's', windowS: USUAL_WINDOW_S },
       signedId: ['X-OpenBot-Delivery-Id'],
       signedBytes: ['timestamp', { text: '.' }, 'id', { text: '.' }, 'body'],
@@ -78,6 +81,8 @@ export const GENERIC: readonly ProfileData[] = [
     scheme: standardWebhooks('svix'),
     id: ['svix-id', 'webhook-id'],
     type: ['/type'],
+    form: 'fields',
+    multipart: true,
     opaqueBodies: true,
     eventTypes: ['example.event'],
     setup: {

@@ -11,6 +11,7 @@ export const MESSAGING: readonly ProfileData[] = [
       signature: { at: ['X-Twilio-Signature'], encoding: 'base64' },
       signedBytes: [{ canonical: 'twilio-request' }],
     },
+    identity: [{ by: 'header-and-body', header: 'I-Twilio-Idempotency-Token' }],
     type: ['/MessageStatus'],
     eventHeaders: ['I-Twilio-Idempotency-Token'],
     methods: ['POST', 'GET'],
@@ -64,11 +65,13 @@ export const MESSAGING: readonly ProfileData[] = [
       signedBytes: ['timestamp', 'id'],
     },
     id: ['/event-data/id'],
-    identity: {
-      by: 'fields',
-      all: ['/event-data/id'],
-      also: ['/event-data/timestamp', '/event-data/event', '/event-data/recipient'],
-    },
+    identity: [
+      {
+        by: 'fields',
+        all: ['/event-data/id'],
+        also: ['/event-data/timestamp', '/event-data/event', '/event-data/recipient'],
+      },
+    ],
     type: ['/event-data/event'],
     form: 'fields',
     multipart: true,
@@ -89,7 +92,6 @@ export const MESSAGING: readonly ProfileData[] = [
     scheme: bodyHmac('X-Hub-Signature', 'hex', 'sha1=', 'hmac-sha1'),
     id: ['/id'],
     type: ['/topic'],
-    handshake: 'head',
     sample: { type: 'notification_event' },
     eventTypes: [
       'conversation.user.created',
@@ -116,7 +118,10 @@ export const MESSAGING: readonly ProfileData[] = [
     },
     id: ['/id'],
     // A trigger's body is the admin's own, and its `id` is often the ticket's. Only subscribed events have all of these.
-    identity: { by: 'fields', all: ['/id', '/type', '/account_id', '/time', '/subject'] },
+    identity: [
+      { by: 'fields', all: ['/id', '/type', '/account_id', '/time', '/subject'] },
+      { by: 'header-and-body', header: 'X-Zendesk-Webhook-Invocation-Id' },
+    ],
     type: ['/type'],
     eventHeaders: ['X-Zendesk-Webhook-Id', 'X-Zendesk-Webhook-Invocation-Id'],
     methods: ['POST', 'PUT', 'PATCH', 'GET', 'DELETE'],
@@ -133,7 +138,7 @@ export const MESSAGING: readonly ProfileData[] = [
       secretFrom: 'vendor',
     },
     confirmed: { by: 'docs', source: 'developer.zendesk.com, verifying webhooks' },
-    notes: "A trigger's webhook carries whatever its admin wrote, and its repeats are admitted.",
+    notes: "A trigger's webhook carries whatever its admin wrote.",
   },
   {
     name: 'resend_v1',

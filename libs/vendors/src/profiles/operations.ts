@@ -7,6 +7,8 @@ export const OPERATIONS: readonly ProfileData[] = [
     provider: 'sentry',
     title: 'Sentry',
     scheme: bodyHmac('Sentry-Hook-Signature', 'hex'),
+    // An issue that is resolved twice has equal bytes, so only comments, errors and alerts about an error have one.
+    identity: [{ by: 'body', stamps: ['/data/timestamp', '/data/error/event_id', '/data/event/event_id'] }],
     type: ['Sentry-Hook-Resource'],
     eventHeaders: ['Sentry-Hook-Timestamp', 'Request-ID'],
     sample: { action: 'created' },
