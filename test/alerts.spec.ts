@@ -48,6 +48,7 @@ it('tells of a key near its end and past it, once, over a restart and with two r
       kind: 'key_expiring',
       summary: expect.stringContaining('its key expires at'),
       workspace_id: workspace.id,
+      subject: `${soon.at.connection_id}/${soon.at.subscription_id}`,
       name: expect.any(String),
       ...soon.at,
       routine_id: null,
@@ -88,6 +89,48 @@ it('tells of a failing target, and a failing alert routine does not feed itself'
   expect(broken.hits.filter(({ json }) => json.data?.routine_id === deaf.routine_id)).toEqual([]);
   expect(told().length).toBeLessThanOrEqual(2 * mostSince(startMs));
   expect(told().every(({ kind }) => kind === 'target_failing')).toBe(true);
+});
+
+it('resolves an alert when its cause has gone, though dispatch was restarted and the receipts rebuilt meanwhile', async () => {
+  let status = 500;
+  const [target, pager] = [await newTarget(() => status), await newTarget()];
+  const workspace = await newRoutine(stack, { target: { type: 'http', url: target.url, retry_delays_s: [] } });
+  await alertRoutine(workspace, { target: { type: 'http', url: pager.url } });
+  await workspace.sendMany(1);
+  const event = (type: string) => ({
+    type: `hookwell.alert.${type}`,
+    data: { kind: 'target_failing', subject: workspace.routine_id },
+  });
+  const told = () => pager.hits.map(({ json }) => json);
+  await workspace.receipts(1, { event_type: 'hookwell.alert.target_failing', run_status: 'succeeded' });
+
+  await stack.stop('data');
+  await stack.start('data');
+  await eventually(() => workspace.api.call('rebuildReceipts', {}));
+  expect(told()).toMatchObject([event('target_failing')]);
+  status = 200;
+  await workspace.sendMany(1);
+  await eventually(() => expect(told()).toMatchObject([event('target_failing'), event('resolved')]));
+});
+
+it('takes a worker that stops cleanly for a missing one, not a failing one, until the next comes', async () => {
+  const workspace = await newRoutine(stack, { target: { type: 'pull' } });
+  await alertRoutine(workspace, { target: { type: 'stream' } });
+  await workspace.sendMany(4);
+  const work = async (status: 'retrying' | 'succeeded') => {
+    const { runs } = await workspace.api.call('claimRuns', { body: { max: 4, wait_s: 25 } });
+    for (const { run_id, lease } of runs)
+      await workspace.api.call('reportOutcome', { run_id, body: { lease, status } });
+  };
+  await workspace.receipts(4, { run_status: 'queued' });
+  await work('retrying');
+  const kinds = async () => (await workspace.api.call('listConcerns', {})).concerns.map(({ kind }) => kind);
+  await workspace.receipts(1, { event_type: 'hookwell.alert.runs_unclaimed' });
+  await eventually(async () => expect(await kinds()).toEqual(['runs_unclaimed']));
+  await work('succeeded');
+  await workspace.receipts(1, { event_type: 'hookwell.alert.resolved' });
+  expect(await workspace.allReceipts({ event_type: 'hookwell.alert.target_failing' })).toEqual([]);
+  expect(await kinds()).toEqual([]);
 });
 
 it('tells a worker of runs that nobody takes, but not of held ones', async () => {

@@ -52,7 +52,4 @@ export function sourceSettingsOf(given: { [Name in SourceSettingName]?: unknown 
   return Object.fromEntries(entries) as SourceSettings;
 }
 
-/** When a subscription's current key stops admitting deliveries: never, under `renew`. */
-export function keyExpiryMs({ key_policy }: Pick<SourceSettings, 'key_policy'>, notAfterMs: number): number {
-  return key_policy === 'renew' ? Infinity : notAfterMs;
-}
+export { keyExpiryMs } from '#libs/model';

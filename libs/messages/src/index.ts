@@ -1,3 +1,4 @@
+export { ATTENTION_FACTS } from './attention.js';
 export { askForCapture, SecretCaptures } from './captures.js';
 export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';
 export type { ConfigFact, DeliveryFact, Fact, ProgressFact, RunState, Verdict, Verdicts } from './intake/facts.js';

@@ -22,7 +22,7 @@ const SESSION = {
 export interface Schema {
   name: string;
   migrations: (new () => MigrationInterface)[];
-  entities?: EntitySchema[];
+  entities?: ((new () => object) | EntitySchema)[];
   /** More settings for the service's connections. */
   session?: Record<string, string>;
 }

@@ -8,7 +8,6 @@ import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { Keyring } from '#libs/secrets/keyring';
 import { Alerter } from './alerts/alerter.js';
-import { RunWatch } from './alerts/run-watch.js';
 import { Archive } from './archive/archive.js';
 import { BodiesController } from './archive/controller.js';
 import { Bulk } from './bulk/bulk.js';
@@ -53,7 +52,6 @@ import { Targets } from './targets.js';
     Queue,
     Replies,
     Reports,
-    RunWatch,
     RunRetention,
     Scheduler,
     Selector,

@@ -6,6 +6,7 @@ import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { HeldController } from './held/controller.js';
 import { LedgerController } from './ledger/controller.js';
+import { AttentionController } from './overview/attention-controller.js';
 import { OverviewController } from './overview/controller.js';
 import { ChangesController } from './receipts/changes-controller.js';
 import { ReceiptsController } from './receipts/controller.js';
@@ -18,6 +19,7 @@ import { schema } from './schema.js';
 
 @Module({
   controllers: [
+    AttentionController,
     ChangesController,
     Follower,
     HeldController,

@@ -1,5 +1,8 @@
+import type { Concern } from '#libs/model';
 import type { CountsQuery } from '../documents/console.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
+
+export type { Concern, ConcernKind } from '#libs/model';
 
 export interface Counts {
   /** Deliveries that became evidence. */
@@ -17,33 +20,6 @@ export interface CountsOverTime {
   totals: Counts;
   /** Oldest first, without gaps. The last is still filling. */
   steps: (Counts & { starts_at: string })[];
-}
-
-export type ConcernKind =
-  | 'key_expired'
-  | 'key_expiring'
-  | 'deliveries_held'
-  | 'target_failing'
-  | 'runs_failed'
-  | 'runs_unclaimed'
-  | 'runs_held'
-  | 'requests_refused'
-  | 'proposal_waiting';
-
-/** Something that a person should look at. */
-export interface Concern {
-  kind: ConcernKind;
-  /** `problem`: events are not getting through. `warning`: they soon may not, or somebody is waiting. */
-  severity: 'problem' | 'warning';
-  /** The name of the connection or the routine. */
-  name: string;
-  /** What is wrong, in words. */
-  detail: string;
-  /** What to do, in words. */
-  advice: string;
-  connection_id: string | null;
-  subscription_id: string | null;
-  routine_id: string | null;
 }
 
 export interface OverviewOperations {

@@ -1,19 +1,11 @@
 import { ChevronRight, CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Concern } from '#libs/api';
+import { type Concern, pageOf } from '#libs/model';
 import { SLOW_MS, useApi } from '../session/hooks.js';
 import { visible } from '../ui/format.js';
-import { Link, type Params } from '../ui/link.js';
+import { Link } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Panel } from '../ui/page.js';
-
-/** The page where it can be put right. */
-function placeOf({ kind, connection_id, routine_id }: Concern): { to: string; params?: Params } {
-  if (kind === 'requests_refused') return { to: '/refusals', params: { source: routine_id ?? connection_id } };
-  if (kind === 'target_failing') return { to: '/receipts', params: { routine_id, run_status: 'retrying' } };
-  if (kind === 'runs_failed') return { to: '/receipts', params: { routine_id, run_status: 'failed' } };
-  return { to: routine_id ? `/routines/${routine_id}` : `/sources/${connection_id}` };
-}
 
 function Item({ concern }: { concern: Concern }): ReactNode {
   return (
@@ -23,7 +15,7 @@ function Item({ concern }: { concern: Concern }): ReactNode {
       ) : (
         <TriangleAlert className="warn" aria-label="Warning" />
       )}
-      <Link className="row-link clip" {...placeOf(concern)}>
+      <Link className="row-link clip" {...pageOf(concern)}>
         {concern.name}
       </Link>
       <p>
@@ -46,10 +38,7 @@ export function Attention(): ReactNode {
           ) : (
             <ul className="concerns">
               {concerns.map((concern) => (
-                <Item
-                  key={[concern.kind, concern.connection_id, concern.subscription_id, concern.routine_id].join()}
-                  concern={concern}
-                />
+                <Item key={`${concern.kind} ${concern.subject}`} concern={concern} />
               ))}
             </ul>
           )

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { Intake, record } from '#libs/messages';
 import { Database } from '#libs/postgres';
 import { pause, Wakeup } from '#libs/runtime';
-import { RunWatch } from '../alerts/run-watch.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { progressFacts, revisionName, runIdIn } from './progress.js';
 import { readRuns } from './rows.js';
@@ -27,7 +26,6 @@ export class Outbox {
   constructor(
     private readonly database: Database,
     private readonly intake: Intake,
-    private readonly watch: RunWatch,
     wakeups: Wakeups,
   ) {
     wakeups.listen(() => this.wakeup.call());
@@ -54,7 +52,6 @@ export class Outbox {
       this.intake,
       names.flatMap((note) => progressFacts(note, latest)),
     );
-    this.watch.note(latest.values(), Date.now());
     await this.database.query(
       `DELETE FROM dispatch.outbox WHERE number = ANY ($1) AND set_config('synchronous_commit', 'off', true) = 'off'`,
       [notes.map(({ number }) => number)],

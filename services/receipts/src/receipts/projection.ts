@@ -4,6 +4,7 @@ import type { Evidence, Receipt } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { lines, type Sql } from '#libs/postgres';
 import { countEntries } from '../overview/counts.js';
+import { updateHealth } from '../overview/routine-health.js';
 import { Facets } from './facets.js';
 import { expiryIds, type Life, lifeOf } from './lives.js';
 import { rowOf } from './rows.js';
@@ -94,5 +95,6 @@ export class ReceiptsProjection extends Projection {
     if (live.length > 0) await upsertReceipts(sql, live);
     if (live.length < revisions.length) await removeReceipts(sql, revisions.filter(isExpired));
     await countEntries(sql, entries);
+    await updateHealth(sql, entries);
   }
 }

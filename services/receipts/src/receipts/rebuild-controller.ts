@@ -3,8 +3,17 @@ import { ModuleRef } from '@nestjs/core';
 import type { RebuildProgress } from '#libs/api';
 import { JetStreamClient } from '#libs/jetstream';
 import { allHeads, askEvidence, Follower } from '#libs/ledger';
-import { Database } from '#libs/postgres';
+import { Database, type Sql } from '#libs/postgres';
 import { Operation } from '#libs/rest';
+
+export async function readRebuildProgress(sql: Sql): Promise<RebuildProgress> {
+  const [progress] = await sql.query<RebuildProgress>(
+    `SELECT coalesce(sum(least(greatest(position, cut), head) - cut), 0)::bigint AS done,
+       coalesce(sum(head - cut), 0)::bigint AS total
+     FROM receipts.positions RIGHT JOIN receipts.rebuild USING (workspace_id)`,
+  );
+  return progress!;
+}
 
 /** A rebuild is the follower's usual catching up, from nothing. Only how far it has to go is stored for it. */
 @Controller()
@@ -21,7 +30,7 @@ export class RebuildController {
     await this.database.transaction(async (sql) => {
       // Positions first, as the follower locks them. Deleted routines stay known: retention may have cut a tombstone.
       await sql.query(
-        'TRUNCATE receipts.positions, receipts.facets, receipts.receipts, receipts.counts, receipts.rebuild',
+        'TRUNCATE receipts.positions, receipts.facets, receipts.receipts, receipts.counts, receipts.routine_health, receipts.rebuild',
       );
       await sql.query(
         'INSERT INTO receipts.rebuild SELECT h->>0, (h->>1)::bigint, (h->>2)::bigint FROM json_array_elements($1) h',
@@ -33,12 +42,7 @@ export class RebuildController {
   }
 
   @Operation('readRebuild')
-  async progress(): Promise<RebuildProgress> {
-    const [progress] = await this.database.query<RebuildProgress>(
-      `SELECT coalesce(sum(least(greatest(position, cut), head) - cut), 0)::bigint AS done,
-         coalesce(sum(head - cut), 0)::bigint AS total
-       FROM receipts.positions RIGHT JOIN receipts.rebuild USING (workspace_id)`,
-    );
-    return progress!;
+  progress(): Promise<RebuildProgress> {
+    return readRebuildProgress(this.database);
   }
 }

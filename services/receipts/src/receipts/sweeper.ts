@@ -40,6 +40,8 @@ export class Sweeper {
          DELETE FROM receipts.receipts WHERE receipt_id = ANY (ARRAY(TABLE doomed))
        ), facets AS (
          DELETE FROM receipts.facets WHERE routine_id = $1 AND NOT EXISTS (TABLE doomed)
+       ), health AS (
+         DELETE FROM receipts.routine_health WHERE routine_id = $1
        )
        UPDATE receipts.deleted_routines SET swept = true WHERE routine_id = $1 AND NOT EXISTS (TABLE doomed)`,
       [routine.routine_id],

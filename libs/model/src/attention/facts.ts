@@ -1,0 +1,67 @@
+import type { RunHealth } from './run-health.js';
+
+/** Counting stops here, so that a backlog of millions costs no more to report than one of a thousand. */
+export const MAX_COUNTED = 1000;
+
+/** One routine's runs that have not succeeded. */
+export interface RunCounts {
+  /** Only those that have waited for `unclaimedAfterMs`. */
+  queued?: number;
+  running?: number;
+  retrying?: number;
+  /** Only those of the last day's events. */
+  failed?: number;
+  /** When the event of the oldest queued or retrying run arrived. */
+  oldestWaitingMs?: number;
+}
+
+/** The requests that one source refused for one cause. */
+export interface Refusals {
+  cause: string;
+  /** The latest one's cause in words, which may quote its sender. */
+  detail: string;
+  /** The gateways' latest reports, newest first. There is at least one. */
+  reports: { count: number; atMs: number }[];
+}
+
+/**
+ * What the rules know of a workspace beside its configuration. It travels as JSON, and a subject that has nothing to
+ * report is left out.
+ */
+export interface AttentionFacts {
+  nowMs: number;
+  unclaimedAfterMs: number;
+  /** By routine id. */
+  runs: Record<string, RunCounts>;
+  /** By routine id. */
+  health: Record<string, RunHealth>;
+  /** Those of the last hour, by `sourceKey`, the latest cause first. */
+  refusals: Record<string, Refusals[]>;
+  /** How many deliveries each subscription holds, by `sourceKey`. */
+  held: Record<string, number>;
+}
+
+export interface WatchedSubscription {
+  connection_id: string;
+  subscription_id: string;
+  current_key: { version: string; not_before_ms: number; not_after_ms: number };
+}
+
+export interface WatchedRoutine {
+  routine_id: string;
+  name: string;
+  active: boolean;
+  hold: boolean;
+  concurrency: number | null;
+  order_by: string | null;
+  target: { type: string; retry_delays_s?: readonly number[] | null };
+  proposal: object | null;
+}
+
+/** The part of a workspace's configuration that the rules read. */
+export interface WatchedWorkspace {
+  connections: ReadonlyMap<string, { name?: string | null; key_policy?: string }>;
+  /** By `sourceKey`. */
+  subscriptions: ReadonlyMap<string, WatchedSubscription>;
+  routines: ReadonlyMap<string, WatchedRoutine>;
+}

@@ -1,0 +1,41 @@
+import type { Receipt } from '../records.js';
+
+/** Fewer are a hiccup that the retries are there for. */
+const FAILURES_IN_A_ROW = 3;
+
+/** A run that failed for good or for the third time, or a routine's third failed attempt in a row. */
+export interface RunFailure {
+  run_id: string;
+  run_status: 'retrying' | 'failed';
+  attempts: number;
+  atMs: number;
+  /** A run of the routine has succeeded since. */
+  recovered: boolean;
+}
+
+/** How one routine's latest attempts went. */
+export interface RunHealth {
+  /** When a run was last taken, ended or put back in the queue. */
+  changedAtMs: number;
+  failuresInARow: number;
+  failure?: RunFailure;
+}
+
+/** Folds one revision of a run into its routine's health. Revisions come in the ledger's order. */
+export function evolveHealth(
+  health: RunHealth | undefined,
+  { run_id, run_status, attempts }: Pick<Receipt, 'run_id' | 'run_status' | 'attempts'>,
+  atMs: number,
+): RunHealth {
+  let { failuresInARow, failure } = health ?? { failuresInARow: 0 };
+  if (run_status === 'succeeded') {
+    failuresInARow = 0;
+    if (failure?.recovered === false) failure = { ...failure, recovered: true };
+  } else if (run_status === 'failed' || run_status === 'retrying') {
+    failuresInARow++;
+    const isWorse = failure?.run_status === 'failed' && !failure.recovered;
+    if (run_status === 'failed' || (Math.max(failuresInARow, attempts) >= FAILURES_IN_A_ROW && !isWorse))
+      failure = { run_id: run_id!, run_status, attempts, atMs, recovered: false };
+  }
+  return { changedAtMs: atMs, failuresInARow, failure };
+}
