@@ -15,7 +15,7 @@ function alerter() {
   const seen = new Set<string>();
   return {
     rows: () => stored,
-    look: (nowMs: number, findings: any[], listeners = ["pager"]) => {
+    look: (nowMs: number, findings: any[], listeners = ['pager']) => {
       const { rows, events } = review('ws_1', stored, findings, listeners, nowMs);
       stored = rows;
       return events.filter(({ id, routineId }) => !seen.has(routineId + id) && seen.add(routineId + id));
@@ -66,7 +66,7 @@ it('sends three alerts an hour at most, never hides trouble, and ends resolved, 
         isOpen = !isOpen;
         if (isOpen) opened.set(hour, (opened.get(hour) ?? 0) + 1);
       }
-      if (failing) expect(isOpen).toBe(true);
+      expect(failing && !isOpen).toBe(false);
     }
     expect(isOpen).toBe(false);
     expect(Math.max(0, ...opened.values())).toBeLessThanOrEqual(3);

@@ -72,7 +72,8 @@ const APPEND = `
     SELECT NOT EXISTS (SELECT workspace_id, was FROM moves EXCEPT SELECT * FROM locked) AS holds
   ), heads AS (
     UPDATE evidence.heads h SET position = m.position, hash = m.hash FROM moves m
-    WHERE h.workspace_id = m.workspace_id AND (TABLE fence)
+    -- Without the ANY, the planner reads every workspace's head to join them.
+    WHERE h.workspace_id = m.workspace_id AND h.workspace_id = ANY (ARRAY(SELECT workspace_id FROM moves)) AND (TABLE fence)
   ), segments AS (
     INSERT INTO evidence.segments (workspace_id, first_position, last_position, entries)
     SELECT * FROM unnest(string_to_array($2, E'\\n'), string_to_array($3, E'\\n')::bigint[],
