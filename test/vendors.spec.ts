@@ -24,8 +24,14 @@ describe('an event and its retry, which is a repeat if it has an identity', () =
     const vendor = await newVendor(stack, profile.name);
     const sample = vendor.sample();
     const answer = { status: profile.name === 'discord_ed25519' ? 204 : 200, text: profile.success?.body ?? '' };
-    expect([await post(sample), await post(sample)]).toMatchObject([answer, answer]);
-    await vendor.runs(profile.identity.length === 0 ? 2 : 1);
+    const [first, retry] = [await post(sample), await post(sample)];
+    const isRepeat = profile.identity.length > 0;
+    const [run] = await vendor.runs(isRepeat ? 1 : 2);
+    const original = isRepeat ? run.headers!.get('ce-evidenceid') : null;
+    const namesOriginal = expect.stringContaining(`runs replay ${original}`);
+    const text = original && !profile.success ? namesOriginal : answer.text;
+    expect([first, retry]).toMatchObject([answer, { ...answer, text }]);
+    expect([first, retry].map(({ headers }) => headers.get('hookwell-repeat-of'))).toEqual([null, original]);
   });
 });
 
@@ -165,6 +171,25 @@ describe("Notion's secret", () => {
 });
 
 describe('identities', () => {
+  it('make two events of equal GitHub bytes that can happen twice, and one of those that cannot', async () => {
+    const github = await newVendor(stack, 'github_sha256');
+    const sent = { workflow_dispatch: '{"workflow":"ci.yml"}', issues: '{"action":"opened","issue":{"id":1}}' };
+    for (const [eventType, body] of Object.entries(sent))
+      for (let time = 0; time < 2; time++) await github.send(body, { eventType });
+    expect(await github.bodies(3)).toEqual([sent.workflow_dispatch, sent.workflow_dispatch, sent.issues]);
+  });
+
+  it('admit a WhatsApp message once, alone or in a later batch', async () => {
+    const meta = await newVendor(stack, 'meta_sha256');
+    const notification = (...ids: string[]) =>
+      JSON.stringify({ object: 'o', entry: ids.map((id) => ({ changes: [{ value: { messages: [{ id }] } }] })) });
+    const repeats = [];
+    for (const ids of [['a'], ['a'], ['a', 'b'], ['b', 'a']])
+      repeats.push((await meta.send(notification(...ids))).headers.has('hookwell-repeat-of'));
+    expect(repeats).toEqual([false, true, false, true]);
+    expect(await meta.bodies(2)).toEqual([notification('a'), notification('b')]);
+  });
+
   it('admit only the new items of a batch that is sent again with more', async () => {
     const sendgrid = await newVendor(stack, 'sendgrid_ecdsa');
     const items = Array.from({ length: 800 }, (_, n) => `{ "sg_event_id":"e${n}", "pad":"${'é'.repeat(470)}" }`);

@@ -3,6 +3,7 @@ import { type DeliveryFact, Intake, type Outcome, RefusalCounter, type Unavailab
 import type { Reply, Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { type Counter, detailReply, RateLimiter, Shares } from '#libs/runtime';
+import { repeatReply } from './answers.js';
 
 const REFUSALS_A_MINUTE = 600;
 const BURST_SECONDS = 10;
@@ -57,7 +58,7 @@ export interface Delivery {
 function weightOf(deliveries: readonly Delivery[]): number {
   let bytes = WEIGHT_BYTES.request;
   for (const { fact, body } of deliveries)
-    bytes += WEIGHT_BYTES.delivery + fact.matches.length * WEIGHT_BYTES.match + body.length;
+    bytes += WEIGHT_BYTES.delivery + fact.matches.length * WEIGHT_BYTES.match + (fact.query?.length ?? 0) + body.length;
   return bytes;
 }
 
@@ -109,8 +110,16 @@ export class Door {
     );
   }
 
-  /** Takes one verified request. Unless it gives a refusal, every delivery or its original is committed. */
-  async admit(visitor: Visitor, deliveries: readonly Delivery[]): Promise<'admitted' | 'repeated' | Reply> {
+  /**
+   * Takes one verified request. Unless it gives a refusal, every delivery or its original is committed. Where all of
+   * them are repeats, it answers with `repeated` and names the first one's original.
+   */
+  async admit(
+    visitor: Visitor,
+    deliveries: readonly Delivery[],
+    success: Reply,
+    repeated: Reply = success,
+  ): Promise<Reply> {
     const claimedId = deliveries[0]?.fact.delivery_id;
     const refuse = (status: number, cause: string, detail: string): Reply => {
       this.note(visitor, { status, cause, detail, claimedId });
@@ -129,7 +138,9 @@ export class Door {
     room.giveBack(visitor.workspaceId, bytes);
     const cause = this.settle(visitor, deliveries, outcomes);
     if (cause) return refuse(503, cause, UNAVAILABLE[cause]);
-    return outcomes.some(({ outcome }) => outcome === 'admitted' || outcome === 'held') ? 'admitted' : 'repeated';
+    const [first] = outcomes;
+    const allRepeat = first && 'original' in first && outcomes.every((each) => 'original' in each);
+    return allRepeat ? repeatReply(repeated, first.original) : success;
   }
 
   private takeRoom(workspaceId: string, bytes: number): Shares | undefined {

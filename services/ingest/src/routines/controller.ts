@@ -8,7 +8,7 @@ import { type Delivery, Door, type Visitor } from '../admission/door.js';
 import { Inlets } from '../subscriptions/inlets.js';
 import { visitorOf } from './judge.js';
 import { RoutineKeys } from './keys.js';
-import { UNREADABLE } from './route.js';
+import { SAVED, UNREADABLE } from './route.js';
 import { ownTestEvent, vendorTestEvent } from './test-events.js';
 
 @Controller()
@@ -32,8 +32,8 @@ export class TestEventController {
     const visitor = visitorOf(workspace.id, routine, 'test');
     const made = await this.make(visitor, workspace, routine);
     if (!made.ok) return made;
-    const result = await this.door.admit(visitor, [made.value]);
-    if (typeof result !== 'string') {
+    const result = await this.door.admit(visitor, [made.value], SAVED);
+    if (result.status !== SAVED.status) {
       const { detail } = JSON.parse(result.body!) as { detail: string };
       return refuse(result.status === 413 ? 'too_large' : 'unavailable', detail);
     }

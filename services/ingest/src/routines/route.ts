@@ -12,10 +12,8 @@ import { RoutineKeys } from './keys.js';
 const PATH = new RegExp(`^${ROUTINE_PATH}([^/?]+)/?(?:\\?|$)`);
 const JSON_MEDIA = /^application\/json[ \t]*(?:;|$)/i;
 
-const ANSWERS = {
-  admitted: detailReply(202, 'the event is saved'),
-  repeated: detailReply(200, 'the routine already has this delivery id'),
-};
+export const SAVED = detailReply(202, 'the event is saved');
+const REPEATED: Reply = { status: 200 };
 
 const NOT_POST: Refusal = {
   status: 404,
@@ -79,7 +77,6 @@ export class RoutineRoute {
     if (!key) return this.door.refuse(visitor, routine.secret_ref === null ? NO_SECRET : UNREADABLE);
     const judged = judge(visitor, routine, key, { method, target, headers, body }, Date.now());
     if ('cause' in judged) return this.door.refuse(visitor, judged);
-    const result = await this.door.admit(visitor, [judged]);
-    return typeof result === 'string' ? ANSWERS[result] : result;
+    return this.door.admit(visitor, [judged], SAVED, REPEATED);
   }
 }

@@ -101,6 +101,6 @@ export class SubscriptionRoute {
       deliveryOf(visitor, proof, event, inlet.routines, inlet.connection.keep_bodies),
     );
     if (hold) for (const { fact } of deliveries) fact.held = true;
-    return this.door.admit(visitor, deliveries).then((result) => (typeof result === 'string' ? reply : result));
+    return this.door.admit(visitor, deliveries, reply);
   }
 }
