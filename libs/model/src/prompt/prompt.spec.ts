@@ -1,6 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { buildPrompt, isTooLong, type PromptedEvent } from './prompt.js';
+import { readStoredBody } from '#libs/signatures';
+import type { Evidence } from '../records.js';
+import { buildPrompt, isTooLong } from './prompt.js';
 
 const OWN = {
   routine_id: 'rtn_a',
@@ -9,8 +11,10 @@ const OWN = {
   received_at: '2027-01-01T00:00:00.000Z',
 };
 
-function promptOf(body: string, evidence: Partial<PromptedEvent['evidence']> = {}) {
-  const event = { evidence: { ...OWN, ...evidence }, body: Buffer.from(body) };
+function promptOf(text: string, evidence: Partial<Evidence> = {}, contentType = 'application/json') {
+  const body = Buffer.from(text);
+  const readOther = () => readStoredBody(evidence.signature_profile ?? null, body, contentType);
+  const event = { evidence: { ...OWN, ...evidence }, body, readOther };
   return buildPrompt({ routine_id: 'rtn_a', instruction: 'Look.' }, event);
 }
 
