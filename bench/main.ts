@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { describeMachine } from './harness/machine.js';
-import { upTo } from './harness/options.js';
+import { type Options, upTo } from './harness/options.js';
 import { print, printTable } from './harness/report.js';
-import type { Options, Scenario } from './harness/scenario.js';
+import type { Scenario } from './harness/scenario.js';
 import { interrupted, Scope, stopOnInterrupt } from './harness/scope.js';
 
 /** Each file in `scenarios/` is one scenario, named after the file. */

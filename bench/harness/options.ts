@@ -1,5 +1,13 @@
 import { InvalidArgumentError } from 'commander';
 
+export interface Options {
+  rounds: number;
+  events?: number;
+  seconds?: number;
+  stored: number;
+  profile?: boolean;
+}
+
 export function upTo(most: number): (text: string) => number {
   return (text) => {
     if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);

@@ -1,5 +1,4 @@
-import type { Result } from './rounds.js';
-import { sum, total, type Usage } from './usage.js';
+import { total, type Usage } from './usage.js';
 
 export type Goal = { atLeast: number } | { atMost: number } | { below: number };
 
@@ -28,18 +27,6 @@ export function printTable(rows: string[][], textColumns = 1): void {
 export function printUsage(title: string, usage: Usage): void {
   const parts = Object.entries(usage).map(([label, value]) => `${label} ${figure(value)}`);
   if (parts.length > 0) print(`  ${title}: ${figure(total(usage))} = ${parts.join(', ')}`);
-}
-
-export function printResults(results: readonly Result[], events: number): void {
-  const rows = results.map(({ name, rounds, perSecond, p50Ms, p99Ms }) => {
-    const rates = rounds.map((round) => round.perSecond);
-    const figures = [perSecond, Math.min(...rates), Math.max(...rates), p50Ms, p99Ms];
-    return [name, ...[...figures, sum(rounds.map((round) => round.unavailable))].map(figure)];
-  });
-  const title = `${results[0]!.rounds.length} x ${figure(events)} events`;
-  printTable([[title, 'events/s', 'slowest', 'fastest', 'p50 ms', 'p99 ms', '503s'], ...rows]);
-  for (const { name, cpuUsPerEvent } of results) printUsage(`CPU µs an event, ${name}`, cpuUsPerEvent);
-  print('');
 }
 
 function judge(value: number, goal: Goal): [met: boolean, wanted: string] {

@@ -1,8 +1,8 @@
 import { type LoadOptions, sendAll } from './load.js';
-import { printResults, progress } from './report.js';
+import { figure, print, printTable, printUsage, progress } from './report.js';
 import type { Contender, Round } from './scenario.js';
 import { median, percentile } from './statistics.js';
-import { divided, medianUsage, settle, type Usage, watchCpuUs } from './usage.js';
+import { divided, medianUsage, settle, sum, type Usage, watchCpuUs } from './usage.js';
 
 export interface Measurement {
   perSecond: number;
@@ -67,4 +67,16 @@ export async function compare<const Contenders extends readonly Contender[]>(
   const results = contenders.map(({ name }, index) => summarise(name, measured[index]!));
   printResults(results, events);
   return results as { [Index in keyof Contenders]: Result };
+}
+
+function printResults(results: readonly Result[], events: number): void {
+  const rows = results.map(({ name, rounds, perSecond, p50Ms, p99Ms }) => {
+    const rates = rounds.map((round) => round.perSecond);
+    const figures = [perSecond, Math.min(...rates), Math.max(...rates), p50Ms, p99Ms];
+    return [name, ...[...figures, sum(rounds.map((round) => round.unavailable))].map(figure)];
+  });
+  const title = `${results[0]!.rounds.length} x ${figure(events)} events`;
+  printTable([[title, 'events/s', 'slowest', 'fastest', 'p50 ms', 'p99 ms', '503s'], ...rows]);
+  for (const { name, cpuUsPerEvent } of results) printUsage(`CPU µs an event, ${name}`, cpuUsPerEvent);
+  print('');
 }

@@ -1,12 +1,5 @@
+import type { Options } from './options.js';
 import type { Scope } from './scope.js';
-
-export interface Options {
-  rounds: number;
-  events?: number;
-  seconds?: number;
-  stored: number;
-  profile?: boolean;
-}
 
 /** What a file in `scenarios/` exports as `scenario`. */
 export interface Scenario {

@@ -3,7 +3,7 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Options } from './scenario.js';
+import type { Options } from './options.js';
 
 const PATIENCE_MS = 120_000;
 

@@ -1,6 +1,7 @@
 import { install } from '../contenders/hookwell/installation.js';
 import { figure, print, printGoal, printTable } from '../harness/report.js';
-import type { Options, Scenario } from '../harness/scenario.js';
+import type { Options } from '../harness/options.js';
+import type { Scenario } from '../harness/scenario.js';
 import { Scope } from '../harness/scope.js';
 import { timeConfiguring, timePruning } from '../interfaces/configuration.js';
 import { timeConsole } from '../interfaces/console.js';

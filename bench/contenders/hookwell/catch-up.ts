@@ -1,6 +1,7 @@
 import { figure, print, printGoal, printUsage, progress } from '../../harness/report.js';
 import { compare } from '../../harness/rounds.js';
-import type { Contender, Options, Round } from '../../harness/scenario.js';
+import type { Options } from '../../harness/options.js';
+import type { Contender, Round } from '../../harness/scenario.js';
 import { median } from '../../harness/statistics.js';
 import { divided, medianUsage, settle, type Usage, watchCpuUs } from '../../harness/usage.js';
 import type { Installation } from './installation.js';

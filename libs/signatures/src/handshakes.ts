@@ -5,7 +5,7 @@ import { queryOf } from './query.js';
 import { isForm } from './forms.js';
 import { type Expectation, Fault, type Handshaken, type IncomingRequest } from './inspection.js';
 import { type PreparedKey, verifyTokenFor } from './keys.js';
-import { sameSecret } from './signature.js';
+import { sameSecret } from './compare.js';
 
 /** Undefined when the request is no handshake. */
 type Answer = Handshaken | Fault | undefined;

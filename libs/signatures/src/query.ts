@@ -1,5 +1,5 @@
 import { type Expectation, Fault } from './inspection.js';
-import { sameSecret } from './signature.js';
+import { sameSecret } from './compare.js';
 
 /** As much as Node takes of a request's head. Only escaping can take a query past it. */
 export const MAX_QUERY_LENGTH = 16 * 1024;

@@ -1,6 +1,7 @@
-import { hash, timingSafeEqual, verify } from 'node:crypto';
+import { verify } from 'node:crypto';
 import type { Scheme } from '#libs/vendors';
 import type { Addressed } from './canonical.js';
+import { sameDigest, sameSecret } from './compare.js';
 import { type Expectation, Fault } from './inspection.js';
 import type { PreparedKey } from './keys.js';
 import { firstText, type Message, nameOf, textAt } from './places.js';
@@ -83,15 +84,4 @@ function anyMatches(scheme: Scheme, key: PreparedKey, pieces: Pieces, offered: s
     if (bytes.toString(encoding) !== signature) return false;
     return verify(key.algorithm === 'ed25519' ? null : 'sha256', signed, key.material, bytes);
   });
-}
-
-/** A digest's length is public. */
-function sameDigest(offered: string, expected: string): boolean {
-  const [left, right] = [Buffer.from(offered), Buffer.from(expected)];
-  return left.length === right.length && timingSafeEqual(left, right);
-}
-
-/** A secret's length is not, so their hashes are compared. */
-export function sameSecret(offered: string, expected: string): boolean {
-  return sameDigest(hash('sha256', offered), hash('sha256', expected));
 }
