@@ -77,3 +77,16 @@ it("sends a file as what it is: any of GitHub's families, or a form", async () =
   await sandbox.json(['send', url, '--file', file, '--content-type', 'application/x-www-form-urlencoded']);
   await eventually(async () => expect((await sandbox.json(['receipts'])).receipts[0].event_type).toBe('pull_request'));
 });
+
+it('sends no file that is not JSON, and says how to run a repeat again', async () => {
+  const { url } = await sandbox.json(['add', 'hmac_hex']);
+  const file = join(sandbox.dir, 'order.json');
+  writeFileSync(file, '{"order": 7,}');
+  const refused = await sandbox.run(['send', url, '--file', file]);
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('order.json is not JSON') });
+
+  const send = ['send', url, '--file', file, '--content-type', 'text/plain', '--id', 'order-7'];
+  expect(await sandbox.json(send)).toMatchObject({ status: 200, repeat_of: null });
+  const [, original] = /hookwell runs replay (evd_\w+)/.exec((await sandbox.run(send)).stderr)!;
+  await eventually(async () => expect(await sandbox.json(['runs', 'replay', original!])).toMatchObject({ count: 1 }));
+});

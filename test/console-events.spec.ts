@@ -28,7 +28,7 @@ it("lists receipts live and by the address's filters, and keeps a sender's text 
   const page = await browser.open(stripe.workspace.api, '/receipts');
   await expectText(page, 'No receipts yet');
   const body = `{"id":"</script>${MARKUP}","type":"${MARKUP}\\u202e\\u0000","order":"A-1234","n":9007199254740993,"rate":0.10,"html":"<b>hi</b>"}`;
-  await stripe.send(body);
+  await post(stripe.signed(body, {}, '?shop=7'));
   await stripe.send({ id: 'evt_2', type: 'invoice.paid', order: 'A-9999' });
   const table = page.getByRole('table');
   await expectText(table, `${MARKUP}\\u202e\\u0000`, 'invoice.paid');
@@ -47,7 +47,13 @@ it("lists receipts live and by the address's filters, and keeps a sender's text 
   await page.getByRole('heading').click();
   await page.keyboard.type('j\n');
   await expectText(page.getByRole('region', { name: 'What happened' }), `</script>${MARKUP}`, 'Verified', 'Published');
-  await expectText(page.getByRole('region', { name: 'Body' }), '"n": 9007199254740993', '"rate": 0.10', '<b>hi</b>');
+  await expectText(
+    page.getByRole('region', { name: 'Body' }),
+    '?shop=7',
+    '"n": 9007199254740993',
+    '"rate": 0.10',
+    '<b>hi</b>',
+  );
   expect(await page.locator('main :is(img, script, b)').count()).toBe(0);
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
   expect(readFileSync(await download.path(), 'utf8')).toBe(body);

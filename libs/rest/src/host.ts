@@ -43,7 +43,9 @@ function createAdapter(logger: Logger): FastifyAdapter {
 export const restHost: Host = async (root, { strategy, ...options }, { logger, settings }, listener) => {
   const adapter = createAdapter(logger);
   if (listener === 'runs')
-    await adapter.getInstance().register(cors, { origin: consoleOrigins(settings), maxAge: 7200 });
+    await adapter
+      .getInstance()
+      .register(cors, { origin: consoleOrigins(settings), exposedHeaders: ['hookwell-query'], maxAge: 7200 });
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { ...options, bodyParser: false });
   app.useGlobalGuards(new AccessGuard(app.get(Snapshot)));
   app.useGlobalFilters(new AnswerFilter(logger));

@@ -58,3 +58,12 @@ describe('the secret that an old Gitea puts in its body', () => {
     expect([event!.body.toString(), event!.data]).toEqual([blanked, JSON.parse(kept)]);
   });
 });
+
+it('parses no large JSON in order to verify it', () => {
+  const large = { pad: 'x'.repeat(2 ** 20) };
+  const limits = { maxBodyBytes: 2 ** 21 };
+  expect(inspectSigned('mailgun_sha256', large, limits)).toMatchObject({ kind: 'refused', verified: false });
+  expect(inspectSigned('mailgun_sha256', `pad=${large.pad}`, { ...limits, contentType: FORM_TYPE }).kind).toBe(
+    'events',
+  );
+});

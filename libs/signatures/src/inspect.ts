@@ -2,13 +2,16 @@ import { isInBody, type Profile, signsPart } from '#libs/vendors';
 import type { Addressed } from './canonical.js';
 import { type Content, inflate, isCompressed, readContent } from './content.js';
 import { eventsOf } from './events.js';
-import { FORM_TYPE, isForm } from './forms.js';
+import { boundaryOf, FORM_TYPE, isForm } from './forms.js';
 import { checkFreshness } from './freshness.js';
 import { openHandshake, signedHandshake, successReply } from './handshakes.js';
 import { type Expectation, Fault, type IncomingRequest, type Inspection, type Refused } from './inspection.js';
 import { bounded, firstText, type Message, nameOf } from './places.js';
 import { keptQuery, queryOf } from './query.js';
 import { findSigner, signatureItems, timestampText } from './signature.js';
+
+/** JSON is slow to parse, and any stranger can send it. A form is quick to split, whatever its size. */
+const MAX_UNVERIFIED_JSON_BYTES = 2 ** 20;
 
 /** Verifies a request's original bytes, and only then reads its events. It never throws. */
 export function inspect(expectation: Expectation, request: IncomingRequest, nowMs: number): Inspection {
@@ -23,7 +26,7 @@ export function inspect(expectation: Expectation, request: IncomingRequest, nowM
   const compressed = checkEnvelope(expectation, request) ?? isCompressed(profile, request);
   if (compressed instanceof Fault) return refuse(compressed);
 
-  const early = signsFields(profile, request) ? readContent(profile, request) : undefined;
+  const early = signsFields(profile, request) ? readUnverified(profile, request) : undefined;
   if (early instanceof Fault)
     return refuse(new Fault('signature_missing', `${early.detail}, so it cannot be verified`));
   const url = profile.signsUrl ? (notificationUrl ?? '') + queryOf(target) : '';
@@ -63,6 +66,13 @@ function checkEnvelope({ profile, maxBodyBytes }: Expectation, { method, body }:
 /** Whether the body has to be parsed in order to verify it. */
 function signsFields({ scheme }: Profile, request: IncomingRequest): boolean {
   return isInBody(scheme.signature.at[0]) || (signsPart(scheme, 'twilio-request') && isForm(request));
+}
+
+function readUnverified(profile: Profile, request: IncomingRequest): Content | Fault {
+  if (request.body.length <= MAX_UNVERIFIED_JSON_BYTES || isForm(request) || boundaryOf(request)) {
+    return readContent(profile, request);
+  }
+  return new Fault('body_too_large', `the body is no form and is larger than ${MAX_UNVERIFIED_JSON_BYTES} bytes`);
 }
 
 /** Twilio's GET has its event in the signed query, which would be lost with the URL. */

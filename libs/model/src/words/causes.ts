@@ -75,7 +75,10 @@ const CAUSES: Record<string, Cause> = {
     title: 'It could not be processed',
     advice: 'This is a fault in Hookwell. An operator can list what was set aside.',
   },
-  duplicate: { title: 'Duplicates', advice: 'No harm done: the sender got its success, and nothing ran twice.' },
+  duplicate: {
+    title: 'Duplicates',
+    advice: 'The sender got its success, and nothing ran twice. To run the event again, replay its original.',
+  },
   collision: {
     title: 'A known id with another body, or the reverse',
     advice: 'It was answered as a repeat. Someone may be replaying a captured request.',

@@ -3,7 +3,7 @@ import { findReceipt, showReceipt } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
-import { commandInWorkspace, print } from '../shared/output.js';
+import { commandInWorkspace, note, print, safe } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { addPaging, type PageOptions, pageOf } from '../shared/values.js';
 import { listVerb, type Options, printList, verb } from '../shared/verbs.js';
@@ -33,7 +33,10 @@ async function list(options: Options & FilterOptions & PageOptions): Promise<voi
 async function body(id: string, options: TargetOptions): Promise<void> {
   const client = connect(options);
   const evidence_id = id.startsWith('evd_') ? id : (await findReceipt(client, id)).evidence_id;
-  const bytes = Buffer.from(await (await client.fetch('readBody', { evidence_id })).arrayBuffer());
+  const response = await client.fetch('readBody', { evidence_id });
+  const bytes = Buffer.from(await response.arrayBuffer());
+  const query = response.headers.get('hookwell-query');
+  if (query) note(`Query: ${safe(query)}`);
   if (process.stdout.isTTY) print(bytes.toString().replaceAll('\r\n', '\n').replaceAll('\t', '  '));
   else process.stdout.write(bytes);
 }
@@ -48,7 +51,7 @@ export function define(command: Command): void {
     .summary("print an event's body")
     .description(
       'Print the body of a receipt, a run or an evidence id. A pipe or a file gets the exact bytes; a terminal gets ' +
-        'control characters as escapes.',
+        "control characters as escapes. The sender's query goes to stderr.",
     )
     .addOption(workspaceOption())
     .action(body);

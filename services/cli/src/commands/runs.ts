@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Counted } from '#libs/api';
+import { arrivalOf, EVIDENCE_ID, type EvidenceId, type Receipt } from '#libs/model';
 import { showReceipt } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
-import { connect } from '../shared/client.js';
+import { type Client, connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { amount, note } from '../shared/output.js';
@@ -52,6 +53,32 @@ async function countThenAct(step: Step, done: string, options: BulkOptions): Pro
   return count;
 }
 
+/** An event's receipts, but for those of replays. They are listed among those of the millisecond of its arrival. */
+async function receiptsOfEvent(client: Client, evidenceId: EvidenceId): Promise<Receipt[]> {
+  const since = arrivalOf(evidenceId);
+  const before = new Date(Date.parse(since) + 1).toISOString();
+  const receipts: Receipt[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await client.call('listReceipts', { query: { since, before, cursor } });
+    receipts.push(...page.receipts.filter((each) => each.evidence_id === evidenceId && !each.replay_of));
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  if (receipts.length === 0) throw new CliError(`This workspace has no event ${evidenceId}.`);
+  return receipts;
+}
+
+/** The runs that the id of a run, a receipt or an event stands for. */
+async function runIdsOf(client: Client, id: string): Promise<string[]> {
+  let receipts: Receipt[];
+  if (EVIDENCE_ID.test(id)) receipts = await receiptsOfEvent(client, id as EvidenceId);
+  else if (id.startsWith('rcp_')) receipts = [await client.call('readReceipt', { receipt_id: id })];
+  else return [id];
+  const runIds = receipts.flatMap(({ run_id }) => run_id ?? []);
+  if (runIds.length === 0) throw new CliError(`${id} started no run. "runs backfill" makes runs for ignored events.`);
+  return runIds;
+}
+
 async function act(action: keyof typeof ACTIONS, ids: string[], options: BulkOptions): Promise<void> {
   const client = connect(options);
   const filters = filtersOf(options, await Catalog.read(client));
@@ -59,11 +86,7 @@ async function act(action: keyof typeof ACTIONS, ids: string[], options: BulkOpt
     throw new CliError('Say which runs: give their ids, or a filter such as --routine or --status.', EXIT.usage);
   }
   const runIds = new Set<string>();
-  for (const id of ids) {
-    const runId = id.startsWith('rcp_') ? (await client.call('readReceipt', { receipt_id: id })).run_id : id;
-    if (runId === null) throw new CliError(`${id} started no run. "runs backfill" makes runs for ignored events.`);
-    runIds.add(runId);
-  }
+  for (const id of ids) for (const runId of await runIdsOf(client, id)) runIds.add(runId);
   const run_ids = runIds.size > 0 ? [...runIds] : undefined;
   const step: Step = (request) => client.call(`${action}Runs`, { body: Object.assign({ run_ids }, filters, request) });
   const { done } = ACTIONS[action];
@@ -90,7 +113,10 @@ export function define(command: Command): void {
     verb(command, usage, summary).option('--dry-run', 'only count them').addOption(yesOption());
   for (const action of ['retry', 'replay', 'cancel'] as const) {
     addPeriod(addFilters(counted(action, ACTIONS[action].summary)))
-      .argument('[id...]', 'runs or their receipts. With filters instead, it shows the count and asks first')
+      .argument(
+        '[id...]',
+        'runs, their receipts or their events. With filters instead, it shows the count and asks first',
+      )
       .action((ids: string[], options: BulkOptions) => act(action, ids, options));
   }
   counted('backfill <routine>', "make runs for the source's stored events that match now and had none")

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
 import { subscriptionUrl } from '#libs/api';
+import { parseJson } from '#libs/model';
 import { sampleDelivery, sign, type Signed } from '#libs/signatures';
 import { findProfile, hasSharedSecret, type Profile } from '#libs/vendors';
 import { connect, networkCause } from '../shared/client.js';
@@ -17,6 +18,15 @@ const TIMEOUT_MS = 15_000;
 
 /** The most that HOOKWELL_MAX_BODY_BYTES can allow. */
 const MAX_FILE_BYTES = 32 * 2 ** 20;
+
+const JSON_MEDIA = /^\s*application\/(?:[^;\s]+\+)?json\s*(?:;|$)/i;
+
+interface Answered {
+  status: number;
+  answer: string;
+  /** The evidence id of the original, if the gateway took the event for a repeat. */
+  repeatOf: string | null;
+}
 
 interface Options extends TargetOptions {
   type?: string;
@@ -34,11 +44,24 @@ function signingProfileOf({ subscription }: Subscribed): Profile {
   throw new CliError(`${profile.title} signs with a private key that only it has. Send a test event from there.`);
 }
 
-async function post(url: string, { headers, body }: Signed): Promise<{ status: number; answer: string }> {
+/** Some sources admit any bytes, so a mistyped file would get a 200 and then match no filter. */
+async function readBodyFile(path: string, contentType: string = 'application/json'): Promise<Buffer> {
+  const body = await readBounded(createReadStream(path), MAX_FILE_BYTES, 'The file');
+  const parsed = JSON_MEDIA.test(contentType) ? parseJson(body) : undefined;
+  if (!parsed || parsed.ok) return body;
+  const why = parsed.fault === 'syntax' ? '' : `: it ${parsed.detail}`;
+  throw new CliError(
+    `${safe(path)} is not JSON${why}. Nothing was sent. Correct it, or give its type with --content-type.`,
+    EXIT.usage,
+  );
+}
+
+async function post(url: string, { headers, body }: Signed): Promise<Answered> {
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
-    return { status: response.status, answer: (await response.text()).slice(0, 500) };
+    const repeatOf = response.headers.get('hookwell-repeat-of');
+    return { status: response.status, answer: (await response.text()).slice(0, 500), repeatOf };
   } catch (error) {
     throw new CliError(
       `No answer from the gateway at ${new URL(url).origin} (${networkCause(error)}).`,
@@ -55,7 +78,7 @@ async function send(source: string | undefined, options: Options): Promise<void>
   forgetOtherKeys(target, all, listedAtMs);
   const chosen = chooseSubscribed(all, source);
   const profile = signingProfileOf(chosen);
-  const body = options.file && (await readBounded(createReadStream(options.file), MAX_FILE_BYTES, 'The file'));
+  const body = options.file && (await readBodyFile(options.file, options.contentType));
   const kept = secretFromEnvironment() ? undefined : await openKeptKey(target, chosen);
   const secret = kept ?? tidySecret(profile, await readSecret('Secret'));
 
@@ -75,15 +98,25 @@ async function send(source: string | undefined, options: Options): Promise<void>
   const signed = body
     ? sign(profile, secret.reveal(), { ...event, body, contentType: options.contentType })
     : sampleDelivery(profile, secret.reveal(), event);
-  const { status, answer } = await post(url + new URL(signed.url).search, signed);
+  const { status, answer, repeatOf } = await post(url + new URL(signed.url).search, signed);
 
   if (options.json)
-    printJson({ url, status, answer, delivery_id: event.deliveryId, event_type: event.eventType ?? null });
+    printJson({
+      url,
+      status,
+      answer,
+      delivery_id: event.deliveryId,
+      event_type: event.eventType ?? null,
+      repeat_of: repeatOf,
+    });
   if (status < 200 || status > 299) throw new CliError(`The gateway answered ${status}: ${safe(answer)}`);
   if (options.json) return;
   const what = body ? options.file : `a sample ${event.eventType ? `"${event.eventType}" ` : ''}event`;
   print(safe(`Sent ${what} to ${chosen.connection.name}. The gateway answered ${status}.`));
-  note(`To see its receipt: ${commandInWorkspace('receipts')}`);
+  if (repeatOf) {
+    print(safe(`It repeats ${repeatOf}, so nothing was started.`));
+    note(`To run that event again: ${commandInWorkspace(`runs replay ${safe(repeatOf)}`)}`);
+  } else note(`To see its receipt: ${commandInWorkspace('receipts')}`);
 }
 
 export function define(command: Command): void {

@@ -1,5 +1,13 @@
 import type { Attempt, Run } from '#libs/api';
-import { type Evidence, reasonInWords, type Receipt, TRUST } from '#libs/model';
+import {
+  type Evidence,
+  EVIDENCE_ID,
+  type EvidenceId,
+  reasonInWords,
+  type Receipt,
+  receiptIdOf,
+  TRUST,
+} from '#libs/model';
 import { Catalog } from '../shared/catalog.js';
 import type { Client } from '../shared/client.js';
 import { amount, commandInWorkspace, note, print, printFacts, printJson, quoted, safe } from '../shared/output.js';
@@ -11,9 +19,10 @@ export function fateOf(receipt: Receipt): string {
   return `${receipt.run_status ?? receipt.result}${tries}${receipt.reason ? `: ${reasonInWords(receipt)}` : ''}`;
 }
 
-/** By a receipt's id, or its run's. */
+/** By a receipt's id or its run's. An evidence id gives the event's first receipt. */
 export async function findReceipt(client: Client, given: string): Promise<Receipt & { evidence: Evidence }> {
   const id = given.trim();
+  if (EVIDENCE_ID.test(id)) return client.call('readReceipt', { receipt_id: receiptIdOf(id as EvidenceId, 0) });
   const receipt_id = id.startsWith('run_') ? (await client.call('readRun', { run_id: id })).receipt_id : id;
   return client.call('readReceipt', { receipt_id: receipt_id || '-' });
 }

@@ -15,10 +15,17 @@ import { layOutJson } from './json-layout.js';
 const MAX_COLOURED_TOKENS = 20_000;
 const MAX_SHOWN_LENGTH = 400_000;
 
+interface Kept {
+  bytes: ArrayBuffer;
+  /** The sender's query. */
+  query: string | null;
+}
+
 /** Null if it was not kept, or is gone. */
-async function readBody(client: ApiClient, evidence_id: string): Promise<ArrayBuffer | null> {
+async function readBody(client: ApiClient, evidence_id: string): Promise<Kept | null> {
   try {
-    return await (await client.fetch('readBody', { evidence_id })).arrayBuffer();
+    const response = await client.fetch('readBody', { evidence_id });
+    return { bytes: await response.arrayBuffer(), query: response.headers.get('hookwell-query') };
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return null;
     throw error;
@@ -55,10 +62,15 @@ function contentOf(text: string, formatted: boolean): ReactNode {
   );
 }
 
-function Body({ bytes, formatted }: { bytes: ArrayBuffer; formatted: boolean }): ReactNode {
+function Body({ bytes, query, formatted }: Kept & { formatted: boolean }): ReactNode {
   const content = useMemo(() => contentOf(new TextDecoder().decode(bytes), formatted), [bytes, formatted]);
   return (
     <pre className="body" tabIndex={0}>
+      {query && (
+        <span className="query">
+          <span className="name">Query</span> ?{visible(query)}
+        </span>
+      )}
       {bytes.byteLength > 0 ? content : <span className="muted">The body is empty.</span>}
     </pre>
   );
@@ -72,7 +84,7 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
     enabled: allowed,
     fixed: true,
   });
-  const { data } = query;
+  const data = query.data?.bytes;
   const actions = data && (
     <>
       <Choices
@@ -97,9 +109,9 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
     <Panel title="Body" actions={actions} flush>
       {allowed ? (
         <Loaded query={query}>
-          {(bytes) =>
-            bytes ? (
-              <Body bytes={bytes} formatted={view === 'formatted'} />
+          {(kept) =>
+            kept ? (
+              <Body {...kept} formatted={view === 'formatted'} />
             ) : (
               <Empty icon={FileX} title="The body is not kept">
                 It started no run and its source keeps only those that do, or it has passed the retention period.
