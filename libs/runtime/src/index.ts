@@ -18,7 +18,7 @@ export { Listener, type ListenerName } from './http/listener.js';
 export { RateLimiter } from './http/rate-limiter.js';
 export { detailReply, sendReply } from './http/replies.js';
 export { abandonBody, readBody, RequestHandler, sendJson } from './http/requests.js';
-export { Shares } from './http/shares.js';
+export { FairQuota } from './http/fair-quota.js';
 export { METRICS } from './metrics/catalog.js';
 export { openMetricsListener } from './metrics/listener.js';
 export { type Counter, type Durations, type Family, Metrics } from './metrics/metrics.js';

@@ -4,7 +4,7 @@ import { answersRollCall, Intake, RefusalCounter, SecretCaptures } from '#libs/m
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { RequestHandler } from '#libs/runtime';
 import { Keyring } from '#libs/secrets/keyring';
-import { Door } from './admission/door.js';
+import { Admitter } from './admission/admitter.js';
 import { Gateway } from './gateway.js';
 import { Gauges } from './gauges.js';
 import { Registrar } from './relay/registrar.js';
@@ -12,7 +12,7 @@ import { Uplink } from './relay/uplink.js';
 import { TestEventController } from './routines/controller.js';
 import { RoutineKeys } from './routines/keys.js';
 import { RoutineRoute } from './routines/route.js';
-import { Inlets } from './subscriptions/inlets.js';
+import { Endpoints } from './subscriptions/endpoints.js';
 import { SubscriptionRoute } from './subscriptions/route.js';
 
 @Module({
@@ -21,9 +21,9 @@ import { SubscriptionRoute } from './subscriptions/route.js';
     { provide: RequestHandler, useClass: Gateway },
     fromSettings(Keyring, Keyring.load),
     answersRollCall(Keyring),
-    Door,
+    Admitter,
     Gauges,
-    Inlets,
+    Endpoints,
     Intake,
     RefusalCounter,
     Registrar,

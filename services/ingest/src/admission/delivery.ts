@@ -1,13 +1,13 @@
 import type { RoutineEntity } from '#libs/config';
 import { type Evidence, match } from '#libs/model';
 import type { InspectedEvent } from '#libs/signatures';
-import type { Delivery, Visitor } from './door.js';
+import type { Delivery, Caller } from './admitter.js';
 
 export type Proof = Pick<Evidence, 'signature_profile' | 'key_version' | 'trust'>;
 
 /** Matches an event with its source's routines. A body that starts a run is kept whatever `keepBody` says. */
 export function deliveryOf(
-  visitor: Visitor,
+  caller: Caller,
   proof: Proof,
   event: InspectedEvent,
   routines: readonly RoutineEntity[],
@@ -18,8 +18,8 @@ export function deliveryOf(
     body: event.body,
     fact: {
       kind: 'delivery',
-      workspace_id: visitor.workspaceId,
-      source: visitor.source,
+      workspace_id: caller.workspaceId,
+      source: caller.source,
       delivery_id: event.deliveryId,
       event_type: event.eventType,
       type_signed: event.typeSigned,

@@ -4,9 +4,9 @@ import type { TestEvent } from '#libs/api';
 import { type RoutineEntity, Snapshot, type WorkspaceConfiguration } from '#libs/config';
 import { OnRequest } from '#libs/jetstream';
 import { accept, type Decision, refuse, TEST_ROUTINE, type TestRequest } from '#libs/model';
-import { type Delivery, Door, type Visitor } from '../admission/door.js';
-import { Inlets } from '../subscriptions/inlets.js';
-import { visitorOf } from './judge.js';
+import { type Delivery, Admitter, type Caller } from '../admission/admitter.js';
+import { Endpoints } from '../subscriptions/endpoints.js';
+import { callerOf } from './judge.js';
 import { RoutineKeys } from './keys.js';
 import { SAVED, UNREADABLE } from './route.js';
 import { ownTestEvent, vendorTestEvent } from './test-events.js';
@@ -16,8 +16,8 @@ export class TestEventController {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly keys: RoutineKeys,
-    private readonly inlets: Inlets,
-    private readonly door: Door,
+    private readonly endpoints: Endpoints,
+    private readonly admitter: Admitter,
   ) {}
 
   @OnRequest(TEST_ROUTINE)
@@ -29,10 +29,10 @@ export class TestEventController {
     if (!workspace || !routine) return refuse('not_found', 'routine not found');
     if (!routine.accepted) return refuse('conflict', 'the routine is only proposed; accept it first');
 
-    const visitor = visitorOf(workspace.id, routine, 'test');
-    const made = await this.make(visitor, workspace, routine);
+    const caller = callerOf(workspace.id, routine, 'test');
+    const made = await this.make(caller, workspace, routine);
     if (!made.ok) return made;
-    const result = await this.door.admit(visitor, [made.value], SAVED);
+    const result = await this.admitter.admit(caller, [made.value], SAVED);
     if (result.status !== SAVED.status) {
       const { detail } = JSON.parse(result.body!) as { detail: string };
       return refuse(result.status === 413 ? 'too_large' : 'unavailable', detail);
@@ -42,18 +42,18 @@ export class TestEventController {
   }
 
   private async make(
-    visitor: Visitor,
+    caller: Caller,
     workspace: WorkspaceConfiguration,
     routine: RoutineEntity,
   ): Promise<Decision<Delivery>> {
     const { trigger } = routine;
     if (trigger.type === 'subscription') {
-      const inlet = this.inlets.find(workspace, trigger.connection_id, trigger.subscription_id);
-      if (!inlet) return refuse('conflict', "the routine's subscription no longer exists");
-      return vendorTestEvent({ ...visitor, source: inlet.source }, routine, inlet, Date.now());
+      const endpoint = this.endpoints.find(workspace, trigger.connection_id, trigger.subscription_id);
+      if (!endpoint) return refuse('conflict', "the routine's subscription no longer exists");
+      return vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, Date.now());
     }
     const key = await this.keys.of(workspace.id, routine);
-    if (key || trigger.type !== 'webhook') return ownTestEvent(visitor, routine, key, Date.now());
+    if (key || trigger.type !== 'webhook') return ownTestEvent(caller, routine, key, Date.now());
     return routine.secret_ref === null
       ? refuse('conflict', 'the routine has no secret yet; make one first')
       : refuse('unavailable', UNREADABLE.detail);

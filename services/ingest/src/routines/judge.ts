@@ -11,7 +11,7 @@ import {
 import { type IncomingRequest, inspect, type PreparedKey } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
 import { deliveryOf, type Proof } from '../admission/delivery.js';
-import type { Delivery, Refusal, Visitor } from '../admission/door.js';
+import type { Delivery, Refusal, Caller } from '../admission/admitter.js';
 
 export const PROFILE = findProfile('openbot_sha256')!;
 
@@ -27,7 +27,7 @@ const PROMPT_OVERHEAD = 8192;
 /** One byte of a body is at most this many characters of a prompt, as an escape. */
 const MAX_GROWTH = 6;
 
-export function visitorOf(workspaceId: string, { routine_id }: RoutineEntity, address: string): Visitor {
+export function callerOf(workspaceId: string, { routine_id }: RoutineEntity, address: string): Caller {
   const source = { connection_id: null, subscription_id: null, routine_id };
   return { workspaceId, source, key: `${routine_id} ${address}` };
 }
@@ -41,7 +41,7 @@ function promptIsTooLong(routine: RoutineEntity, { fact, body }: Delivery, nowMs
 
 /** What a request to a routine's URL comes to, once its body has been read. */
 export function judge(
-  visitor: Visitor,
+  caller: Caller,
   routine: RoutineEntity,
   key: { version: string; key: PreparedKey },
   request: IncomingRequest,
@@ -59,9 +59,9 @@ export function judge(
   if (problem) return refuse(400, 'body_invalid', problem);
   // The verifier would cut a type of 256 characters short where they take two code units each.
   const eventType = readPointer(inspected.data, ['type']) as string;
-  const event = { ...inspected, eventType, data: eventData(visitor.source, inspected.data) };
+  const event = { ...inspected, eventType, data: eventData(caller.source, inspected.data) };
   const proof: Proof = { signature_profile: PROFILE.name, key_version: key.version, trust: PROFILE.trust };
-  const delivery = deliveryOf(visitor, proof, event, [routine], false);
+  const delivery = deliveryOf(caller, proof, event, [routine], false);
   if (!promptIsTooLong(routine, delivery, nowMs)) return delivery;
   const detail = `the routine's instruction and the event are together longer than ${MAX_PROMPT_LENGTH} characters`;
   return refuse(413, 'prompt_too_long', detail);

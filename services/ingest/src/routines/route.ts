@@ -5,8 +5,8 @@ import { type Configuration, Snapshot } from '#libs/config';
 import { MAX_ENVELOPE_BYTES, type Reply } from '#libs/model';
 import { detailReply, readBody } from '#libs/runtime';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
-import { Door, type Refusal } from '../admission/door.js';
-import { judge, visitorOf } from './judge.js';
+import { Admitter, type Refusal } from '../admission/admitter.js';
+import { judge, callerOf } from './judge.js';
 import { RoutineKeys } from './keys.js';
 
 const PATH = new RegExp(`^${ROUTINE_PATH}([^/?]+)/?(?:\\?|$)`);
@@ -47,7 +47,7 @@ export class RoutineRoute {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly keys: RoutineKeys,
-    private readonly door: Door,
+    private readonly admitter: Admitter,
   ) {}
 
   serves({ url = '' }: IncomingMessage): boolean {
@@ -60,23 +60,23 @@ export class RoutineRoute {
     const routeId = PATH.exec(target)?.[1] ?? '';
     const asked = configuration.routinesByRoute.get(routeId);
     if (!asked) return NOT_FOUND;
-    const visitor = visitorOf(asked.workspaceId, asked.routine, address);
-    if (method !== 'POST') return this.door.refuse(visitor, NOT_POST);
-    if (!JSON_MEDIA.test(headers['content-type'] ?? '')) return this.door.refuse(visitor, NOT_JSON);
+    const caller = callerOf(asked.workspaceId, asked.routine, address);
+    if (method !== 'POST') return this.admitter.refuse(caller, NOT_POST);
+    if (!JSON_MEDIA.test(headers['content-type'] ?? '')) return this.admitter.refuse(caller, NOT_JSON);
     const body = await readBody(request, MAX_ENVELOPE_BYTES);
     if (body === 'aborted') return undefined;
-    if (body === 'no_room') return this.door.shed(visitor);
-    if (body === 'too_large') return this.door.refuse(visitor, TOO_LARGE);
+    if (body === 'no_room') return this.admitter.shed(caller);
+    if (body === 'too_large') return this.admitter.refuse(caller, TOO_LARGE);
 
     // A sender sets the pace of its body, and the secret may have been replaced meanwhile.
     const latest = this.snapshot.current ?? (await this.snapshot.soon());
     if (!latest) return OUT_OF_TOUCH;
     const routine = latest.routinesByRoute.get(routeId)?.routine;
     if (!routine) return NOT_FOUND;
-    const key = await this.keys.of(visitor.workspaceId, routine);
-    if (!key) return this.door.refuse(visitor, routine.secret_ref === null ? NO_SECRET : UNREADABLE);
-    const judged = judge(visitor, routine, key, { method, target, headers, body }, Date.now());
-    if ('cause' in judged) return this.door.refuse(visitor, judged);
-    return this.door.admit(visitor, [judged], SAVED, REPEATED);
+    const key = await this.keys.of(caller.workspaceId, routine);
+    if (!key) return this.admitter.refuse(caller, routine.secret_ref === null ? NO_SECRET : UNREADABLE);
+    const judged = judge(caller, routine, key, { method, target, headers, body }, Date.now());
+    if ('cause' in judged) return this.admitter.refuse(caller, judged);
+    return this.admitter.admit(caller, [judged], SAVED, REPEATED);
   }
 }

@@ -22,8 +22,8 @@ import {
 } from '#libs/signatures';
 import { isInBody, type Place, type Profile } from '#libs/vendors';
 import { deliveryOf } from '../admission/delivery.js';
-import type { Delivery, Visitor } from '../admission/door.js';
-import type { Inlet } from '../subscriptions/inlets.js';
+import type { Delivery, Caller } from '../admission/admitter.js';
+import type { Endpoint } from '../subscriptions/endpoints.js';
 import { judge, PROFILE } from './judge.js';
 import type { RoutineKey } from './keys.js';
 
@@ -43,7 +43,7 @@ function passingKey(profile: Profile): { version: string; key: RoutineKey['key']
 
 /** Signed, then judged as a request to the routine's URL is. */
 export function ownTestEvent(
-  visitor: Visitor,
+  caller: Caller,
   routine: RoutineEntity,
   real: RoutineKey | undefined,
   nowMs: number,
@@ -52,7 +52,7 @@ export function ownTestEvent(
   if (!envelope.ok) return envelope;
   const key = real ? { ...real, signingSecret: real.secret.reveal() } : passingKey(PROFILE);
   const unsigned = { url: NOWHERE, body: Buffer.from(envelope.value), nowMs };
-  const judged = judge(visitor, routine, key, asReceived(sign(PROFILE, key.signingSecret, unsigned)), nowMs);
+  const judged = judge(caller, routine, key, asReceived(sign(PROFILE, key.signingSecret, unsigned)), nowMs);
   if ('cause' in judged) return refuse(judged.status === 413 ? 'too_large' : 'conflict', judged.detail);
   return accept({ ...judged, fact: { ...judged.fact, trust: 'test' } });
 }
@@ -66,9 +66,9 @@ function wantedAt(data: JsonValue, places: readonly Place[] = []): string | unde
 
 /** A sample in the vendor's shape, for this routine alone. It leaves no marker that a real event could meet. */
 export function vendorTestEvent(
-  visitor: Visitor,
+  caller: Caller,
   routine: RoutineEntity,
-  { profile, connection, maxBodyBytes }: Inlet,
+  { profile, connection, maxBodyBytes }: Endpoint,
   nowMs: number,
 ): Decision<Delivery> {
   const data = matchingData(routine.filters);
@@ -92,5 +92,5 @@ export function vendorTestEvent(
     return refuse('conflict', `no sample of ${profile.title}'s events has this routine's type and filters`);
   }
   const proof = { signature_profile: profile.name, key_version: null, trust: 'test' } as const;
-  return accept(deliveryOf(visitor, proof, { ...event, identities: [] }, [routine], false));
+  return accept(deliveryOf(caller, proof, { ...event, identities: [] }, [routine], false));
 }

@@ -7,8 +7,8 @@ import { type Handshaken, inspect, type Verified } from '#libs/signatures';
 import type { Reply } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { deliveryOf } from '../admission/delivery.js';
-import { Door, type Refusal, type Visitor } from '../admission/door.js';
-import { type Inlet, Inlets } from './inlets.js';
+import { Admitter, type Refusal, type Caller } from '../admission/admitter.js';
+import { type Endpoint, Endpoints } from './endpoints.js';
 import { chooseKeys } from './keys.js';
 
 const PATH = /^\/webhooks\/([^/?]+)\/([^/?]+)\/([^/?]+)\/?(?:\?|$)/;
@@ -30,8 +30,8 @@ const SECRET_UNASKED: Refusal = {
 export class SubscriptionRoute {
   constructor(
     private readonly snapshot: Snapshot,
-    private readonly inlets: Inlets,
-    private readonly door: Door,
+    private readonly endpoints: Endpoints,
+    private readonly admitter: Admitter,
     private readonly captures: SecretCaptures,
   ) {}
 
@@ -42,35 +42,35 @@ export class SubscriptionRoute {
     const asked = this.find(configuration, workspaceId, connectionId, subscriptionId);
     if (!asked) return NOT_FOUND;
     const { source, maxBodyBytes } = asked;
-    const visitor = { workspaceId, source, key: `${connectionId} ${subscriptionId} ${address}` };
+    const caller = { workspaceId, source, key: `${connectionId} ${subscriptionId} ${address}` };
 
     const body = await readBody(request, maxBodyBytes);
     if (body === 'aborted') return undefined;
-    if (body === 'no_room') return this.door.shed(visitor);
+    if (body === 'no_room') return this.admitter.shed(caller);
     if (body === 'too_large') {
       const detail = `the body is larger than ${maxBodyBytes} bytes`;
-      return this.door.refuse(visitor, { status: 413, cause: 'body_too_large', detail });
+      return this.admitter.refuse(caller, { status: 413, cause: 'body_too_large', detail });
     }
 
     // A sender sets the pace of its body, and the key or a routine may have changed meanwhile.
     const latest = this.snapshot.current ?? (await this.snapshot.soon());
     if (!latest) return OUT_OF_TOUCH;
-    const inlet = this.find(latest, workspaceId, connectionId, subscriptionId);
-    if (!inlet) return NOT_FOUND;
-    const { profile, subscription, connection } = inlet;
+    const endpoint = this.find(latest, workspaceId, connectionId, subscriptionId);
+    if (!endpoint) return NOT_FOUND;
+    const { profile, subscription, connection } = endpoint;
     const nowMs = Date.now();
-    const { keys, expired, unreadable } = chooseKeys(await inlet.keys, connection, nowMs);
+    const { keys, expired, unreadable } = chooseKeys(await endpoint.keys, connection, nowMs);
     const [notificationUrl, upstreamConnectionId] = [subscription.notification_url, connection.upstream_connection_id];
     const expectation = { profile, keys, notificationUrl, upstreamConnectionId, maxBodyBytes };
     const inspection = inspect(expectation, { method, target, headers, body }, nowMs);
-    if (inspection.kind === 'handshake') return this.greet(visitor, inspection);
+    if (inspection.kind === 'handshake') return this.greet(caller, inspection);
     if (inspection.kind === 'refused') {
-      return this.door.refuse(
-        visitor,
+      return this.admitter.refuse(
+        caller,
         unreadable && inspection.cause === 'signature_mismatch' ? KEY_UNREADABLE : inspection,
       );
     }
-    return this.admit(visitor, inlet, inspection, { hold: expired.includes(inspection.keyVersion) });
+    return this.admit(caller, endpoint, inspection, { hold: expired.includes(inspection.keyVersion) });
   }
 
   private find(
@@ -78,29 +78,29 @@ export class SubscriptionRoute {
     workspaceId: string,
     connectionId: string,
     subscriptionId: string,
-  ): Inlet | undefined {
+  ): Endpoint | undefined {
     const workspace = configuration.workspaces.get(workspaceId);
-    return workspace && this.inlets.find(workspace, connectionId, subscriptionId);
+    return workspace && this.endpoints.find(workspace, connectionId, subscriptionId);
   }
 
-  private async greet(visitor: Visitor, { reply, offeredSecret }: Handshaken): Promise<Reply> {
+  private async greet(caller: Caller, { reply, offeredSecret }: Handshaken): Promise<Reply> {
     if (offeredSecret === undefined) return reply;
-    const wanted = await this.captures.offer(visitor.workspaceId, visitor.source, offeredSecret);
-    return wanted ? reply : this.door.refuse(visitor, SECRET_UNASKED);
+    const wanted = await this.captures.offer(caller.workspaceId, caller.source, offeredSecret);
+    return wanted ? reply : this.admitter.refuse(caller, SECRET_UNASKED);
   }
 
   /** Not `async`, which would keep the parsed body alive until the verdict. */
-  private admit(visitor: Visitor, inlet: Inlet, verified: Verified, { hold }: { hold: boolean }): Promise<Reply> {
+  private admit(caller: Caller, endpoint: Endpoint, verified: Verified, { hold }: { hold: boolean }): Promise<Reply> {
     const { events, foreign, reply } = verified;
     if (foreign > 0) {
       const detail = "the broker's event is for another of its connections";
-      this.door.note(visitor, { status: reply.status, cause: 'other_connection', detail }, foreign);
+      this.admitter.note(caller, { status: reply.status, cause: 'other_connection', detail }, foreign);
     }
-    const proof = { signature_profile: inlet.profile.name, key_version: verified.keyVersion, trust: verified.trust };
+    const proof = { signature_profile: endpoint.profile.name, key_version: verified.keyVersion, trust: verified.trust };
     const deliveries = events.map((event) =>
-      deliveryOf(visitor, proof, event, inlet.routines, inlet.connection.keep_bodies),
+      deliveryOf(caller, proof, event, endpoint.routines, endpoint.connection.keep_bodies),
     );
     if (hold) for (const { fact } of deliveries) fact.held = true;
-    return this.door.admit(visitor, deliveries, reply);
+    return this.admitter.admit(caller, deliveries, reply);
   }
 }

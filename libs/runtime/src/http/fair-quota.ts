@@ -2,7 +2,7 @@
  * Divides a limited amount among keys. A key may take more while it holds less than is free, so one alone gets about
  * half, and however many are greedy, some is left for the next.
  */
-export class Shares {
+export class FairQuota {
   private readonly held = new Map<string, number>();
 
   constructor(private free: number) {}

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type DeliveryFact, Intake, type Outcome, RefusalCounter, type Unavailability } from '#libs/messages';
 import type { Reply, Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { type Counter, detailReply, RateLimiter, Shares } from '#libs/runtime';
+import { type Counter, detailReply, RateLimiter, FairQuota } from '#libs/runtime';
 import { repeatReply } from './answers.js';
 
 const REFUSALS_A_MINUTE = 600;
@@ -33,7 +33,7 @@ const REPEATS = {
 };
 
 /** One sender at one configured source. */
-export interface Visitor {
+export interface Caller {
   workspaceId: string;
   source: Source;
   /** Names the source and the sender's address, for the limits. */
@@ -64,12 +64,12 @@ function weightOf(deliveries: readonly Delivery[]): number {
 
 /** What every kind of source shares: the limits, counting what starts nothing, and the way into the ledger. */
 @Injectable()
-export class Door {
+export class Admitter {
   private readonly outcomes: Counter;
   private readonly verified: RateLimiter;
-  private readonly waiting = new Shares(WAITING_BYTES);
+  private readonly waiting = new FairQuota(WAITING_BYTES);
   /** While the database is down, what has no room to wait for a verdict waits only for the broker, and so is kept. */
-  private readonly passing = new Shares(WAITING_BYTES);
+  private readonly passing = new FairQuota(WAITING_BYTES);
   private readonly refused = new RateLimiter(REFUSALS_A_MINUTE / 60, REFUSALS_A_MINUTE);
 
   constructor(
@@ -82,23 +82,23 @@ export class Door {
   }
 
   /** Refusals have a limit of their own, so that a stranger at a sender's address cannot use up its allowance. */
-  refuse(visitor: Visitor, refusal: Refusal): Reply {
-    const flooding = !this.refused.take(visitor.key, performance.now());
+  refuse(caller: Caller, refusal: Refusal): Reply {
+    const flooding = !this.refused.take(caller.key, performance.now());
     const reply = flooding
       ? detailReply(429, 'too many refused requests')
       : (refusal.reply ?? detailReply(refusal.status, refusal.detail));
-    this.note(visitor, { ...refusal, status: reply.status });
+    this.note(caller, { ...refusal, status: reply.status });
     return reply;
   }
 
   /** For an upload that was dropped to make room for newer ones. */
-  shed(visitor: Visitor): Reply {
+  shed(caller: Caller): Reply {
     const detail = 'the body was arriving too slowly while the gateway was busy';
-    return this.refuse(visitor, { status: 503, cause: 'slow_upload', detail });
+    return this.refuse(caller, { status: 503, cause: 'slow_upload', detail });
   }
 
   /** Counts a request that started nothing, whatever it was answered. */
-  note({ workspaceId, source }: Visitor, refusal: Refusal & { original?: string }, times?: number): void {
+  note({ workspaceId, source }: Caller, refusal: Refusal & { original?: string }, times?: number): void {
     const { status, cause, detail, claimedId = null, original = null } = refusal;
     this.outcomes.add(cause, times);
     this.counter.count(
@@ -115,41 +115,41 @@ export class Door {
    * them are repeats, it answers with `repeated` and names the first one's original.
    */
   async admit(
-    visitor: Visitor,
+    caller: Caller,
     deliveries: readonly Delivery[],
     success: Reply,
     repeated: Reply = success,
   ): Promise<Reply> {
     const claimedId = deliveries[0]?.fact.delivery_id;
     const refuse = (status: number, cause: string, detail: string): Reply => {
-      this.note(visitor, { status, cause, detail, claimedId });
+      this.note(caller, { status, cause, detail, claimedId });
       return detailReply(status, detail);
     };
-    if (!this.verified.take(visitor.key, performance.now()))
+    if (!this.verified.take(caller.key, performance.now()))
       return refuse(429, 'rate_limited', 'too many requests from this address');
     if (deliveries.some(({ body }) => body.length > this.intake.maxBodyBytes)) {
       return refuse(413, 'body_too_large', "an event is larger than the broker's max_payload can carry");
     }
     const bytes = weightOf(deliveries);
-    const room = this.takeRoom(visitor.workspaceId, bytes);
+    const room = this.takeRoom(caller.workspaceId, bytes);
     if (!room) return refuse(503, 'busy', UNAVAILABLE.busy);
     const until = room === this.waiting ? 'verdict' : 'stored';
     const outcomes = await Promise.all(deliveries.map(({ fact, body }) => this.intake.submit(fact, body, until)));
-    room.giveBack(visitor.workspaceId, bytes);
-    const cause = this.settle(visitor, deliveries, outcomes);
+    room.giveBack(caller.workspaceId, bytes);
+    const cause = this.settle(caller, deliveries, outcomes);
     if (cause) return refuse(503, cause, UNAVAILABLE[cause]);
     const [first] = outcomes;
     const allRepeat = first && 'original' in first && outcomes.every((each) => 'original' in each);
     return allRepeat ? repeatReply(repeated, first.original) : success;
   }
 
-  private takeRoom(workspaceId: string, bytes: number): Shares | undefined {
+  private takeRoom(workspaceId: string, bytes: number): FairQuota | undefined {
     if (this.waiting.take(workspaceId, bytes)) return this.waiting;
     return this.intake.isStalled && this.passing.take(workspaceId, bytes) ? this.passing : undefined;
   }
 
   private settle(
-    visitor: Visitor,
+    caller: Caller,
     deliveries: readonly Delivery[],
     outcomes: Outcome[],
   ): keyof typeof UNAVAILABLE | undefined {
@@ -159,11 +159,11 @@ export class Door {
       else if (each.outcome === 'set_aside' || each.outcome === 'hold_full') failure = each.outcome;
       else if (each.outcome === 'held' && deliveries[index]!.fact.held) {
         const claimedId = deliveries[index]!.fact.delivery_id;
-        this.note(visitor, { status: 200, cause: 'key_expired', detail: KEY_EXPIRED, claimedId });
+        this.note(caller, { status: 200, cause: 'key_expired', detail: KEY_EXPIRED, claimedId });
       } else if (each.outcome === 'admitted' || each.outcome === 'held') this.outcomes.add(each.outcome);
       else {
         const claimedId = deliveries[index]?.fact.delivery_id;
-        this.note(visitor, {
+        this.note(caller, {
           status: 200,
           cause: each.outcome,
           detail: REPEATS[each.outcome],

@@ -17,7 +17,7 @@ import { findProfile, type Profile } from '#libs/vendors';
 import type { OpenedKey } from './keys.js';
 
 /** All that a subscription's requests need, worked out once for each change of its workspace. */
-export interface Inlet {
+export interface Endpoint {
   source: Source;
   subscription: SubscriptionEntity;
   connection: Connection;
@@ -29,8 +29,8 @@ export interface Inlet {
 }
 
 @Injectable()
-export class Inlets {
-  private readonly byRevision = new WeakMap<object, Map<string, Inlet>>();
+export class Endpoints {
+  private readonly byRevision = new WeakMap<object, Map<string, Endpoint>>();
 
   constructor(
     private readonly keyring: Keyring,
@@ -38,19 +38,23 @@ export class Inlets {
   ) {}
 
   /** Remembers nothing of an unknown subscription. */
-  find(workspace: WorkspaceConfiguration, connectionId: string, subscriptionId: string): Inlet | undefined {
+  find(workspace: WorkspaceConfiguration, connectionId: string, subscriptionId: string): Endpoint | undefined {
     const key = subscriptionKey(connectionId, subscriptionId);
     const known = this.byRevision.get(workspace.revision);
     if (known?.has(key)) return known.get(key);
     const subscription = workspace.subscriptions.get(key);
     const connection = workspace.connections.get(connectionId);
     if (!subscription || !connection) return undefined;
-    const inlet = this.prepare(workspace, connection, subscription);
-    this.byRevision.set(workspace.revision, (known ?? new Map<string, Inlet>()).set(key, inlet));
-    return inlet;
+    const endpoint = this.prepare(workspace, connection, subscription);
+    this.byRevision.set(workspace.revision, (known ?? new Map<string, Endpoint>()).set(key, endpoint));
+    return endpoint;
   }
 
-  private prepare(workspace: WorkspaceConfiguration, connection: Connection, subscription: SubscriptionEntity): Inlet {
+  private prepare(
+    workspace: WorkspaceConfiguration,
+    connection: Connection,
+    subscription: SubscriptionEntity,
+  ): Endpoint {
     const { connection_id, subscription_id, signature_profile, sealed } = subscription;
     const profile = findProfile(signature_profile);
     if (!profile) throw new Error(`this version does not know the profile ${signature_profile}`);
