@@ -2,7 +2,7 @@ import { type Broker, Bucket } from '#libs/jetstream';
 import type { Settings } from '#libs/runtime';
 import type { Change } from './entities.js';
 
-/** Written after the changes up to its version, so a bucket that has it holds all of them. */
+/** The key of the `Head`. It is written last, so the bucket holds every change up to the head's version. */
 export const HEAD_KEY = 'head';
 
 export interface Head {
@@ -15,7 +15,7 @@ export function configBucket(broker: Broker, settings: Settings): Bucket {
   return new Bucket(broker, 'HOOKWELL_CONFIG', settings.streamReplicas);
 }
 
-/** The id is encoded because a subscription's may hold dots. */
+/** An entity's key in the bucket. The id is encoded, because a subscription's id may hold dots. */
 export function keyOf({ kind, workspace_id, id }: Change): string {
   return [kind, workspace_id, Buffer.from(id).toString('base64url')].filter(Boolean).join('.');
 }

@@ -6,12 +6,12 @@ import { configBucket, type Head, HEAD_KEY } from './bucket.js';
 import { Configuration } from './configuration.js';
 import type { Change } from './entities.js';
 
-/** How long a request waits for a reader that has lost touch, so that a broker's restart refuses nothing. */
-const PATIENCE_MS = 1500;
+/** How long a request waits for an expired lease to be renewed, so that a broker's restart refuses nothing. */
+const RENEWAL_WAIT_MS = 1500;
 
 /**
- * A service's copy of the configuration, kept current from the CONFIG bucket alone. It is trusted under a lease that
- * a write outwaits, so when a write has answered, each reader either obeys it or serves nothing.
+ * A service's copy of the configuration, kept current from the CONFIG bucket alone. The copy is valid under a short
+ * lease. A write waits until every copy has it or has lost its lease, so no service acts on what it replaced.
  */
 @Injectable()
 export class Snapshot {
@@ -41,15 +41,15 @@ export class Snapshot {
     });
   }
 
-  /** Undefined while this reader is out of touch with the bucket. */
+  /** Undefined while the lease has expired, as when the broker is unreachable. */
   get current(): Configuration | undefined {
     return performance.now() < this.trustedUntilMs ? this.held : undefined;
   }
 
-  /** As `current`, but waits a moment for touch to return. */
+  /** As `current`, but waits briefly for an expired lease to be renewed. */
   async soon(): Promise<Configuration | undefined> {
     if (this.current) return this.current;
-    this.nextRenewal ??= once(this.events, 'renewed', { signal: AbortSignal.timeout(PATIENCE_MS) })
+    this.nextRenewal ??= once(this.events, 'renewed', { signal: AbortSignal.timeout(RENEWAL_WAIT_MS) })
       .catch(() => undefined)
       .finally(() => (this.nextRenewal = undefined));
     await this.nextRenewal;

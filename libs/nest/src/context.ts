@@ -6,13 +6,15 @@ const CHECK_TIMEOUT_MS = 2000;
 
 type Check = () => boolean | Promise<boolean>;
 
-/** The services that were started together in this process. They may hand each other what would otherwise go round by NATS. */
+/**
+ * The services that were started together in this process. They can pass messages through `events` in place of NATS.
+ */
 export interface Neighbours {
   names: readonly string[];
   events: EventEmitter;
 }
 
-/** What every part of one running service can inject. */
+/** One running service's settings, logger, metrics and lifetime. Any provider can inject it. */
 export class ServiceContext {
   readonly lifetime: Lifetime;
   /** Aborts when the listeners start to close, before the `lifetime` ends. A request that waits should answer then. */
@@ -35,7 +37,7 @@ export class ServiceContext {
     this.checks.set(what, check);
   }
 
-  /** What the service needs and does not have now. */
+  /** The names of the `/readyz` conditions that fail now. */
   async lacks(): Promise<string[]> {
     const results = await Promise.all(
       [...this.checks].map(async ([what, check]) =>
@@ -46,7 +48,7 @@ export class ServiceContext {
   }
 }
 
-/** Provides what is made from the settings alone. */
+/** A provider whose value is made from the settings alone. */
 export function fromSettings(provide: InjectionToken, make: (settings: Settings) => unknown): Provider {
   return { provide, inject: [ServiceContext], useFactory: ({ settings }: ServiceContext) => make(settings) };
 }

@@ -15,7 +15,7 @@ import { ServiceContext } from './context.js';
 import { type ServiceDefinition, startService } from './host.js';
 
 export interface RunningServices extends Monitored {
-  /** Finishes the requests and the batches that were accepted, then lets go of everything. */
+  /** Finishes the requests and the batches that were accepted, then closes every port and connection. */
   stop(): Promise<void>;
 }
 
@@ -74,7 +74,7 @@ export async function runServices(
     return { ...monitored, stop };
   } catch (error) {
     await stop();
-    // A service that was still starting may have opened more since.
+    // A service that was still starting may have opened more connections since the first stop.
     await Promise.allSettled(starts);
     await stop();
     throw error;

@@ -4,7 +4,7 @@ import { accept, type Actor, type Decision, FIRST_OPERATOR, permits, refuse } fr
 
 export interface Caller {
   actor: Actor;
-  /** The workspace that the token belongs to. An operator's reaches them all. */
+  /** The workspace that the token belongs to. Null for an operator's token, which reaches them all. */
   homeId: string | null;
   configuration: Configuration;
 }
@@ -32,7 +32,7 @@ export function identify(configuration: Configuration, authorization: string | u
   return { actor: { token_id, name, role }, homeId: role === 'operator' ? null : known.workspaceId, configuration };
 }
 
-/** Another workspace is 404 before a missing permission is 403, so a token learns nothing of what is not its own. */
+/** Checks the workspace (404) before the permission (403), so a token cannot tell which other workspaces exist. */
 export function authorize(
   configuration: Configuration,
   access: Exclude<Route['access'], 'public'>,

@@ -31,7 +31,7 @@ function createAdapter(logger: Logger): FastifyAdapter {
   fastify.addHook('onResponse', (request, reply, done) => {
     const { method, routeOptions, caller, raw } = request as ApiRequest;
     const line = { method, route: routeOptions.url, status: reply.statusCode, token_id: caller?.actor.token_id };
-    // Only what a known caller changes is worth a line by default: the rest is polling, or a stranger's to flood.
+    // Only authenticated writes are logged at info level. Polling and anonymous requests would flood the log.
     logger[caller && method !== 'GET' && !QUIET.has(line.route) ? 'info' : 'debug'](line, 'request');
     abandonBody(raw);
     done();

@@ -34,7 +34,7 @@ export const Who = createParamDecorator(
   (_data: unknown, context: ExecutionContext) => context.switchToHttp().getRequest<ApiRequest>().caller,
 );
 
-/** Refuses unless the request's token has this access now. A request that waits asks again. */
+/** Refuses unless the request's token has this access now. A long poll calls it again after waiting. */
 export async function admit(
   snapshot: Snapshot,
   access: Exclude<Route['access'], 'public'>,
@@ -46,7 +46,7 @@ export async function admit(
   return orRefuse(authorize(configuration, access, asked));
 }
 
-/** Runs before the body is read. */
+/** Checks the route's permission, before the body is read. */
 export class AccessGuard implements CanActivate {
   constructor(private readonly snapshot: Snapshot) {}
 

@@ -4,8 +4,8 @@ import { accept, type Decision, refuse } from '#libs/model';
 
 const CURSOR = /^1\.(\d{1,14})\.(\w{1,64})$/;
 
-/** A row's place in a list. The id breaks ties, so rows with one timestamp are neither skipped nor repeated. */
-export interface Place {
+/** A row's position in a list. The id breaks ties, so rows with one timestamp are neither skipped nor repeated. */
+export interface Position {
   occurredAtMs: number;
   id: string;
 }
@@ -13,16 +13,16 @@ export interface Place {
 export interface PageRange {
   limit: number;
   /** Only rows that sort before this one. */
-  below?: Place;
+  below?: Position;
   beforeMs?: number;
   sinceMs?: number;
 }
 
-function encodeCursor({ occurredAtMs, id }: Place): string {
+function encodeCursor({ occurredAtMs, id }: Position): string {
   return Buffer.from(`1.${occurredAtMs}.${id}`).toString('base64url');
 }
 
-/** `idPattern` keeps the cursor of one list from being taken for another's. */
+/** Parses a list's query. `idPattern` keeps the cursor of one list from being taken for another's. */
 export function pageRange(query: PageQuery, idPattern: RegExp): Decision<PageRange> {
   const msOf = (instant?: string): number | undefined => (instant === undefined ? undefined : Date.parse(instant));
   const range = { limit: query.limit ?? DEFAULT_PAGE_SIZE, beforeMs: msOf(query.before), sinceMs: msOf(query.since) };

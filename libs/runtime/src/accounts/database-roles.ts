@@ -9,7 +9,7 @@ export function databaseLogin(seed: string, service: Service, prefix = 'hookwell
 
 /**
  * Dispatch encrypts targets' replies, so it stores keys too. Default privileges cannot name one table, so evidence's
- * migration runs this as well. Where the services share one role, it grants that role what it has.
+ * migration runs this as well. If the services share one role, the grant changes nothing.
  */
 export const SHARE_BODY_KEYS = `DO $$ DECLARE dispatch regrole; BEGIN
   SELECT to_regrole(regexp_replace(relowner::regrole::text, '_evidence$', '_dispatch')) INTO dispatch
@@ -17,7 +17,7 @@ export const SHARE_BODY_KEYS = `DO $$ DECLARE dispatch regrole; BEGIN
   IF dispatch IS NOT NULL THEN EXECUTE format('GRANT INSERT ON evidence.body_keys TO %s', dispatch); END IF;
 END $$;`;
 
-/** Also takes over tables that a superuser made, as in a restore. */
+/** SQL that makes a role the owner of a schema, and of any tables that a superuser made in it, as a restore does. */
 function ownSchema(schema: string, { user, password }: Login): string {
   return `-- ${schema}
 DO $$ BEGIN

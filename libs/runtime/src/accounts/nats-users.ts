@@ -6,24 +6,26 @@ interface Rule {
 }
 
 export interface NatsUser extends Login {
-  /** Without any, it may do everything. */
+  /** A user without permissions may do everything. */
   permissions?: { publish: Rule; subscribe: Rule };
 }
 
 const CONFIG = 'KV_HOOKWELL_CONFIG';
 const LEDGER_SUBJECTS = ['hookwell.audit.>', 'hookwell.runs.>'];
 
-/** A client hears its answers and its consumers' messages here, so each user has a prefix that no other may hear. */
+/** Replies and consumers' messages arrive in a client's inbox, so no other user may subscribe to its prefix. */
 export function inboxPrefixOf(name: string): string {
   return `_INBOX.hookwell-${name}`;
 }
 
-/** From 2.14 a server may put a domain and an account into the subject of an ack. */
+/** From nats-server 2.14, the server may put a domain and an account into the subject of an ack. */
 function acks(stream: string, consumer: string): string[] {
   return [`$JS.ACK.${stream}.${consumer}.>`, `$JS.ACK.*.*.${stream}.${consumer}.>`];
 }
 
-/** What it takes to read through consumers that exist. `consumer` is a name, or `*`. */
+/**
+ * The subjects that a client must be able to publish to, to read an existing consumer. `consumer` is a name, or `*`.
+ */
 export function reading(stream: string, consumer: string): string[] {
   const api = ['INFO', 'MSG.NEXT'].map((call) => `$JS.API.CONSUMER.${call}.${stream}.${consumer}`);
   return [...api, ...acks(stream, consumer)];

@@ -2,7 +2,7 @@ import { inboxPrefixOf, type NatsUser, reading } from './nats-users.js';
 
 export const SUBSCRIBER_STREAMS = ['HOOKWELL_RUNS', 'HOOKWELL_AUDIT'] as const;
 
-/** It can only take from its own consumers, whose filters it cannot change. They and the user have its id for a name. */
+/** A subscriber's NATS user, which can only read its own consumers. Both are named after the subscriber's id. */
 export function subscriberUser(subscriberId: string, passwordHash: string): NatsUser {
   return {
     user: subscriberId,

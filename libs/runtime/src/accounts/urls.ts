@@ -7,7 +7,7 @@ export interface ServerUrls {
   databaseUrl?: string;
 }
 
-/** How one service signs in to those of the servers that are given, and that it needs. */
+/** The given server URLs with one service's credentials in them. A server that it does not use is left out. */
 export function serviceUrls(seed: string, service: Service, servers: ServerUrls, rolePrefix?: string): ServerUrls {
   const databaseUrl = SERVICE_ACCOUNTS[service].schema ? servers.databaseUrl : undefined;
   return {

@@ -6,7 +6,10 @@ export type Network = readonly [Address, number];
 /** Only this part of IPv6 has been given out for the public internet. */
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 
-/** The parser also takes forms such as `10/8` and `010.0.0.1`, which do not mean what they seem to. */
+/**
+ * Whether an address is in the standard notation. ipaddr.js also takes forms such as `10/8` and `010.0.0.1`, which do
+ * not mean what they seem to.
+ */
 export function isPlain(address: string): boolean {
   return ipaddr.IPv4.isValidFourPartDecimal(address) || ipaddr.IPv6.isValid(address);
 }
@@ -49,7 +52,7 @@ export function literalAddressOf({ hostname }: URL): string | undefined {
   return isPlain(host) ? host : undefined;
 }
 
-/** All that can be said against a target's URL without resolving its name. */
+/** Why a target's URL is not allowed, as far as that is known without a DNS look-up. */
 export function targetUrlProblem(text: string, allowed: readonly Network[] = []): string | undefined {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol)) return 'it must be an http:// or https:// URL';

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import ipaddr from 'ipaddr.js';
 import { type Address, isIn, isPlain, literalAddressOf, type Network } from './addresses.js';
 
-/** More proxies than this are never in a row, and a header of any length costs no more to read. */
+/** How many entries of `X-Forwarded-For` are read, which bounds the cost of a long header. */
 const MAX_HOPS = 16;
 const MAPPED = '::ffff:';
 
@@ -16,7 +16,7 @@ function isAmong(address: Address, networks: readonly Network[] = []): boolean {
   return networks.some((network) => isIn(address, network));
 }
 
-/** Whoever has one IPv6 address has its whole /64. */
+/** The rate-limit key of an address. For IPv6 that is its /64, since one client usually controls all of it. */
 function nameOf(address: Address): string {
   return address instanceof ipaddr.IPv6
     ? `${address.toNormalizedString().split(':', 4).join(':')}::/64`
@@ -24,8 +24,8 @@ function nameOf(address: Address): string {
 }
 
 /**
- * Whom a request's limits are counted against: its peer, or behind trusted proxies the last address in
- * `X-Forwarded-For` that is not one of them. What stands before that is the sender's own claim.
+ * The client that a request counts against for rate limits: its peer, or behind trusted proxies the last address in
+ * `X-Forwarded-For` that is not one of them. Earlier entries could be forged.
  */
 export function senderOf(request: Pick<IncomingMessage, 'socket' | 'headers'>, proxies?: readonly Network[]): string {
   const peer = request.socket.remoteAddress ?? '';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-/** A sender that has been pushed out starts again with a full bucket, so the bound errs towards letting in. */
+/** A sender that is evicted from the cache gets a full bucket again, so this bound never refuses a request. */
 const MAX_SENDERS = 20_000;
 
 /** A token bucket for each key. */

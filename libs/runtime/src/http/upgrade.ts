@@ -7,7 +7,7 @@ export interface Upgrade {
 }
 
 /**
- * A server that takes upgrades treats every request that offers one as such, and Java's HTTP client offers h2c with
+ * A server that takes upgrades treats every request with an `Upgrade` header as one, and Java's HTTP client offers h2c with
  * each webhook. Node 20 has no option for this, but decides by the request's `upgrade` field.
  */
 export function upgradingOnlyAt(path: string): typeof IncomingMessage {

@@ -17,7 +17,7 @@ export interface Family extends Definition {
   values: Sample[];
 }
 
-/** A number, or one for each value of the metric's label. Undefined where there is nothing to say. */
+/** A number, or one for each value of the metric's label. Undefined if there is no sample. */
 export type Reading = number | Record<string, number> | undefined;
 
 export class Counter {
@@ -32,7 +32,7 @@ export class Durations {
   private readonly counts = new Float64Array(BUCKETS_S.length);
   private sumS = 0;
 
-  /** Takes a `performance.now()`. */
+  /** Records the time since `startedAtMs`, a value of `performance.now()`. */
   since(startedAtMs: number): void {
     const seconds = (performance.now() - startedAtMs) / 1000;
     let bucket = 0;
@@ -64,7 +64,7 @@ export class Metrics {
 
   constructor(private readonly component: string) {}
 
-  /** `expected` start at 0, because Prometheus sees no increase in a series' first sample. */
+  /** The label values in `expected` start at 0, because Prometheus sees no increase in a series' first sample. */
   counter(name: MetricName, expected: readonly (string | number)[]): Counter {
     const counter = new Counter();
     for (const label of expected) counter.add(label, 0);

@@ -1,9 +1,9 @@
 import { type Family, Metrics } from './metrics.js';
 
-/** A service, a process or a whole installation. */
+/** Has metrics and a readiness state: a service, a process or a whole installation. */
 export interface Monitored {
   metrics(): Promise<Family[]>;
-  /** What it is waiting for, as in `/readyz`. */
+  /** The dependencies that are not available, as `/readyz` lists them. Empty when it is ready. */
   lacks(): Promise<string[]>;
 }
 
@@ -16,7 +16,7 @@ export function monitorService(
   return {
     lacks,
     async metrics() {
-      // Apart, since a check takes as long to fail as a gauge is given.
+      // In parallel, since during an outage each of the two waits for its whole time-out.
       const [families, lacking] = await Promise.all([metrics.read(), lacks()]);
       const readiness = new Metrics(name);
       readiness.gauge('hookwell_ready', () => Number(lacking.length === 0));

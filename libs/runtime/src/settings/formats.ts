@@ -32,7 +32,7 @@ export const host: Format<string> = {
   read: (text) => (/^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i.test(text) ? text : undefined),
 };
 
-/** Without its trailing slash, so that a path can be appended. */
+/** A URL without its trailing slash, so that a path can be appended. */
 export const baseUrl: Format<string> = {
   expected: 'an http:// or https:// URL without credentials, query or fragment',
   read(text) {
@@ -59,7 +59,7 @@ export const token: Format<Secret> = {
   read: (text) => (/^[\x21-\x7e]{32,512}$/.test(text) ? new Secret(text) : undefined),
 };
 
-/** A gateway sends its token there. */
+/** A relay's URL. The gateway sends its token there, so it must use TLS unless it is on this machine. */
 export const relayUrl: Format<string> = {
   expected: 'an https:// URL without credentials, query or fragment; http:// is for loopback only',
   read(text) {

@@ -13,7 +13,7 @@ type Given = {
   readonly [Key in keyof Table]: ValueOf<Table[Key]> | (Table[Key] extends { default: unknown } ? never : undefined);
 };
 
-/** What a service may be given for itself alone, so that each can sign in under its own name in a shared process. */
+/** The settings that can be overridden for one service, so that each has its own credentials in a shared process. */
 const OWN = ['databaseUrl', 'natsUrl'] as const;
 type Own = Partial<Pick<Given, (typeof OWN)[number]>>;
 
@@ -24,7 +24,7 @@ export type Settings = Given & { readonly own: Readonly<Record<string, Own>> } &
     >
   >;
 
-/** From the variable, or from the file that `NAME_FILE` names. */
+/** A setting's text, from its variable or from the file that `NAME_FILE` names. */
 function textOf(name: string, env: NodeJS.ProcessEnv): string | undefined {
   const [text, file] = [env[name]?.trim(), env[`${name}_FILE`]?.trim()];
   if (!file) return text;
@@ -47,7 +47,7 @@ function readSetting(setting: Setting, env: NodeJS.ProcessEnv): unknown {
   return value;
 }
 
-/** `HOOKWELL_NATS_URL` is `HOOKWELL_INGEST_NATS_URL` for ingest alone. */
+/** The variable that overrides a setting for one service, such as `HOOKWELL_INGEST_NATS_URL`. */
 function ownName(service: string, key: (typeof OWN)[number]): string {
   return SETTINGS[key].name.replace('_', `_${service.toUpperCase()}_`);
 }
@@ -57,7 +57,7 @@ function readOwn(service: string, env: NodeJS.ProcessEnv): Own {
   return Object.fromEntries(read.filter(([, value]) => value !== undefined)) as Own;
 }
 
-/** The variables that give one service these URLs, and no others of its own. */
+/** The variables that override one service's URLs with these, and clear its other overrides. */
 export function ownEnvironment(service: string, urls: ServerUrls): Record<string, string> {
   return Object.fromEntries(
     OWN.flatMap((key) => [

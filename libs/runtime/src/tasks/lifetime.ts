@@ -30,7 +30,9 @@ export class Lifetime {
     this.loops.push(run());
   }
 
-  /** Tries until it works, as for a server that is still starting. A `SetupError` will not pass by itself. */
+  /**
+   * Tries until it works, as for a server that is still starting. A `SetupError` is thrown, since no retry mends it.
+   */
   async persist<Value>(name: string, attempt: () => Promise<Value>): Promise<Value> {
     const report = this.reporter(name);
     for (;;) {
@@ -49,7 +51,7 @@ export class Lifetime {
     this.closers.unshift(close);
   }
 
-  /** Does not wait long for work that hangs on a server. Leaving it is as safe as a crash. */
+  /** Ends the loops, then runs the closers. Work that hangs is abandoned, which is as safe as a crash. */
   async stop(): Promise<void> {
     this.controller.abort();
     if (!(await within(LOOPS_END_MS, Promise.all(this.loops)))) this.logger.warn('left work that did not end in time');

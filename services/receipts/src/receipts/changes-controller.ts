@@ -6,7 +6,7 @@ import { askEvidence, receiptsOf } from '#libs/ledger';
 import { Database } from '#libs/postgres';
 import { Filters, type Member, Operation, Who } from '#libs/rest';
 
-/** A rebuild starts the position again from nothing, and what it reads is not news. */
+/** The projected ledger position. During a rebuild it stays at the old head, so that followers see no entry twice. */
 const PROJECTED = `SELECT coalesce(greatest(
   (SELECT position FROM receipts.positions WHERE workspace_id = $1),
   (SELECT head FROM receipts.rebuild WHERE workspace_id = $1)), 0)::bigint AS projected`;
@@ -22,7 +22,7 @@ export class ChangesController {
     private readonly client: JetStreamClient,
   ) {}
 
-  /** It stops at what is projected, so that each receipt in the answer can also be read. */
+  /** Stops at the projected position, so that each receipt in the answer can also be read. */
   @Operation('followReceipts')
   async follow(@Who() { workspace }: Member, @Filters(ChangesQuery) { after }: ChangesQuery): Promise<ReceiptChanges> {
     const [row] = await this.database.query<{ projected: number }>(PROJECTED, [workspace.id]);

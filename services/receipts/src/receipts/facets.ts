@@ -6,7 +6,7 @@ import type { Life } from './lives.js';
 const TYPE_BUCKETS = 1024;
 
 /**
- * A receipt's id in the same order as "C" under another name, which only the facet index has. The planner would
+ * Forces the facet index: "POSIX" sorts like "C", but only that index is built with it. The planner would
  * otherwise walk the primary key, expecting every facet to be common, and read the whole table for a rare one.
  */
 export const ID_IN_FACET = 'receipt_id COLLATE "POSIX"';
@@ -19,7 +19,7 @@ export interface Facet extends Pick<
   Receipt,
   'connection_id' | 'subscription_id' | 'routine_id' | 'result' | 'run_status'
 > {
-  /** A signed 64-bit digest of the rest, in decimal. */
+  /** A signed 64-bit digest of the other fields, in decimal. */
   facet_id: string;
   workspace_id: string;
   type_bucket: number;

@@ -5,7 +5,7 @@ import type { PageRange } from '#libs/rest';
 import { ID_IN_FACET, typeBucket } from './facets.js';
 import { type FacetedRow, recordsIn } from './rows.js';
 
-/** Whose receipts may be seen: a workspace's, but for those of routines that it no longer has. */
+/** Limits a query to one workspace's receipts, without those of its deleted routines. */
 export interface Scope {
   workspaceId: string;
   routineIds: string[];
@@ -13,7 +13,7 @@ export interface Scope {
 
 const IN_SCOPE = 'workspace_id = $1 AND (routine_id IS NULL OR routine_id = ANY ($2))';
 
-/** Each row looks up its own facet, whatever the planner believes of their numbers. */
+/** Joins each receipt to its facet. The LIMIT forces one look-up a row, whatever the planner estimates. */
 const WITH_FACET = 'r, LATERAL (SELECT * FROM receipts.facets WHERE facet_id = r.facet_id LIMIT 1) f';
 
 const FACETS = `

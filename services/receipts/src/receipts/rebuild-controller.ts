@@ -15,7 +15,9 @@ export async function readRebuildProgress(sql: Sql): Promise<RebuildProgress> {
   return progress!;
 }
 
-/** A rebuild is the follower's usual catching up, from nothing. Only how far it has to go is stored for it. */
+/**
+ * A rebuild empties the projection, and the follower reads the ledger again. The heads are stored to report progress.
+ */
 @Controller()
 export class RebuildController {
   constructor(
@@ -28,7 +30,7 @@ export class RebuildController {
   async start(): Promise<RebuildProgress> {
     const heads = await allHeads(askEvidence(this.client));
     await this.database.transaction(async (sql) => {
-      // Positions first, as the follower locks them. Deleted routines stay known: retention may have cut a tombstone.
+      // Positions first, in the follower's lock order. `deleted_routines` stays, as the ledger may no longer have them.
       await sql.query(
         'TRUNCATE receipts.positions, receipts.facets, receipts.receipts, receipts.counts, receipts.routine_health, receipts.rebuild',
       );

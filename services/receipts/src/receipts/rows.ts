@@ -15,7 +15,7 @@ type Proof = [
 
 type Remarks = Pick<Receipt, 'reason' | 'failed_filter' | 'replay_of'>;
 
-/** Its texts, but for the id, are JSON. */
+/** Every text column but the id holds JSON text. */
 export interface ReceiptRow extends Pick<Receipt, 'receipt_id' | 'revision' | 'attempts'> {
   delivery_id: string | null;
   event_type: string | null;

@@ -18,14 +18,14 @@ export class Sweeper {
     });
   }
 
-  /** The mark stays for good, so that a late receipt is not projected. */
+  /** Records routines as deleted. The row is never removed, so that a late receipt is not projected. */
   async mark(sql: Sql, routineIds: readonly string[]): Promise<void> {
     await sql.query('INSERT INTO receipts.deleted_routines SELECT unnest($1::text[]) ON CONFLICT DO NOTHING', [
       routineIds,
     ]);
   }
 
-  /** Says whether there was anything to do. */
+  /** Deletes one page of receipts. Returns false if no deleted routine was left to sweep. */
   private async step(): Promise<boolean> {
     const [routine] = await this.database.query<{ routine_id: string }>(
       'SELECT routine_id FROM receipts.deleted_routines WHERE NOT swept LIMIT 1',

@@ -14,7 +14,7 @@ const PAGES = ['/', ...CONSOLE_SECTIONS.flatMap((section) => [`/${section}`, `/$
 
 function contentSecurityPolicy(runsUrl: string): string {
   const { hostname, origin, protocol, port } = new URL(runsUrl);
-  // A policy has no way to write an IPv6 address.
+  // A Content-Security-Policy has no way to write an IPv6 address.
   const runs = hostname.startsWith('[') ? `${protocol}//*${port && `:${port}`}` : origin;
   return [
     "default-src 'none'",
@@ -43,7 +43,7 @@ export class ConsolePages implements OnModuleInit {
       'referrer-policy': 'no-referrer',
       'cross-origin-opener-policy': 'same-origin',
     };
-    // An asset's name holds a digest of its content.
+    // Assets can be cached for good, since each name holds a digest of the content.
     const assets = { root: join(BUILT, 'assets'), prefix: '/assets/', immutable: true, maxAge: '365d' };
     void fastify.register(fastifyStatic, { ...assets, suppressWarning: true });
     for (const path of PAGES) {

@@ -9,7 +9,10 @@ import { bearerToken, type Caller, Document, Operation, Refused, Who } from '#li
 
 const LIFE_MS = HOUR_MS;
 
-/** Encrypts and decrypts. Each code is the key of one message, so the counter can start at zero. */
+/**
+ * AES-CTR, which both encrypts and decrypts. Each code is the key of one message only, so the counter can start at
+ * zero.
+ */
 function underCode(code: string, bytes: Buffer): Buffer {
   return createCipheriv('aes-256-ctr', hash('sha256', `key ${code}`, 'buffer'), Buffer.alloc(16)).update(bytes);
 }

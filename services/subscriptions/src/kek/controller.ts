@@ -21,7 +21,10 @@ interface SecretRow {
   envelope: Envelope;
 }
 
-/** Every step can be made again, so a replacement that was cut short is finished by asking once more. */
+/**
+ * Replaces the key-encryption key (KEK). Every step is idempotent, so repeating the request finishes an interrupted
+ * one.
+ */
 @Controller()
 export class KekController {
   constructor(
@@ -67,7 +70,7 @@ export class KekController {
       throw new Refused(refuse('unavailable', 'the evidence service must be running'));
   }
 
-  /** Only wrapped data keys travel, and none is opened here. */
+  /** Has evidence wrap each secret's data key under the new KEK. No key is unwrapped in this service. */
   private async rewrapSecrets(kek_id: string): Promise<{ secrets: number; unreadable: number }> {
     const counts = { secrets: 0, unreadable: 0 };
     for (let last: Omit<SecretRow, 'envelope'> | undefined = { owner: '', secret_ref: '' }; last;) {

@@ -5,7 +5,9 @@ import type { Effect } from '../store/events.js';
 import type { Meanings } from '../store/meaning.js';
 
 export interface KekEvent {
-  /** The first makes new secrets use the key. The second says that the stored ones do, and has them published again. */
+  /**
+   * After `KekReplaced`, new secrets use the key. After `SecretsRewrapped` the stored ones do, and are published again.
+   */
   type: 'KekReplaced' | 'SecretsRewrapped';
   installation: Installation;
 }
@@ -32,7 +34,7 @@ export const SEALED_TOO_EARLY = refuse(
   'the secret was sealed under a KEK that has since been replaced; seal it again with the key from /api/v1/info',
 );
 
-/** A credential that is stored already may be sent again: its stored envelope has been moved to the new KEK. */
+/** Whether a new secret is sealed under a replaced KEK. A stored one may be sent again, as its copy was rewrapped. */
 export function bringsOutdatedSecret(
   installation: Installation | undefined,
   workspace: WorkspaceConfiguration,

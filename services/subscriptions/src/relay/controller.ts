@@ -19,7 +19,7 @@ export class RelayController implements OnApplicationBootstrap {
     private readonly context: ServiceContext,
   ) {}
 
-  /** If no gateway answers, it reports when it starts. */
+  /** Asks the gateway for its relay registration. One that is not running sends it when it starts. */
   async onApplicationBootstrap(): Promise<void> {
     if (!this.context.settings.relayUrl) return;
     await this.broker

@@ -19,7 +19,7 @@ export function register(stored: Registration | undefined, reported: Registratio
   return accept({ events: known ? [] : [{ type: 'RelayRegistered', registration: reported }] });
 }
 
-/** What stands before every webhook route. Null while the gateway has yet to register with its relay. */
+/** The base URL of every webhook route. Null while the gateway has yet to register with its relay. */
 export function gatewayUrlOf({ relayUrl, publicUrl }: Settings, stored: Registration | undefined): string | null {
   if (!relayUrl) return publicUrl;
   return stored?.url?.startsWith(`${relayUrl}/`) ? stored.url : null;

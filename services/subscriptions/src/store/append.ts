@@ -3,7 +3,9 @@ import type { Sql } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
 import type { StoredEvent } from './events.js';
 
-/** Versions are gapless, so whoever takes a command's first version has the rest too. */
+/**
+ * Only the first insert can conflict: versions are gapless, so the replica that wins it owns the following ones too.
+ */
 const APPEND = `
   WITH given AS (
     SELECT * FROM unnest($1::int[], $2::text[], $3::text[], $4::json[], $5::timestamptz[], $6::json[], $7::int[])

@@ -6,7 +6,7 @@ import { type Decide, EventStore } from './event-store.js';
 import { Outbox } from './outbox.js';
 import { SnapshotPublisher } from './snapshot-publisher.js';
 
-/** The one way to change the configuration. */
+/** Every change of configuration goes through here: it is decided, stored, and then published to the services. */
 @Injectable()
 export class Commands {
   constructor(
@@ -16,7 +16,7 @@ export class Commands {
     private readonly context: ServiceContext,
   ) {}
 
-  /** Gives the workspace as it is afterwards. By then every service obeys the change. */
+  /** Resolves with the changed workspace, once every service has the change. */
   async run(
     who: { actor: Actor; workspace: { id: string } },
     decide: Decide,

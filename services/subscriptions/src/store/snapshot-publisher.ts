@@ -10,7 +10,7 @@ import { EventStore } from './event-store.js';
 const CHECK_EVERY_MS = 2000;
 const PATIENCE_MS = 3000;
 
-/** Keeps the CONFIG bucket level with the event store, whatever the broker has lost. */
+/** Keeps the CONFIG bucket up to date with the event store, also after the broker has lost data. */
 @Injectable()
 export class SnapshotPublisher {
   private readonly bucket: Bucket;
@@ -35,7 +35,7 @@ export class SnapshotPublisher {
     });
   }
 
-  /** Resolves when every live service obeys all that has been stored. */
+  /** Resolves when every live service has every stored change. */
   async enforce(): Promise<void> {
     const deadlineMs = performance.now() + PATIENCE_MS;
     for (;;) {
@@ -49,7 +49,7 @@ export class SnapshotPublisher {
     }
   }
 
-  /** Writes share a publication that has not begun, and its wait for the readers. One that has may lack their events. */
+  /** Writes share the next publication and its wait for the readers. One under way may lack their events. */
   private nextRound(): Promise<void> {
     this.waitingRound ??= this.publish(() => (this.waitingRound = undefined)).then((seq) =>
       this.bucket.awaitWatchers(seq),

@@ -49,7 +49,7 @@ export class SubscribersController {
     return this.listOf(workspace);
   }
 
-  /** The change is stored either way, and evidence carries it out when it is back. */
+  /** Waits for evidence to change the consumers. Giving up is safe: the change is stored, and is applied later. */
   private async awaitEvidence(id: string, isDone: (consumer: SubscriberConsumer) => boolean): Promise<void> {
     const deadlineMs = performance.now() + PATIENCE_MS;
     while (!(await this.consumersOf(id)).every(isDone) && performance.now() < deadlineMs) await pause(25);

@@ -16,7 +16,7 @@ export const tokenEvents: Meanings<TokenEvent> = {
   },
 };
 
-/** An operator's token reaches every workspace, so an admin of one can neither make nor end it. */
+/** An operator's token reaches every workspace, so a workspace's admin can neither issue nor revoke one. */
 function within(actor: Actor, role: Role, event: TokenEvent): Decision<Effect<TokenEvent>> {
   if (role === 'operator' && actor.role !== 'operator')
     return refuse('forbidden', "only an operator manages operators' tokens");

@@ -31,7 +31,7 @@ export type SubscriptionEvent =
 
 export type Result = Decision<Effect<SubscriptionEvent>>;
 
-/** Years of daily rotations, and still small enough for the snapshot. */
+/** How many key versions are remembered against reuse: years of daily rotations, and small enough for the snapshot. */
 const REMEMBERED_VERSIONS = 1000;
 
 export const SUBSCRIPTION_NOT_FOUND = refuse('not_found', 'webhook subscription not found');

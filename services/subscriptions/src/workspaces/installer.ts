@@ -21,7 +21,10 @@ export class Installer implements OnModuleInit {
     private readonly context: ServiceContext,
   ) {}
 
-  /** What to seal under. While the KEK is being replaced the file holds two, and the event store says which. */
+  /**
+   * The public KEK that new secrets are sealed under. While the KEK is being replaced the file holds two, and the event
+   * store says which.
+   */
   get kek(): PublicKek {
     return this.keks.find(({ id }) => id === this.store.state.installation?.kek_id) ?? this.keks[0]!;
   }
