@@ -5,6 +5,8 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { verify } from '@octokit/webhooks-methods';
 import { ApiClient } from '#libs/client';
 import type { RunStatus } from '#libs/model';
+import { sampleDelivery } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 import { Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { routineHeaders } from '#test/routines';
@@ -109,7 +111,7 @@ describe('work', () => {
 
 it('listen works straight after add, signs afresh, and waits for a local server that is down', async () => {
   const target = await newTarget();
-  await sandbox.json(['add', 'github']);
+  const { url, secret } = await sandbox.json(['add', 'github']);
   const args = ['listen', 'github', '--forward', target.url.replace('http://127.0.0.1', ''), '--sign-as', 'github'];
   const listen = () => sandbox.start(args, { env: { HOOKWELL_SECRET: 'local' } }).printed('Forwarding');
   const first = await listen();
@@ -127,9 +129,10 @@ it('listen works straight after add, signs afresh, and waits for a local server 
   );
   expect((await first.interrupt()).stdout).toMatch(/^\S+ {2}run_\w+ {2}\w+ {2}HTTP 204 {2}\d+ ms\n$/);
 
-  await sandbox.json(['send', 'github']);
+  await post(sampleDelivery(findProfile('github_sha256')!, secret, { url: `${url}?shop=7`, nowMs: Date.now() }));
   const second = await listen();
   await second.printed('HTTP 204');
+  expect(target.hits[1]!.url).toBe('/hook?shop=7');
   expect((await second.interrupt()).stderr).not.toContain('Made');
 });
 
