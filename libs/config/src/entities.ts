@@ -86,6 +86,8 @@ export interface RoutineEntity extends RoutineSettings, HoldsSecrets {
   /** False while the whole routine is only proposed. It is then not `active`, and sees no events. */
   accepted: boolean;
   proposal: StoredProposal | null;
+  /** With a `schedule` trigger: when that schedule came into force. Its ticks are owed from then. */
+  scheduled_at_ms?: number;
   /** The last part of the routine's URL. Only a `webhook` trigger has one. */
   route_id: string | null;
   /** The URL's secret. A routine that was proposed has none until a person makes it. */

@@ -61,6 +61,8 @@ export class Intake {
       this.awaited.get(batch_id)?.settle((index) => verdicts[index]!);
       this.unansweredSinceMs = this.awaited.size > 0 ? performance.now() : Infinity;
     });
+    // A broker whose stream hangs may still answer everything else.
+    context.needs('INTAKE', () => this.stream.state().then(Boolean));
     // Evidence cannot start without the database, and the queue must be there all the same.
     context.lifetime.loop('preparing INTAKE', async (signal) => {
       const link = await broker.link(signal);

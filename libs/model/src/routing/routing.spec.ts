@@ -102,6 +102,26 @@ describe('settings that nothing could start', () => {
   );
 });
 
+it.each([
+  ['0/15 * * * *', '*/15 * * * *'],
+  ['5/20 * * * *', '5,25,45 * * * *'],
+  ['0 0/30 * * * ?', '0,30 * * * *'],
+  ['0 0 1/10 * *', '0 0 1,11,21,31 * *'],
+  ['0 9 * * mon, FRI', '0 9 * * 1,5'],
+  [' 0  9\t* * * ', '0 9 * * *'],
+  ['@daily', '0 0 * * *'],
+])('reads the cron "%s" as "%s"', (written, plain) => {
+  expect(routineProblem(selecting([], { trigger: schedule(written) }), NOW)).toBeUndefined();
+  for (let afterMs = NOW, ticks = 0; ticks < 6; ticks++) {
+    const tickMs = nextTickMs(schedule(plain), afterMs)!;
+    expect(nextTickMs(schedule(written), afterMs)).toBe((afterMs = tickMs));
+  }
+});
+
+it('names what is wrong in a cron that has its five fields', () => {
+  expect(routineProblem(selecting([], { trigger: schedule('0 22-2 * * *') }), NOW)).toMatch(/cannot be read.*22-2/);
+});
+
 it("ticks by the time zone's clock, across its change to summer time", () => {
   expect(nextTickMs(schedule('0 9 * * *', 'Europe/Berlin'), NOW)).toBe(Date.parse('2027-03-28T07:00:00Z'));
   expect(nextTickMs(schedule('*/2 * * * * *'), NOW)).toBe(NOW + 2000);

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { Bodies, listBatches, type StoredBody } from '#libs/bodies';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { type Batch, recordsOf } from '#libs/messages';
-import { type Evidence, evidenceIdAt, placeOfEvidence, type Receipt } from '#libs/model';
+import { type Evidence, evidenceIdAt, placeOfEvidence, type Receipt, timeOfStem } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { factOf, runsOfEvidence } from '../runs/rows.js';
 import { type Direction, isIn, type Span } from './selection.js';
@@ -36,6 +36,14 @@ export class Archive {
     private readonly database: Database,
     private readonly bodies: Bodies,
   ) {}
+
+  /** No stored event bears a later time. After the clock was set back, that is later than now. */
+  async endMs(): Promise<number> {
+    const [newest] = await this.database.query<{ id: string | null }>(
+      'SELECT max(batch_id) AS id FROM evidence.bodies',
+    );
+    return Math.max(Date.now(), newest?.id ? timeOfStem(newest.id) : 0);
+  }
 
   byId(workspace: WorkspaceConfiguration, evidenceIds: readonly string[]): Promise<StoredEvent[]> {
     const wanted = new Set(evidenceIds);

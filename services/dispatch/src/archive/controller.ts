@@ -59,7 +59,7 @@ export class BodiesController {
     const byReceipts = hasFilter(search);
     const matches: BodyMatch[] = [];
     const untilMs = performance.now() + SEARCH_MS;
-    for (let span = orRefuse(spanOf(search, 'DESC', Date.now())); ;) {
+    for (let span = orRefuse(spanOf(search, 'DESC', await this.archive.endMs())); ;) {
       const { items, last } = await this.archive.step(workspace, span, 'DESC', mentions);
       for (const { evidence, receipts, stored } of items) {
         if (byReceipts && !receipts.some((receipt) => fits(search, receipt))) continue;

@@ -39,11 +39,11 @@ export function beyond(span: Span, place: string, direction: Direction): Span {
   return place < span.before ? { ...span, before: place } : span;
 }
 
-/** It ends at the present, so that a scan does not chase the events that keep arriving. */
-export function spanOf({ since, before, cursor }: Period, direction: Direction, nowMs: number): Decision<Span> {
+/** Without `before` it ends at `endMs`, so that a scan does not chase the events that keep arriving. */
+export function spanOf({ since, before, cursor }: Period, direction: Direction, endMs: number): Decision<Span> {
   const span = {
     after: stemFloor(since ? Date.parse(since) : 0),
-    before: stemFloor(before ? Date.parse(before) : nowMs + 1000),
+    before: stemFloor(before ? Date.parse(before) : endMs + 1000),
   };
   if (!cursor) return accept(span);
   const place = CURSOR.exec(Buffer.from(cursor, 'base64url').toString())?.[1];

@@ -1,25 +1,31 @@
 import { Injectable } from '@nestjs/common';
+import { Any, Not, type Repository } from 'typeorm';
 import { type Configuration, type RoutineEntity, Snapshot } from '#libs/config';
 import { Intake } from '#libs/messages';
 import { nextTickMs, type Schedule } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
 import { fire } from '../internal-event.js';
-import { soonest } from '../queue/peek.js';
-import { dueTicks, tickEvent } from './ticks.js';
+import { ScheduleRow } from './schedule.entity.js';
+import { owedTicks, type Progress, rewound, tickEvent } from './ticks.js';
 
-/** At the snapshot, in memory. */
+/** How often the snapshot and the clock are looked at, in memory. */
 const LOOK_EVERY_MS = 500;
 
-interface Clock {
+/** A statement takes 65,535 parameters at most. */
+const SAVE_ROWS = 5000;
+
+interface Scheduled {
   workspaceId: string;
   routine: RoutineEntity;
   schedule: Schedule;
-  firedThroughMs: number;
+}
+
+interface Timer extends Scheduled, Progress {
   nextTickMs: number;
 }
 
-function scheduled({ workspaces }: Configuration): Pick<Clock, 'workspaceId' | 'routine' | 'schedule'>[] {
+function scheduled({ workspaces }: Configuration): Scheduled[] {
   return [...workspaces.values()].flatMap(({ id, routines }) =>
     [...routines.values()].flatMap((routine) =>
       routine.trigger.type === 'schedule' && routine.accepted
@@ -29,76 +35,96 @@ function scheduled({ workspaces }: Configuration): Pick<Clock, 'workspaceId' | '
   );
 }
 
+function ruleOf({ timezone, cron }: Schedule): string {
+  return `${timezone} ${cron}`;
+}
+
+function scheduleOf(rule: string): Schedule {
+  const space = rule.indexOf(' ');
+  return { type: 'schedule', timezone: rule.slice(0, space), cron: rule.slice(space + 1) };
+}
+
+function timerOf(each: Scheduled, { firedThroughMs, rewoundFromMs }: Progress): Timer {
+  return { ...each, firedThroughMs, rewoundFromMs, nextTickMs: nextTickMs(each.schedule, firedThroughMs) ?? Infinity };
+}
+
 /** Fires schedules. The ledger makes each tick happen once; the `schedules` table only says where to go on from. */
 @Injectable()
 export class Scheduler {
+  private readonly stored: Repository<ScheduleRow>;
+
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly intake: Intake,
     private readonly snapshot: Snapshot,
-  ) {}
+  ) {
+    this.stored = database.orm.getRepository(ScheduleRow);
+  }
 
   async run(term: AbortSignal): Promise<void> {
-    let loaded = { version: -1, clocks: [] as Clock[] };
+    let loaded = { version: -1, timers: [] as Timer[] };
     while (!term.aborted) {
       const configuration = this.snapshot.current;
       if (configuration && configuration.version !== loaded.version) {
-        loaded = { version: configuration.version, clocks: await this.load(configuration, loaded.clocks) };
+        loaded = { version: configuration.version, timers: await this.load(configuration, loaded.timers) };
       }
-      const due = configuration ? loaded.clocks.filter((clock) => clock.nextTickMs <= Date.now()) : [];
-      if (due.length > 0) await this.fire(due);
-      await pause(
-        soonest(
-          loaded.clocks.map((clock) => clock.nextTickMs - Date.now()),
-          LOOK_EVERY_MS,
-        ),
-        term,
-      );
+      const timers = configuration ? loaded.timers : [];
+      await this.advance(timers, Date.now());
+      const nextMs = timers.reduce((soonest, timer) => Math.min(soonest, timer.nextTickMs), Infinity);
+      await pause(Math.max(Math.min(nextMs - Date.now(), LOOK_EVERY_MS), 1), term);
     }
   }
 
-  /** A schedule that is new or has changed starts now. */
-  private async load(configuration: Configuration, known: readonly Clock[]): Promise<Clock[]> {
+  /** A schedule starts when it was made or changed. The rule that it replaced is owed its ticks until then. */
+  private async load(configuration: Configuration, known: readonly Timer[]): Promise<Timer[]> {
     const wanted = scheduled(configuration);
-    const unchanged = new Map(known.map((clock) => [clock.routine, clock]));
-    const rules = wanted.map(({ routine, schedule }) => [routine.routine_id, `${schedule.timezone} ${schedule.cron}`]);
-    const rows = await this.database.query<{ routine_id: string; fired_through_ms: number }>(
-      `WITH ended AS (
-         DELETE FROM dispatch.schedules WHERE NOT $1::jsonb ? routine_id
-       ), started AS (
-         INSERT INTO dispatch.schedules AS stored SELECT key, value, $2::bigint FROM jsonb_each_text($1)
-         ON CONFLICT (routine_id) DO UPDATE SET rule = excluded.rule, fired_through_ms = $2 WHERE stored.rule <> excluded.rule
-       )
-       SELECT routine_id, fired_through_ms FROM dispatch.schedules WHERE rule = $1 ->> routine_id`,
-      [JSON.stringify(Object.fromEntries(rules)), Date.now()],
-    );
-    const stored = new Map(rows.map((row) => [row.routine_id, row.fired_through_ms]));
-    const nowMs = Date.now();
-    return wanted.map((each) => {
-      const firedThroughMs = stored.get(each.routine.routine_id) ?? nowMs;
-      return (
-        unchanged.get(each.routine) ?? {
-          ...each,
-          firedThroughMs,
-          nextTickMs: nextTickMs(each.schedule, firedThroughMs) ?? Infinity,
-        }
-      );
-    });
+    const unchanged = new Map(known.map((timer) => [timer.routine, timer]));
+    await this.stored.delete({ routineId: Not(Any(wanted.map(({ routine }) => routine.routine_id))) });
+    const rows = new Map((await this.stored.find()).map((row) => [row.routineId, row]));
+    const started: Timer[] = [];
+    const timers: Timer[] = [];
+    for (const each of wanted) {
+      const row = rows.get(each.routine.routine_id);
+      if (row?.rule === ruleOf(each.schedule)) {
+        timers.push(unchanged.get(each.routine) ?? timerOf(each, row));
+        continue;
+      }
+      const startMs = Math.min(each.routine.scheduled_at_ms ?? Infinity, Date.now());
+      if (row) await this.fire([timerOf({ ...each, schedule: scheduleOf(row.rule) }, row)], startMs);
+      started.push(timerOf(each, { firedThroughMs: startMs, rewoundFromMs: row?.rewoundFromMs ?? null }));
+    }
+    await this.save(started);
+    return [...timers, ...started];
   }
 
-  private async fire(clocks: readonly Clock[]): Promise<void> {
-    const nowMs = Date.now();
-    const ticks = clocks.flatMap(({ workspaceId, routine, schedule, firedThroughMs }) =>
-      dueTicks(schedule, firedThroughMs, nowMs).map((tickMs) => tickEvent(workspaceId, routine, schedule, tickMs)),
-    );
-    await fire(this.intake, ticks);
-    await this.database.query(
-      'UPDATE dispatch.schedules SET fired_through_ms = greatest(fired_through_ms, $2) WHERE routine_id = ANY ($1)',
-      [clocks.map(({ routine }) => routine.routine_id), nowMs],
-    );
-    for (const clock of clocks) {
-      clock.firedThroughMs = nowMs;
-      clock.nextTickMs = nextTickMs(clock.schedule, nowMs) ?? Infinity;
+  /** A rewind is stored before any tick that follows it, so that a successor gives those ticks the same identities. */
+  private async advance(timers: readonly Timer[], nowMs: number): Promise<void> {
+    const moved: Timer[] = [];
+    for (const timer of timers) {
+      const progress = rewound(timer.schedule, timer, nowMs);
+      if (progress) moved.push(Object.assign(timer, timerOf(timer, progress)));
     }
+    const due = timers.filter((timer) => timer.nextTickMs <= nowMs);
+    if (due.length > 0) await this.fire(due, nowMs);
+    for (const timer of due) moved.push(Object.assign(timer, timerOf(timer, { ...timer, firedThroughMs: nowMs })));
+    await this.save(moved);
+  }
+
+  private fire(timers: readonly Timer[], throughMs: number): Promise<void> {
+    const events = timers.flatMap((timer) =>
+      owedTicks(timer.schedule, timer, throughMs).map((tickMs) => tickEvent(timer, tickMs, timer.rewoundFromMs)),
+    );
+    return fire(this.intake, events);
+  }
+
+  private async save(timers: readonly Timer[]): Promise<void> {
+    const rows = timers.map(({ routine, schedule, firedThroughMs, rewoundFromMs }) => ({
+      routineId: routine.routine_id,
+      rule: ruleOf(schedule),
+      firedThroughMs,
+      rewoundFromMs,
+    }));
+    for (let at = 0; at < rows.length; at += SAVE_ROWS)
+      await this.stored.upsert(rows.slice(at, at + SAVE_ROWS), ['routineId']);
   }
 }

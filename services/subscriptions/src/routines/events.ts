@@ -18,8 +18,23 @@ type Saved = { [Type in Saving]: { type: Type; routine: RoutineEntity } }[Saving
 
 export type RoutineEvent = Saved | { type: 'RoutineDeleted'; routine_id: string };
 
+function withScheduleStart(routine: RoutineEntity, before: RoutineEntity | undefined, atMs: number): RoutineEntity {
+  if (routine.trigger.type !== 'schedule') return routine;
+  const { cron, timezone } = routine.trigger;
+  const isUnchanged =
+    before?.accepted &&
+    before.trigger.type === 'schedule' &&
+    before.trigger.cron === cron &&
+    before.trigger.timezone === timezone;
+  return { ...routine, scheduled_at_ms: isUnchanged ? before.scheduled_at_ms : atMs };
+}
+
 const saved: Meaning<Saved> = {
-  evolve: ({ routine }) => ({ kind: 'routine', id: routine.routine_id, entity: routine }),
+  evolve: ({ routine }, { routines }, atMs) => ({
+    kind: 'routine',
+    id: routine.routine_id,
+    entity: withScheduleStart(routine, routines.get(routine.routine_id), atMs),
+  }),
   audit: ({ type, routine }) => ({ action: ACTIONS[type], routine_id: routine.routine_id }),
 };
 

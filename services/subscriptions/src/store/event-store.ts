@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { MoreThan } from 'typeorm';
 import { type Change, Configuration, keyOf, WorkspaceConfiguration } from '#libs/config';
-import { accept, type Actor, type Decision, newId, refuse, SetupError } from '#libs/model';
+import { accept, type Actor, type Decision, MINUTE_MS, newId, refuse, SetupError } from '#libs/model';
 import { Database } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
@@ -40,7 +40,7 @@ export class EventStore {
       for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         // An append proves that the state was current, so the first attempt does without a read.
         if (attempt > 0) await this.catchUp();
-        const nowMs = Math.max(Date.now(), this.lastEventAtMs);
+        const nowMs = this.nowMs();
         const decision = this.vet(workspaceId, decide(this.workspace(workspaceId), nowMs));
         if (decision.ok && decision.value.events.length > 0) {
           if (await this.append(workspaceId, actor, nowMs, decision.value)) return accept(this.workspace(workspaceId));
@@ -85,6 +85,12 @@ export class EventStore {
     return Object.fromEntries(rows.map((row) => [row.secret_ref, row.envelope]));
   }
 
+  /** Replicas' clocks differ a little, and events keep their order all the same. A clock that was far ahead is not followed. */
+  private nowMs(): number {
+    const nowMs = Date.now();
+    return this.lastEventAtMs - nowMs < MINUTE_MS ? Math.max(nowMs, this.lastEventAtMs) : nowMs;
+  }
+
   private workspace(workspaceId: string): WorkspaceConfiguration {
     return this.state.workspaces.get(workspaceId) ?? new WorkspaceConfiguration(workspaceId);
   }
@@ -115,7 +121,7 @@ export class EventStore {
     if (version !== this.state.version + 1) return;
     if (format > EVENT_FORMAT)
       throw new SetupError('A later version of Hookwell wrote this database. Upgrade this one.');
-    const change = evolve(this.workspace(workspace_id), event);
+    const change = evolve(this.workspace(workspace_id), event, occurred_at.getTime());
     this.state.apply(change);
     this.state.version = version;
     if (event.type === 'SecretsRewrapped') this.rewrappedAtVersion = version;

@@ -59,8 +59,8 @@ function meaningOf(event: ConfigurationEvent): Meaning<ConfigurationEvent> {
 }
 
 /** An event's effect on the one entity that it is about. */
-export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEvent): Change {
-  return { ...meaningOf(event).evolve(event, workspace), workspace_id: workspace.id };
+export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEvent, atMs: number = 0): Change {
+  return { ...meaningOf(event).evolve(event, workspace, atMs), workspace_id: workspace.id };
 }
 
 export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent): AuditEvent {

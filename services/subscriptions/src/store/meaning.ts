@@ -5,7 +5,7 @@ type InWorkspace<Each> = Each extends Change ? Omit<Each, 'workspace_id'> : neve
 
 /** What one type of event does to the state, and how the audit trail shows it. */
 export interface Meaning<Event> {
-  evolve(event: Event, workspace: WorkspaceConfiguration): InWorkspace<Change>;
+  evolve(event: Event, workspace: WorkspaceConfiguration, atMs: number): InWorkspace<Change>;
   audit(event: Event): Omit<AuditEvent, 'audit_event_id' | 'actor' | 'occurred_at'>;
 }
 
