@@ -31,6 +31,7 @@ const GITHUB_UNIQUE =
   'comment, release or deployment, a submitted review, and a completed check or workflow';
 
 const code = (text: string): string => `\`${text}\``;
+const size = (bytes: number): string => (bytes < 2 ** 20 ? `${bytes / 1024} KiB` : `${bytes / 2 ** 20} MiB`);
 const place = (at: Place): string => (isInBody(at) ? code(at) : `the ${code(at)} header`);
 
 function proves({ scheme, signsBody, signsUrl, broker, title }: Profile): string {
@@ -97,7 +98,7 @@ function section(profile: Profile): string[] {
       ? `${impliedTypes.map(({ name }) => code(name)).join(', ')}, for events that name none.`
       : '',
     Blanked: secretMember ? `The body's ${code(secretMember)} member is emptied before the body is kept.` : '',
-    'Body cap': maxBodyBytes ? `At least ${maxBodyBytes / 1024} KiB.` : '',
+    'Body cap': maxBodyBytes ? `At least ${size(maxBodyBytes)} by default.` : '',
     Handshake: handshake ? HANDSHAKES[handshake] : '',
     Confirmed: `${CONFIRMED[confirmed.by]} (${confirmed.source}).`,
   };

@@ -100,7 +100,7 @@ export interface ProfileData {
   readonly success?: Reply;
   /** The vendor wants refusals without a body. */
   readonly bareRefusals?: true;
-  /** The cap for this vendor where the configured one is lower. */
+  /** The largest body that the vendor says it sends. It is the cap where the configured one is lower. */
   readonly maxBodyBytes?: number;
   readonly setup: Setup;
   readonly confirmed: Confirmation;
@@ -122,6 +122,8 @@ export interface Profile extends ProfileData {
   readonly broker: boolean;
   readonly trust: Trust;
 }
+
+export const MIB = 2 ** 20;
 
 /** Above the 768 KB that SendGrid's batches reach, and within a broker's default `max_payload`. */
 export const LARGE_BATCH_BYTES = 896 * 1024;

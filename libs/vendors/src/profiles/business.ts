@@ -1,4 +1,4 @@
-import { LARGE_BATCH_BYTES, type ProfileData } from '../profile.js';
+import { LARGE_BATCH_BYTES, MIB, type ProfileData } from '../profile.js';
 import { bodyHmac, standardWebhooks, timedList, USUAL_WINDOW_S } from '../scheme.js';
 
 export const BUSINESS: readonly ProfileData[] = [
@@ -151,6 +151,7 @@ export const BUSINESS: readonly ProfileData[] = [
     scheme: standardWebhooks('svix'),
     id: ['svix-id', 'webhook-id'],
     type: ['/type'],
+    maxBodyBytes: MIB,
     eventTypes: ['user.created', 'user.updated', 'user.deleted', 'session.created', 'organization.created'],
     setup: {
       url: 'Configure > Webhooks > Add Endpoint > Endpoint URL',
@@ -168,6 +169,7 @@ export const BUSINESS: readonly ProfileData[] = [
     type: ['/webhookEvent'],
     // Jira's "Exclude body" sends none.
     opaqueBodies: true,
+    maxBodyBytes: 25 * MIB,
     eventTypes: ['jira:issue_created', 'jira:issue_updated', 'jira:issue_deleted', 'comment_created'],
     setup: {
       url: 'Settings > System > WebHooks > Create a WebHook > URL',

@@ -1,4 +1,4 @@
-import { LARGE_BATCH_BYTES, type ProfileData } from '../profile.js';
+import { MIB, type ProfileData } from '../profile.js';
 import { bodyHmac, USUAL_WINDOW_S, versionZero } from '../scheme.js';
 
 export const CHAT: readonly ProfileData[] = [
@@ -129,7 +129,7 @@ export const CHAT: readonly ProfileData[] = [
     type: ['/object'],
     batch: { key: 'entry', updates: ['changes', 'messaging', 'standby'] },
     handshake: 'meta',
-    maxBodyBytes: LARGE_BATCH_BYTES,
+    maxBodyBytes: 3 * MIB,
     sample: {
       entry: [
         {

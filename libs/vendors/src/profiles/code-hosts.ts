@@ -1,4 +1,4 @@
-import type { ProfileData } from '../profile.js';
+import { MIB, type ProfileData } from '../profile.js';
 import { bodyHmac, standardWebhooks } from '../scheme.js';
 
 export const CODE_HOSTS: readonly ProfileData[] = [
@@ -37,6 +37,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     id: ['Idempotency-Key'],
     type: ['/object_kind', '/event_name', 'X-Gitlab-Event'],
     eventHeaders: ['X-Gitlab-Instance', 'X-Gitlab-Event-UUID'],
+    maxBodyBytes: 25 * MIB,
     eventTypes: ['push', 'tag_push', 'merge_request', 'issue', 'note', 'pipeline', 'build', 'release'],
     setup: {
       url: 'Project or group Settings > Webhooks > Add new webhook > URL',
@@ -73,6 +74,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     id: ['webhook-id'],
     type: ['/object_kind', '/event_name', 'X-Gitlab-Event'],
     eventHeaders: ['X-Gitlab-Instance', 'X-Gitlab-Event-UUID'],
+    maxBodyBytes: 25 * MIB,
     eventTypes: ['push', 'tag_push', 'merge_request', 'issue', 'note', 'pipeline', 'build', 'release'],
     setup: {
       url: 'Project or group Settings > Webhooks > Add new webhook > URL',

@@ -1,4 +1,4 @@
-import type { ProfileData } from '../profile.js';
+import { MIB, type ProfileData } from '../profile.js';
 import { standardWebhooks, USUAL_WINDOW_S } from '../scheme.js';
 
 /** For a sender that signs its body with HMAC-SHA256 and has no profile of its own. */
@@ -80,6 +80,7 @@ export const GENERIC: readonly ProfileData[] = [
     title: 'Svix',
     scheme: standardWebhooks('svix'),
     id: ['svix-id', 'webhook-id'],
+    maxBodyBytes: MIB,
     type: ['/type'],
     form: 'fields',
     multipart: true,

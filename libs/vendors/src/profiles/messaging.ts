@@ -1,4 +1,4 @@
-import { LARGE_BATCH_BYTES, type ProfileData } from '../profile.js';
+import { LARGE_BATCH_BYTES, MIB, type ProfileData } from '../profile.js';
 import { bodyHmac, standardWebhooks } from '../scheme.js';
 
 export const MESSAGING: readonly ProfileData[] = [
@@ -75,6 +75,8 @@ export const MESSAGING: readonly ProfileData[] = [
     type: ['/event-data/event'],
     form: 'fields',
     multipart: true,
+    // A mail has up to 25 MB, and a route's form has its text more than once.
+    maxBodyBytes: 32 * MIB,
     eventTypes: ['delivered', 'accepted', 'failed', 'opened', 'clicked', 'complained', 'unsubscribed'],
     setup: {
       url: "Send > Webhooks > Add webhook > URL, or a route's forward action",
@@ -83,7 +85,7 @@ export const MESSAGING: readonly ProfileData[] = [
     },
     confirmed: { by: 'docs', source: 'Mailgun docs, securing webhooks' },
     notes:
-      'Only a one-time token is signed, not the event, so each token is accepted once. A route posts mail with attachments as a multipart form: filters see its text fields and the names of its files. Raise HOOKWELL_MAX_BODY_BYTES to fit the largest mail.',
+      'Only a one-time token is signed, not the event, so each token is accepted once. A route posts mail with attachments as a multipart form: filters see its text fields and the names of its files. JSON, which must be parsed before it is verified, may have 1 MiB.',
   },
   {
     name: 'intercom_sha1',
@@ -147,6 +149,7 @@ export const MESSAGING: readonly ProfileData[] = [
     scheme: standardWebhooks('svix'),
     id: ['svix-id', 'webhook-id'],
     type: ['/type'],
+    maxBodyBytes: MIB,
     eventTypes: ['email.delivered', 'email.sent', 'email.bounced', 'email.complained', 'email.opened'],
     setup: {
       url: 'Webhooks > Add Webhook > Endpoint URL',
