@@ -70,7 +70,7 @@ it('verifies, admits and refuses a relayed delivery as a direct one', async () =
     const [direct, through] = [await post({ ...delivery, body: bad }), await post({ ...delivery, body: bad }, url)];
     expect([through.status, through.text]).toEqual([direct.status, direct.text]);
   }
-  expect(await postChunks({ ...delivery, url }, [Buffer.alloc(2_000_000)], false)).toBe(413);
+  expect(await postChunks({ ...delivery, url }, [Buffer.alloc(2 ** 25 + 1)], false)).toBe(413);
   await github.workspace.refusal('body_too_large', 5);
   expect(await github.bodies(1)).toEqual([body]);
 });

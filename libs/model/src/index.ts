@@ -1,3 +1,4 @@
+export { MAX_BODY_BYTES } from './body-size.js';
 export { accept, type Decision, type Refusal, type RefusalCode, refuse, SetupError } from './decision.js';
 export {
   DEFAULT_WORKSPACE_ID,

@@ -13,6 +13,22 @@ export interface Forwarded {
   target: string;
   headers: IncomingHttpHeaders;
   sender: string;
+  /** The body comes in this many parts, of which this frame has the first. The gateway says when it has `Taken` each. */
+  parts?: number;
+}
+
+/** The most of a body that one frame carries. */
+export const PART_BYTES = 2 ** 20;
+
+/** The next part of a request's body. */
+export interface Part {
+  id: number;
+}
+
+/** The gateway has room for the request's next part. */
+export interface Taken {
+  id: number;
+  taken: true;
 }
 
 export interface Answered {
@@ -24,7 +40,7 @@ export interface Answered {
 }
 
 /** A binary message: the head's length, the head in JSON, then the body's own bytes. */
-export function encodeFrame(head: Forwarded | Answered, body: Buffer): Buffer {
+export function encodeFrame(head: Forwarded | Part | Taken | Answered, body: Buffer): Buffer {
   const text = JSON.stringify(head);
   const headBytes = Buffer.byteLength(text);
   const frame = Buffer.allocUnsafe(4 + headBytes + body.length);
@@ -35,7 +51,7 @@ export function encodeFrame(head: Forwarded | Answered, body: Buffer): Buffer {
 }
 
 /** Throws on what is not a frame. */
-export function decodeFrame<Head extends Forwarded | Answered>(frame: Buffer): { head: Head; body: Buffer } {
+export function decodeFrame<Head extends { id: number }>(frame: Buffer): { head: Head; body: Buffer } {
   const end = 4 + frame.readUInt32BE();
   return { head: JSON.parse(frame.toString('utf8', 4, end)) as Head, body: frame.subarray(end) };
 }

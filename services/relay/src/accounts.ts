@@ -2,14 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Secret } from '#libs/model';
 import type { Link } from './link.js';
 
-/** Of the bodies that are still arriving. */
-const MAX_ARRIVING_BYTES = 128 * 2 ** 20;
-const MAX_ARRIVING_BYTES_A_SENDER = 40 * 2 ** 20;
-
 export class Account {
   readonly links = new Set<Link>();
-  private readonly arrivingFrom = new Map<string, number>();
-  private arrivingBytes = 0;
 
   constructor(readonly name: string) {}
 
@@ -20,6 +14,12 @@ export class Account {
     return most;
   }
 
+  /** Whether every gateway has so much unanswered that further bodies must wait on disk. */
+  get isBackedUp(): boolean {
+    for (const link of this.links) if (!link.isBackedUp) return false;
+    return true;
+  }
+
   /** The link with the least to do, so a slow or frozen replica is passed over. Links take turns at a tie. */
   choose(): Link | undefined {
     let best: Link | undefined;
@@ -28,15 +28,6 @@ export class Account {
     }
     if (best && this.links.size > 1 && this.links.delete(best)) this.links.add(best);
     return best;
-  }
-
-  /** Counts bytes that a sender has made the relay hold, or with a negative number let go. False past a bound. */
-  hold(sender: string, bytes: number): boolean {
-    const own = (this.arrivingFrom.get(sender) ?? 0) + bytes;
-    if (own > 0) this.arrivingFrom.set(sender, own);
-    else this.arrivingFrom.delete(sender);
-    this.arrivingBytes += bytes;
-    return own <= MAX_ARRIVING_BYTES_A_SENDER && this.arrivingBytes <= MAX_ARRIVING_BYTES;
   }
 }
 

@@ -1,8 +1,18 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { splitTarget } from '#libs/relay-protocol';
-import { abandonBody, RateLimiter, readBody, RequestHandler, senderOf, sendReply, type Settings } from '#libs/runtime';
+import {
+  abandonBody,
+  type Logger,
+  RateLimiter,
+  readBody,
+  RequestHandler,
+  senderOf,
+  sendReply,
+  type Settings,
+  SpooledBody,
+} from '#libs/runtime';
 import type { Reply } from '#libs/model';
-import type { Account, Accounts } from './accounts.js';
+import type { Accounts } from './accounts.js';
 import { BUSY, NO_GATEWAY, NOT_A_ROUTE, TOO_MANY } from './answers.js';
 
 const BURST_SECONDS = 10;
@@ -18,6 +28,7 @@ export class Forwarder extends RequestHandler {
   constructor(
     private readonly accounts: Accounts,
     private readonly settings: Settings,
+    private readonly logger: Logger,
   ) {
     super();
     this.limiter = new RateLimiter(settings.rateLimit, settings.rateLimit * BURST_SECONDS);
@@ -28,9 +39,13 @@ export class Forwarder extends RequestHandler {
   }
 
   handle(request: IncomingMessage, response: ServerResponse): void {
-    void this.forward(request).then((reply) => {
+    const answer = (reply: Reply | undefined): void => {
       abandonBody(request);
       if (reply) sendReply(response, reply);
+    };
+    this.forward(request).then(answer, (err: unknown) => {
+      this.logger.error({ err }, 'a request could not be forwarded');
+      answer(BUSY);
     });
   }
 
@@ -47,29 +62,17 @@ export class Forwarder extends RequestHandler {
     const { maxBodyBytes } = account;
     if (maxBodyBytes === 0) return NO_GATEWAY;
 
-    const body = await this.read(request, account, sender, maxBodyBytes);
+    const spooling = { sender: `${account.name} ${sender}`, always: account.isBackedUp };
+    const body = await readBody(request, maxBodyBytes, spooling);
     if (body === 'aborted') return undefined;
     if (body === 'no_room') return BUSY;
     const link = account.choose();
+    const head = { method, target, headers, sender };
+    if (link && body !== 'too_large' && body.length <= link.maxBodyBytes) return link.forward(head, body);
+    if (body instanceof SpooledBody) body.close();
     if (!link) return NO_GATEWAY;
-    const fits = body !== 'too_large' && body.length <= link.maxBodyBytes;
     // The head alone, declaring too much, has the gateway refuse and count it as it does a direct one.
-    if (!fits) headers['content-length'] = String(link.maxBodyBytes + 1);
-    return link.forward({ method, target, headers, sender }, fits ? body : NO_BODY);
-  }
-
-  private async read(
-    request: IncomingMessage,
-    account: Account,
-    sender: string,
-    maxBytes: number,
-  ): Promise<Buffer | 'too_large' | 'aborted' | 'no_room'> {
-    let held = 0;
-    const body = await readBody(request, maxBytes, (bytes) => {
-      held += bytes;
-      return account.hold(sender, bytes);
-    });
-    account.hold(sender, -held);
-    return body;
+    headers['content-length'] = String(link.maxBodyBytes + 1);
+    return link.forward(head, NO_BODY);
   }
 }

@@ -1,12 +1,33 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { Socket } from 'node:net';
+import pLimit from 'p-limit';
 import type { WebSocket } from 'ws';
-import { type Answered, decodeFrame, encodeFrame, type Forwarded, LEAVING, Wire } from '#libs/relay-protocol';
+import {
+  type Answered,
+  decodeFrame,
+  encodeFrame,
+  type Forwarded,
+  LEAVING,
+  PART_BYTES,
+  type Taken,
+  Wire,
+} from '#libs/relay-protocol';
 import type { Reply } from '#libs/model';
+import { SpooledBody } from '#libs/runtime';
 import { BUSY, NO_GATEWAY, SILENT } from './answers.js';
 
 const ANSWER_TIMEOUT_MS = 2500;
-const MAX_UNANSWERED_BYTES = 16 * 2 ** 20;
+const ANSWER_MS_A_MIB = 2000;
+
+/** Past the first, bodies wait on disk. The second is for requests that have none. */
+const BACKED_UP_BYTES = 16 * 2 ** 20;
+const MAX_UNANSWERED_BYTES = 128 * 2 ** 20;
+
+/** What a request counts as while its body is on disk. */
+const SPOOLED_BYTES = 16 * 1024;
+
+/** A small request waits behind these at most, however many large bodies there are. */
+const PARTS_IN_FLIGHT = 2;
 
 /** Accounts share the relay's origin and its connections, so none may set cookies or frame the response. */
 const NOT_PASSED_ON = /^(connection|content-length|keep-alive|set-cookie|trailer|transfer-encoding|upgrade)$/i;
@@ -30,6 +51,8 @@ export class Link {
   /** A request counts until the gateway answers it, even after its sender has had 503: so a frozen one fills up. */
   unansweredBytes = 0;
   private readonly awaited = new Map<number, (reply: Reply) => void>();
+  private readonly untaken = new Map<number, () => void>();
+  private readonly inTurn = pLimit(PARTS_IN_FLIGHT);
   private lastId = 0;
 
   constructor(
@@ -44,23 +67,54 @@ export class Link {
     void this.wire.closed.then(() => this.awaited.forEach((settle) => settle(NO_GATEWAY)));
   }
 
-  forward(request: Omit<Forwarded, 'id'>, body: Buffer): Reply | Promise<Reply> {
-    if (this.unansweredBytes > MAX_UNANSWERED_BYTES) return BUSY;
+  get isBackedUp(): boolean {
+    return this.unansweredBytes > BACKED_UP_BYTES;
+  }
+
+  /** A spooled body is closed here. It is still sent after its sender has had 503. */
+  forward(request: Omit<Forwarded, 'id'>, body: Buffer | SpooledBody): Reply | Promise<Reply> {
+    const isSpooled = body instanceof SpooledBody;
+    if (!isSpooled && this.unansweredBytes > MAX_UNANSWERED_BYTES) return BUSY;
     const id = ++this.lastId;
-    const frame = encodeFrame({ id, ...request }, body);
-    const bytes = frame.length;
+    const frame = isSpooled ? undefined : encodeFrame({ id, ...request }, body);
+    const bytes = frame?.length ?? SPOOLED_BYTES;
     this.unansweredBytes += bytes;
-    this.wire.send(frame);
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, ANSWER_TIMEOUT_MS, SILENT);
+    const answered = new Promise<Reply>((resolve) => {
+      const timeoutMs = ANSWER_TIMEOUT_MS + (isSpooled ? (body.length / 2 ** 20) * ANSWER_MS_A_MIB : 0);
+      const timer = setTimeout(resolve, timeoutMs, SILENT);
       this.awaited.set(id, (reply) => {
         clearTimeout(timer);
         this.awaited.delete(id);
+        this.untaken.get(id)?.();
         this.unansweredBytes -= bytes;
         resolve(reply);
         this.closeIfDone();
       });
     });
+    if (isSpooled) void this.sendInParts({ id, ...request }, body);
+    else this.wire.send(frame!);
+    return answered;
+  }
+
+  /** Stops when the gateway has answered, as it does at once to a body that is too large for its source. */
+  private async sendInParts(request: Forwarded, body: SpooledBody): Promise<void> {
+    const { id } = request;
+    const parts = Math.ceil(body.length / PART_BYTES);
+    const sendPart = async (index: number): Promise<void> => {
+      const part = await body.read(index * PART_BYTES, PART_BYTES);
+      if (!this.awaited.has(id)) return;
+      this.wire.send(encodeFrame(index === 0 ? { ...request, parts } : { id }, part));
+      await new Promise<void>((taken) => this.untaken.set(id, taken));
+    };
+    try {
+      for (let index = 0; index < parts && this.awaited.has(id); index++) await this.inTurn(sendPart, index);
+    } catch {
+      // The gateway would wait for the rest for as long as the link lasts.
+      this.wire.endWithin(0);
+    } finally {
+      this.untaken.delete(id);
+      body.close();
+    }
   }
 
   /** Takes no new request, and closes when the others have their answers. */
@@ -75,7 +129,8 @@ export class Link {
   }
 
   private take(frame: Buffer): void {
-    const { head, body } = decodeFrame<Answered>(frame);
-    this.awaited.get(head.id)?.(replyOf(head, body));
+    const { head, body } = decodeFrame<Answered | Taken>(frame);
+    if ('taken' in head) this.untaken.get(head.id)?.();
+    else this.awaited.get(head.id)?.(replyOf(head, body));
   }
 }

@@ -65,15 +65,18 @@ it('exposes nothing but webhook routes, and answers every unknown one alike', as
   expect(answers.map(({ status, text }) => [status, text])).toEqual(Array(3).fill([503, answers[0].text]));
 });
 
-it('answers 503 after 2.5 s of silence, and at once when the gateway has too much to do or goes', async () => {
+it('answers 503 when the gateway is silent, still hands it what waits, and answers at once when it goes', async () => {
   const relay = await newRelay();
-  const { socket, seen } = await relay.signIn(TOKENS.alice, silent);
+  const { socket, seen, respond } = await relay.signIn(TOKENS.alice, silent);
   const startMs = performance.now();
-  const answers = await Promise.all(Array.from({ length: 20 }, () => post(relay.url + ROUTE, Buffer.alloc(2 ** 20))));
+  const answers = await Promise.all(Array.from({ length: 20 }, () => post(relay.url + ROUTE, Buffer.alloc(300_000))));
   expect(performance.now() - startMs).toBeGreaterThan(2450);
-  expect(answers.map(({ status }) => status)).toEqual(Array(20).fill(503));
-  expect(answers.filter(({ text }) => text.includes('busy'))).toHaveLength(4);
-  await eventually(() => expect(seen).toHaveLength(16));
+  expect(answers.map(({ status, text }) => [status, /in time/.test(text)])).toEqual(Array(20).fill([503, true]));
+  expect(seen).toHaveLength(2);
+  await eventually(() => {
+    for (const { id } of seen) respond(id, { status: 200 });
+    expect(seen.length).toBe(20);
+  });
 
   socket.terminate();
   const next = await relay.signIn(TOKENS.alice, silent);

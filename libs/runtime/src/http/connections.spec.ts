@@ -12,9 +12,9 @@ const TOLD_TO_RETRY = /^HTTP\/1.1 503 .*retry-after: 1/s;
 let server;
 afterEach(() => server.close().closeAllConnections());
 
-async function listen(max: number) {
+async function listen(max: number, bodyTimeoutMs?: number) {
   server = createServer();
-  limitConnections(server, max);
+  limitConnections(server, max, bodyTimeoutMs);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const open = () => connect((server.address() as AddressInfo).port, '127.0.0.1');
   async function send(request: string) {
@@ -43,4 +43,19 @@ it('tells a newcomer to retry while every connection is being worked on', async 
   const { open, send } = await listen(1);
   await send(WHOLE);
   expect(await text(open())).toMatch(TOLD_TO_RETRY);
+});
+
+it('answers 408 to a body that stalls, and gives an older one more time for what it has sent', async () => {
+  const { open, send } = await listen(2, 1000);
+  const large = open();
+  large.write('POST / HTTP/1.1\r\nhost: a\r\ncontent-length: 100000000\r\n\r\n');
+  const [request] = await once(server, 'request');
+  request.resume();
+  const sending = setInterval(() => large.write(Buffer.alloc(2 ** 20)), 100);
+
+  const answer = await (await send(UNFINISHED)).answer.finally(() => clearInterval(sending));
+
+  expect(answer).toMatch(/^HTTP\/1.1 408/);
+  expect(request.socket.destroyed).toBe(false);
+  large.destroy();
 });

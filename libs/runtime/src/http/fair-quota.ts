@@ -15,6 +15,10 @@ export class FairQuota {
     return true;
   }
 
+  heldBy(key: string): number {
+    return this.held.get(key) ?? 0;
+  }
+
   giveBack(key: string, amount: number): void {
     const held = this.held.get(key)! - amount;
     if (held > 0) this.held.set(key, held);

@@ -29,7 +29,8 @@ export class Listener {
       {
         keepAliveTimeout: KEEP_ALIVE_MS,
         headersTimeout: 10_000,
-        requestTimeout: 30_000,
+        // `limitConnections` ends a slow body sooner.
+        requestTimeout: 600_000,
         connectionsCheckingInterval: 2000,
         IncomingMessage: upgrade && upgradingOnlyAt(upgrade.path),
       },

@@ -1,11 +1,21 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { SpooledBody } from './spool.js';
 import { Uploads } from './uploads.js';
 
 /** How long the rest of an unwanted body may go on arriving, so that its sender can read the answer. */
 const LINGER_MS = 1000;
 
-/** Twice the largest body that the settings allow. */
+/** The most of one body that stays in memory, where it may be spooled. */
+const MEMORY_BYTES = 256 * 1024;
+
 const uploads = new Uploads(64 * 2 ** 20);
+
+interface Spooling {
+  /** Whose part of the disk it counts against. */
+  sender: string;
+  /** Also a small body, because what would take it next is backed up. */
+  always: boolean;
+}
 
 type Unread = 'too_large' | 'no_room' | 'aborted';
 
@@ -34,40 +44,59 @@ export function abandonBody(request: IncomingMessage): void {
 }
 
 /**
- * Keeps nothing past `maxBytes`, and reads nothing if more is declared. It gives `no_room` if `hasRoom` refuses a
- * chunk, or if this is the oldest of more unfinished bodies than the process can hold.
+ * Keeps nothing past `maxBytes`, and reads nothing if more is declared. It gives `no_room` if this is the oldest of more
+ * unfinished bodies than the process can hold. With `spooling`, such a body goes on arriving in a temporary file, as
+ * does any large one, and `no_room` means that these files have no more room.
  */
+export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | Unread>;
 export function readBody(
   request: IncomingMessage,
   maxBytes: number,
-  hasRoom?: (chunkBytes: number) => boolean,
-): Promise<Buffer | Unread> {
-  return new Promise((resolve) => {
+  spooling: Spooling,
+): Promise<Buffer | SpooledBody | Unread>;
+export function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  spooling?: Spooling,
+): Promise<Buffer | SpooledBody | Unread> {
+  return new Promise((resolve, reject) => {
     const declaredBytes = Number(request.headers['content-length']);
+    const memoryBytes = spooling ? (spooling.always ? 0 : MEMORY_BYTES) : Infinity;
     const chunks: Buffer[] = [];
+    let spooled: SpooledBody | undefined;
     let bytes = 0;
-    const finish = (result: Buffer | Unread): void => {
-      uploads.release(shed);
-      resolve(result);
-    };
-    const refuse = (why: Unread): void => {
-      request.off('data', collect);
+    const giveUp = (why: Unread | Error): void => {
+      request.off('data', collect).off('end', finish);
+      uploads.release(evict);
       chunks.length = 0;
-      abandonBody(request);
-      finish(why);
+      spooled?.close();
+      if (why !== 'aborted') abandonBody(request);
+      if (typeof why === 'string') resolve(why);
+      else reject(why);
     };
-    const shed = (): void => refuse('no_room');
+    const evict = (): void => {
+      if (!spooling) return giveUp('no_room');
+      uploads.release(evict);
+      request.pause();
+      spooled ??= new SpooledBody(spooling.sender, () => giveUp('no_room'));
+      spooled.append(chunks.splice(0)).then(() => request.resume(), giveUp);
+    };
     const collect = (chunk: Buffer): void => {
       bytes += chunk.length;
-      if (bytes > maxBytes) return refuse('too_large');
-      if (hasRoom?.(chunk.length) === false) return shed();
+      if (bytes > maxBytes) return giveUp('too_large');
       chunks.push(chunk);
-      if (bytes !== declaredBytes) uploads.charge(shed, chunk.length);
+      if (spooled || bytes > memoryBytes || declaredBytes > memoryBytes) evict();
+      else if (bytes !== declaredBytes) uploads.charge(evict, chunk.length);
+    };
+    const finish = (): void => {
+      uploads.release(evict);
+      if (!spooled) return resolve(chunks.length === 1 ? chunks.pop()! : Buffer.concat(chunks.splice(0)));
+      spooled.complete().then(resolve, giveUp);
     };
     if (request.destroyed) return resolve('aborted');
-    if (declaredBytes > maxBytes) return refuse('too_large');
+    if (declaredBytes > maxBytes) return giveUp('too_large');
     request.on('data', collect);
-    request.on('end', () => finish(chunks.length === 1 ? chunks.pop()! : Buffer.concat(chunks.splice(0))));
-    request.on('error', () => finish('aborted'));
+    request.on('end', finish);
+    request.on('error', () => request.readableEnded || giveUp('aborted'));
   });
 }

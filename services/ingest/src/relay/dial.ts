@@ -1,5 +1,5 @@
 import { WebSocket } from 'ws';
-import type { Secret } from '#libs/model';
+import { MAX_BODY_BYTES, type Secret } from '#libs/model';
 import { ACCOUNT_HEADER, LINK_PATH, MAX_BODY_HEADER, MAX_HEAD_BYTES, Wire } from '#libs/relay-protocol';
 
 const SIGN_IN_TIMEOUT_MS = 5000;
@@ -12,18 +12,17 @@ const REFUSALS: Record<number, string> = {
 export interface Dialling {
   url: string;
   token: Secret;
-  maxBodyBytes: number;
   signal: AbortSignal;
   receive(frame: Buffer, wire: Wire): void;
 }
 
 /** Signs in. A redirect is not followed, so the token goes nowhere but to `url`. */
 export function dial(dialling: Dialling): Promise<{ account: string; wire: Wire }> {
-  const { url, token, maxBodyBytes, signal } = dialling;
+  const { url, token, signal } = dialling;
   const webSocket = new WebSocket(url + LINK_PATH, {
-    headers: { authorization: `Bearer ${token.reveal()}`, [MAX_BODY_HEADER]: String(maxBodyBytes) },
+    headers: { authorization: `Bearer ${token.reveal()}`, [MAX_BODY_HEADER]: String(MAX_BODY_BYTES) },
     handshakeTimeout: SIGN_IN_TIMEOUT_MS,
-    maxPayload: MAX_HEAD_BYTES + maxBodyBytes,
+    maxPayload: MAX_HEAD_BYTES + MAX_BODY_BYTES,
     perMessageDeflate: false,
   });
   const giveUp = (): void => webSocket.terminate();
