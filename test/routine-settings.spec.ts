@@ -118,7 +118,7 @@ describe("a routine's secrets", () => {
     const routine = await webhookRoutine(ws, http({ headers }));
     const entity = await inSnapshot(routine.routine_id);
     expect(await entity.open(entity.target_secrets[0]!.secret_ref)).toBe(routine.target_secret);
-    expect(JSON.parse(await entity.open(entity.headers_ref))).toEqual(headers);
+    expect(JSON.parse(await entity.open(entity.setting_refs.headers))).toEqual(headers);
     expect(routine.target).toMatchObject({ header_names: ['Authorization'], timeout_s: 30, sign_as: null });
     expect(new Webhook(routine.target_secret!).sign('id', new Date(), '{}')).toMatch(/^v1,/);
 
@@ -154,7 +154,7 @@ describe("a routine's secrets", () => {
     expect(await patch(http({ url: `${stack.runsUrl}/nowhere` }))).toMatchObject({ status: 400 });
     expect((await patch(http({ sign_as: 'contentful_sha256' }))).body.target_secret).toMatch(/^[0-9a-f]{64}$/);
     const entity = await inSnapshot(routine.routine_id);
-    expect(await entity.open(entity.headers_ref)).toBe('{"X-Key":"k"}');
+    expect(await entity.open(entity.setting_refs.headers)).toBe('{"X-Key":"k"}');
 
     expect((await patch(http({ headers: null }))).body.target.header_names).toEqual([]);
     await patch({ target: { type: 'pull' } });

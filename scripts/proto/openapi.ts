@@ -26,7 +26,12 @@ function describeAccess({ access }: Route): string {
     .join(' or ')}.`;
 }
 
-function operationOf(name: string, route: Route, parts: Record<string, Schema | undefined>): object {
+function operationOf(
+  name: string,
+  route: Route,
+  parts: Record<string, Schema | undefined>,
+  needsBody: boolean,
+): object {
   const { query, body, answer } = parts;
   const status = route.status ?? 200;
   const inPath = [...route.path.matchAll(/:(\w+)/g)].map(([, parameter]) => ({
@@ -49,7 +54,7 @@ function operationOf(name: string, route: Route, parts: Record<string, Schema | 
     security: route.access === 'public' ? [] : undefined,
     servers: route.listener && servers(route.listener),
     parameters: [...inPath, ...inQuery],
-    requestBody: body && { required: true, content: json(body) },
+    requestBody: body && { required: needsBody, content: json(body) },
     responses: {
       [status]: {
         description: STATUS_CODES[status],
@@ -67,9 +72,14 @@ export function openApi(schemas: Schemas, version: string): object {
 
   const paths: Record<string, Record<string, object>> = {};
   for (const [name, route] of Object.entries<Route>(ROUTES)) {
-    const parts = resolve(operations[name])?.properties ?? {};
+    const { properties: parts = {}, required = [] } = resolve(operations[name]) ?? {};
     const path = (paths[route.path.replace(/:(\w+)/g, '{$1}')] ??= {});
-    path[route.method.toLowerCase()] = operationOf(name, route, { ...parts, query: resolve(parts.query) });
+    path[route.method.toLowerCase()] = operationOf(
+      name,
+      route,
+      { ...parts, query: resolve(parts.query) },
+      required.includes('body'),
+    );
   }
 
   const document = {

@@ -16,7 +16,7 @@ type Part<Operation, Key extends string> = Operation extends Record<Key, infer V
 export type Input<Name extends OperationName> = (Operations[Name] extends { params: infer Params }
   ? Omit<Params, 'workspace_id'>
   : unknown) &
-  (Operations[Name] extends { body: infer Body } ? { body: Body } : unknown) & {
+  Pick<Operations[Name], keyof Operations[Name] & 'body'> & {
     query?: Part<Operations[Name], 'query'>;
     signal?: AbortSignal;
   };

@@ -10,6 +10,7 @@ import type {
   TokenEntity,
   WorkspaceEntity,
 } from './entities.js';
+import { upcastRoutine } from './upcast.js';
 
 function put<Entity>(entities: Map<string, Entity>, id: string, entity: Entity | null): void {
   if (entity) entities.set(id, entity);
@@ -84,11 +85,12 @@ export class Configuration {
         );
       case 'subscription':
         return put(workspace.subscriptions, change.id, change.entity);
-      case 'routine':
+      case 'routine': {
+        const routine = change.entity && upcastRoutine(change.entity);
         this.routinesByRoute.delete(workspace.routines.get(change.id)?.route_id ?? '');
-        if (change.entity?.route_id)
-          this.routinesByRoute.set(change.entity.route_id, { workspaceId: workspace.id, routine: change.entity });
-        return put(workspace.routines, change.id, change.entity);
+        if (routine?.route_id) this.routinesByRoute.set(routine.route_id, { workspaceId: workspace.id, routine });
+        return put(workspace.routines, change.id, routine);
+      }
     }
   }
 }

@@ -94,8 +94,8 @@ export interface RoutineEntity extends RoutineSettings, HoldsSecrets {
   secret_ref: string | null;
   /** What signs for an `http` target, the current one first. One that is past its time may still be listed. */
   target_secrets: TargetSecret[];
-  /** An `http` target's headers, sealed as one JSON object. */
-  headers_ref: string | null;
+  /** The references of the target's sealed settings, by name. Headers are sealed as one JSON object. */
+  setting_refs: Record<string, string>;
 }
 
 export interface Entities {

@@ -13,6 +13,7 @@ export async function readDocument<Document extends object>(
   request: ApiRequest,
   type: DocumentClass<Document>,
   maxBytes: number,
+  isOptional: boolean = false,
 ): Promise<Decision<Document>> {
   const body = await readBody(request.raw, maxBytes);
   if (body === 'too_large') return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
@@ -20,6 +21,7 @@ export async function readDocument<Document extends object>(
   if (body === 'aborted') return refuse('invalid', 'the body was cut short');
   // A caller sets the pace of its body, and its token may have been revoked meanwhile.
   if (request.caller && !identify(request.caller.configuration, request.headers.authorization)) return UNAUTHENTICATED;
+  if (isOptional && body.length === 0) return parseDocument(type, {});
   const parsed = parseJson(body);
   return parsed.ok ? parseDocument(type, parsed.value) : refuse('invalid', `the body ${parsed.detail}`);
 }
@@ -30,9 +32,9 @@ function fromRequest(read: (request: ApiRequest) => unknown): ParameterDecorator
   )();
 }
 
-/** The request's body, checked against its class. */
-export function Document(type: DocumentClass<object>): ParameterDecorator {
-  return fromRequest(async (request) => orRefuse(await readDocument(request, type, MAX_DOCUMENT_BYTES)));
+/** The request's body, checked against its class. An optional one that is absent counts as `{}`. */
+export function Document(type: DocumentClass<object>, { optional = false } = {}): ParameterDecorator {
+  return fromRequest(async (request) => orRefuse(await readDocument(request, type, MAX_DOCUMENT_BYTES, optional)));
 }
 
 /** The request's query, checked against its class. An empty parameter counts as absent. */

@@ -5,6 +5,7 @@ import { sign, type Signed, type SigningKey } from './sign.js';
 /** A run on its way to a handler. */
 export interface Forwarded {
   readonly url: string;
+  readonly method?: string;
   /** The sender's query, which is added to `url` before signing. */
   readonly query?: string | null | undefined;
   readonly body: Buffer;
@@ -29,7 +30,7 @@ function merged(...layers: Readonly<Record<string, string>>[]): Record<string, s
   return headers;
 }
 
-/** The POST for one attempt, signed afresh if there is a signer. */
+/** The request for one attempt, signed afresh if there is a signer. */
 export function forward(run: Forwarded, signer?: { profile: Profile; secrets: readonly SigningKey[] }): Signed {
   const { body, headers } = run;
   const url = withQuery(run.url, run.query);
@@ -37,6 +38,7 @@ export function forward(run: Forwarded, signer?: { profile: Profile; secrets: re
   if (!signer) return { url, body, headers: merged(headers, own) };
   const signed = sign(signer.profile, signer.secrets, {
     url,
+    method: run.method,
     body,
     nowMs: Date.now(),
     deliveryId: run.deliveryId ?? run.runId,

@@ -12,6 +12,8 @@ import { joined, type Pieces, sharedSignature, signedBytesOf, type Stamp } from 
 
 export interface Unsigned {
   readonly url: string;
+  /** By default POST. */
+  readonly method?: string | undefined;
   readonly body: Buffer;
   readonly nowMs: number;
   /** These two go into headers where the vendor puts them there. An id is made up where none is given. */
@@ -21,7 +23,7 @@ export interface Unsigned {
   readonly contentType?: string | undefined;
 }
 
-/** A POST. The body differs from the one given only where the scheme keeps its time or signature inside it. */
+/** The body differs from the one given only where the scheme keeps its time or signature inside it. */
 export interface Signed {
   readonly url: string;
   readonly headers: Record<string, string>;
@@ -119,7 +121,7 @@ function addressed({ scheme }: Profile, unsigned: Unsigned, named: Record<string
     if (fields && !(fields instanceof Fault)) data = fields;
     else url += `${queryOf(url) ? '&' : '?'}bodySHA256=${hash('sha256', body)}`;
   }
-  return { method: 'POST', target: url, url, headers, body, data };
+  return { method: unsigned.method ?? 'POST', target: url, url, headers, body, data };
 }
 
 /** Mailgun's three values, as a member of a JSON body or as fields of a form. */

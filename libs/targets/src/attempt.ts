@@ -41,7 +41,7 @@ export interface Outcome {
 export interface Attempt {
   /** Never rejects. */
   outcome: Promise<Outcome>;
-  abort(why: string): void;
+  abort: (why: string) => void;
 }
 
 /** One routine's target, with its secrets opened. */

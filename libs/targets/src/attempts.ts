@@ -1,7 +1,8 @@
 // An entry point of its own: making an attempt needs Node and a target's opened secrets.
-import type { HttpTarget, Target } from '#libs/api/documents';
 import type { OpenTarget } from './attempt.js';
 import { openHttp } from './http/open.js';
+import type { HttpTarget } from './http/types.js';
+import type { Target } from './kinds.js';
 import type { Opener, Opening } from './opening.js';
 
 export { type Attempt, KEPT_REPLY_BYTES, type OpenTarget, type Outcome, type Run } from './attempt.js';

@@ -4,6 +4,7 @@ import type { Poster } from './http/poster.js';
 
 /** What a kind of target gets beside its settings. */
 export interface Opening {
+  routineName: string;
   /** The sealed settings, opened, by name. */
   secrets: Partial<Record<string, Secret>>;
   /** The target secrets, the current one first. An older one signs only until its time. */

@@ -51,7 +51,8 @@ export class Targets {
         notAfterMs: each.not_after_ms,
       })),
     );
-    const secrets = { headers: routine.headers_ref ? await open(routine.headers_ref) : undefined };
-    return openTarget(target, { secrets, signing, poster: this.poster });
+    const secrets: Record<string, Secret> = {};
+    for (const [name, ref] of Object.entries(routine.setting_refs)) secrets[name] = await open(ref);
+    return openTarget(target, { routineName: routine.name, secrets, signing, poster: this.poster });
   }
 }

@@ -13,15 +13,8 @@ export {
   type ReceiptFilters,
   ReceiptQuery,
 } from './queries.js';
-export { targetOf, triggerOf } from './routine-defaults.js';
-export {
-  DEFAULT_RETRY_DELAYS_S,
-  DEFAULT_TIMEOUT_S,
-  type GivenHttpTarget,
-  type GivenTarget,
-  type HttpTarget,
-  type Target,
-} from './routine-target.js';
+export { triggerOf } from './routine-defaults.js';
+export { DEFAULT_RETRY_DELAYS_S } from '#libs/targets';
 export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './routine-trigger.js';
 export {
   type Filter,
@@ -33,6 +26,7 @@ export {
   ProposalSeen,
   RoutineChange,
   type RoutineDefinition,
+  TargetSecretRenewal,
 } from './routine.js';
 export { Backfill, BodySearch, Claim, Outcome, Outcomes, type RunOutcome, RunSelection } from './runs.js';
 export {

@@ -2,6 +2,7 @@ import {
   ArrayMaxSize,
   Equals,
   IsArray,
+  IsIn,
   IsNumber,
   IsObject,
   IsOptional,
@@ -10,87 +11,53 @@ import {
   Max,
   Min,
 } from 'class-validator';
-import { all, IsLabel } from './fields.js';
+import { type GivenTarget, type Input, TARGET_KINDS } from '#libs/targets';
+import { all, MayBeAbsent } from './fields.js';
+import type { DocumentClass } from './parse.js';
 
-export const DEFAULT_TIMEOUT_S = 30;
+const MAX_URL_LENGTH = 2048;
+const MAX_NUMBERS = 100;
 
-/** About three days in all. */
-export const DEFAULT_RETRY_DELAYS_S = [
-  5, 15, 60, 300, 900, 1800, 3600, 7200, 14_400, 28_800, 28_800, 43_200, 43_200, 43_200, 43_200,
-];
-
-function IsBetween(min: number, max: number, each: boolean = false): PropertyDecorator {
+function IsBetween({ min, max }: { min: number; max: number }, each: boolean): PropertyDecorator {
   const message = `$property must be ${each ? 'numbers' : 'a number'} from ${min} to ${max}`;
   return all(IsNumber({}, { each, message }), Min(min, { each, message }), Max(max, { each, message }));
 }
 
-/** Runs are published to the RUNS stream. */
-export class StreamTarget {
-  @Equals('stream')
-  type!: 'stream';
+function validatorOf(input: Input): PropertyDecorator {
+  switch (input.type) {
+    case 'url':
+      return all(IsString(), Length(1, MAX_URL_LENGTH));
+    case 'text':
+      return all(IsString(), Length(1, input.maxLength));
+    case 'choice':
+      return IsIn(input.options.map(([value]) => value));
+    case 'number':
+      return IsBetween(input, false);
+    case 'numbers':
+      return all(IsArray(), ArrayMaxSize(MAX_NUMBERS), IsBetween(input, true));
+    case 'headers':
+      return IsObject();
+  }
 }
 
-/** Runs wait until a worker claims them. */
-export class PullTarget {
-  @Equals('pull')
-  type!: 'pull';
+/** A class with the validators of one kind's settings. It is named as its type, which is how OpenAPI gets the limits. */
+function documentOf(type: GivenTarget['type']): DocumentClass<object> {
+  const { settings, readOnly = [], typeName } = TARGET_KINDS[type];
+  const document = Object.defineProperty(
+    class {
+      type = type;
+    },
+    'name',
+    { value: typeName },
+  );
+  Equals(type)(document.prototype, 'type');
+  for (const [name, { input }] of Object.entries(settings))
+    all(validatorOf(input), IsOptional())(document.prototype, name);
+  const shown = Object.values(settings).flatMap(({ sealed }) => sealed?.shownAs ?? []);
+  for (const name of [...shown, ...readOnly]) if (!(name in settings)) MayBeAbsent()(document.prototype, name);
+  return document;
 }
 
-/** Runs are posted to a URL. */
-export class GivenHttpTarget {
-  @Equals('http')
-  type!: 'http';
-
-  @Length(1, 2048)
-  @IsString()
-  url!: string;
-
-  /** Sent with each attempt. They are sealed and never shown. Left out of a change, they stay; `null` removes them. */
-  @IsOptional()
-  @IsObject()
-  headers?: Record<string, string> | null;
-
-  /** Ignored, so that a target can be sent back as it was read. */
-  @IsOptional()
-  @IsArray()
-  header_names?: string[];
-
-  /** How long one attempt may take. */
-  @IsOptional()
-  @IsBetween(0.1, 300)
-  timeout_s?: number | null;
-
-  /** How many attempts may start in a second. */
-  @IsOptional()
-  @IsBetween(0.001, 100_000)
-  rate_per_s?: number | null;
-
-  /** The wait before each retry. With an empty list, a run has one attempt. */
-  @IsOptional()
-  @IsBetween(0, 604_800, true)
-  @ArrayMaxSize(100)
-  @IsArray()
-  retry_delays_s?: number[] | null;
-
-  /** An HMAC profile's name. Attempts are then signed in that vendor's scheme instead of Standard Webhooks. */
-  @IsOptional()
-  @IsLabel()
-  sign_as?: string | null;
-}
-
-export const TARGETS = { stream: StreamTarget, pull: PullTarget, http: GivenHttpTarget };
-
-export type GivenTarget = StreamTarget | PullTarget | GivenHttpTarget;
-
-export interface HttpTarget {
-  type: 'http';
-  url: string;
-  /** The names of the sealed headers. */
-  header_names: string[];
-  timeout_s: number;
-  rate_per_s: number | null;
-  retry_delays_s: number[];
-  sign_as: string | null;
-}
-
-export type Target = StreamTarget | PullTarget | HttpTarget;
+export const TARGETS = Object.fromEntries(
+  (Object.keys(TARGET_KINDS) as GivenTarget['type'][]).map((type) => [type, documentOf(type)]),
+);

@@ -17,8 +17,9 @@ import {
   ValidateNested,
 } from 'class-validator';
 import { compilePointer, type JsonScalar, MAX_EVENT_TYPE_LENGTH } from '#libs/model';
+import type { GivenTarget, Target } from '#libs/targets';
 import { all, Ignoring, IsLabel, IsName, MayBeAbsent, Nested, OneOf } from './fields.js';
-import { type GivenTarget, type Target, TARGETS } from './routine-target.js';
+import { TARGETS } from './routine-target.js';
 import { type GivenTrigger, type Trigger, TRIGGERS } from './routine-trigger.js';
 
 export const MAX_FILTERS = 128;
@@ -147,6 +148,14 @@ export class ProposalSeen {
   @IsOptional()
   @IsLabel()
   proposal_id?: string;
+}
+
+export class TargetSecretRenewal {
+  /** A secret of your own. Without it, Hookwell makes one. */
+  @IsOptional()
+  @Length(1, 1024)
+  @IsString()
+  secret?: string | null;
 }
 
 /** A routine's settings with every default filled in. */

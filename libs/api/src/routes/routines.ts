@@ -1,5 +1,12 @@
 import type { Actor } from '#libs/model';
-import type { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange, RoutineDefinition } from '../documents/routine.js';
+import type {
+  NewRoutine,
+  ProposalFlag,
+  ProposalSeen,
+  RoutineChange,
+  RoutineDefinition,
+  TargetSecretRenewal,
+} from '../documents/routine.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
 /** On the gateway, followed by the route id. */
@@ -58,7 +65,7 @@ export interface RoutineOperations {
   changeRoutine: { params: InRoutine; query: ProposalFlag; body: RoutineChange; answer: RoutineWithSecrets };
   deleteRoutine: { params: InRoutine; answer: { routines: Routine[] } };
   renewRoutineSecret: { params: InRoutine; query: ProposalSeen; answer: { secret: string } };
-  renewTargetSecret: { params: InRoutine; answer: { secret: string } };
+  renewTargetSecret: { params: InRoutine; body?: TargetSecretRenewal; answer: { secret: string } };
   testRoutine: { params: InRoutine; answer: TestEvent };
   acceptProposal: { params: InRoutine; query: ProposalSeen; answer: Routine };
   rejectProposal: { params: InRoutine; query: ProposalSeen; answer: { routines: Routine[] } };
@@ -98,7 +105,7 @@ export const routineRoutes = {
     method: 'POST',
     path: `${ROUTINE}/target-secret`,
     access: 'routine.manage',
-    summary: "Make a new secret for a routine's HTTP target; the old one signs too for a day",
+    summary: "Make or set a new secret for a routine's HTTP target; the old one signs too for a day",
   },
   testRoutine: {
     method: 'POST',

@@ -1,32 +1,72 @@
-import isEqual from 'fast-deep-equal';
-import { DEFAULT_RETRY_DELAYS_S, type HttpTarget } from '#libs/api/documents';
 import { SECOND_MS } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
-import { findProfile } from '#libs/vendors';
-import { type OpenTarget, unsent } from '../attempt.js';
+import { type Attempt, type Message, type OpenTarget, type Run, unsent } from '../attempt.js';
 import type { Opening } from '../opening.js';
+import { digestOf } from './formats/digest.js';
+import { pagerDutyEvent } from './formats/pagerduty.js';
+import { slackMessage } from './formats/slack.js';
+import { http } from './kind.js';
 import { type Destination, send } from './request.js';
+import type { FormatName, HttpTarget } from './types.js';
 
-function attemptOf(target: HttpTarget, { secrets, signing, poster }: Opening): OpenTarget['attempt'] {
-  const profile = findProfile(target.sign_as ?? 'standard_webhooks');
-  if (!profile) return () => unsent('sign_as names a profile that this version lacks');
+const FORMATS: Record<FormatName, (run: Run, opening: Opening) => object> = {
+  slack: (run, { routineName }) => slackMessage(digestOf(run, routineName), run.runId),
+  pagerduty: (run, { routineName, secrets }) =>
+    pagerDutyEvent(digestOf(run, routineName), run, secrets.routing_key?.reveal() ?? ''),
+};
+
+function signerOf(target: HttpTarget, { signing }: Opening): Destination['signer'] {
+  const profile = http.signerOf?.(target);
+  if (!profile) return undefined;
   // A secret that is no key of this scheme stays text, for the signer to say what is wrong with it.
   const keys = signing.map(({ secret }) => prepareKey(profile, secret.reveal()) ?? secret.reveal());
+  return {
+    profile,
+    asVendor: target.sign_as !== null,
+    keys: () => keys.filter((_, index) => (signing[index]!.notAfterMs ?? Infinity) > Date.now()),
+  };
+}
+
+/** What a reply must not repeat: the parts of a sealed URL that are long enough to be its secret, and a routing key. */
+function hiddenTexts({ secrets }: Opening, url: URL): string[] {
+  const parts = secrets.secret_url ? (url.pathname + url.search).split(/[/?&=]/) : [];
+  const texts = [...parts.filter(({ length }) => length >= 8), secrets.routing_key?.reveal() ?? ''];
+  return texts.filter(Boolean);
+}
+
+/** Servers quote the request in their replies, as in "Cannot POST /path" or a redirect, and people read those. */
+function withholding(texts: readonly string[], { outcome, abort }: Attempt): Attempt {
+  const hide = (reply: Buffer): Buffer =>
+    Buffer.from(texts.reduce((text, secret) => text.replaceAll(secret, '[sealed]'), reply.toString()));
+  return { abort, outcome: outcome.then((each) => ({ ...each, reply: each.reply && hide(each.reply) })) };
+}
+
+function attemptOf(target: HttpTarget, opening: Opening): OpenTarget['attempt'] {
+  const { secrets, poster } = opening;
   const destination: Destination = {
-    url: new URL(target.url),
-    method: 'POST',
+    url: new URL(target.url ?? secrets.secret_url!.reveal()),
+    method: target.method,
     headers: JSON.parse(secrets.headers?.reveal() ?? '{}') as Record<string, string>,
     timeoutMs: target.timeout_s * SECOND_MS,
-    signer: {
-      profile,
-      asVendor: target.sign_as !== null,
-      keys: () => keys.filter((_, index) => (signing[index]!.notAfterMs ?? Infinity) > Date.now()),
-    },
+    signer: signerOf(target, opening),
   };
-  return (run) => send(poster, destination, run);
+  if (target.sign_as && !destination.signer) return () => unsent('sign_as names a profile that this version lacks');
+  const format = target.format && FORMATS[target.format];
+  const hidden = hiddenTexts(opening, destination.url);
+  return (run) => {
+    const formatted: Message | null = format && {
+      body: Buffer.from(JSON.stringify(format(run, opening))),
+      headers: { 'content-type': 'application/json' },
+    };
+    const attempt = send(poster, destination, formatted ? { ...run, message: formatted } : run);
+    return hidden.length > 0 ? withholding(hidden, attempt) : attempt;
+  };
 }
 
 export function openHttp(target: HttpTarget, opening: Opening): OpenTarget {
-  const retryDelaysS = isEqual(target.retry_delays_s, DEFAULT_RETRY_DELAYS_S) ? null : target.retry_delays_s;
-  return { ratePerS: target.rate_per_s, retryDelaysS, attempt: attemptOf(target, opening) };
+  return {
+    ratePerS: target.rate_per_s,
+    retryDelaysS: target.own_retry_delays ? target.retry_delays_s : null,
+    attempt: attemptOf(target, opening),
+  };
 }

@@ -29,6 +29,7 @@ export function send(poster: Poster, destination: Destination, run: SentRun): At
     const signed = forward(
       {
         url: url.href,
+        method,
         query: message.query,
         body: message.body,
         headers: Object.assign({ 'user-agent': 'Hookwell' }, message.headers, destination.headers),

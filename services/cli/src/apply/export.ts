@@ -1,13 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Routine, Source } from '#libs/api';
-import {
-  DEFAULT_RETRY_DELAYS_S,
-  DEFAULT_TIMEOUT_S,
-  type NewRoutine,
-  type Target,
-  type Trigger,
-} from '#libs/api/documents';
+import type { NewRoutine, Trigger } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
+import { targetEntry } from './targets.js';
 
 /** What a file can describe. A routine that is only proposed is not part of it. */
 export interface Present {
@@ -81,16 +76,6 @@ function triggerEntry(trigger: Trigger, sources: Source[]): object | string {
   );
 }
 
-function targetEntry(target: Target, variableFor: (header: string) => object): object | string {
-  if (target.type !== 'http') return target.type;
-  const { type, url, header_names, ...rest } = target;
-  const headers = Object.fromEntries(header_names.map((name) => [name, variableFor(name)]));
-  return without(
-    { type, url, headers, ...rest },
-    { headers: {}, timeout_s: DEFAULT_TIMEOUT_S, retry_delays_s: DEFAULT_RETRY_DELAYS_S },
-  );
-}
-
 /** The file that `apply` reads as no change. It has ids only where names are not enough. */
 export function fileOf({ sources, routines }: Present): object {
   const variable = variableNamer();
@@ -113,7 +98,7 @@ export function fileOf({ sources, routines }: Present): object {
       const { name, event_type, filters, active, hold, owner, concurrency, order_by, instruction } = routine;
       const id = sharesName(routine, routines) ? routine.routine_id : null;
       const trigger = triggerEntry(routine.trigger, sources);
-      const target = targetEntry(routine.target, (header) => variable(`${name} ${header}`));
+      const target = targetEntry(routine.target, (secret) => variable(`${name} ${secret}`));
       return without(
         { name, id, trigger, event_type, filters, active, hold, owner, target, concurrency, order_by, instruction },
         DEFAULTS,

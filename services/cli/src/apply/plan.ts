@@ -9,6 +9,7 @@ import type { YamlFile } from './yaml-file.js';
 
 export interface PlanOptions {
   prune?: boolean;
+  resendSecrets?: boolean;
   resendHeaders?: boolean;
 }
 
@@ -43,7 +44,7 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
   const context = {
     file,
     sources: [...planned.map(({ known }) => known), ...others],
-    resendHeaders: options.resendHeaders ?? false,
+    resendSecrets: options.resendSecrets ?? options.resendHeaders ?? false,
   };
   const steps = [
     ...planned.map(({ step }) => step),

@@ -20,7 +20,6 @@ function contrast(from: unknown, to: unknown): string {
 }
 
 function fieldLines(field: string, from: unknown, to: unknown): string[] {
-  if (isDeepStrictEqual(from, to)) return [`${field}.headers: sent again`];
   const [before, after] = [from, to] as (Record<string, unknown> | null)[];
   if (!before?.type || before.type !== after?.type) return [`${field}: ${contrast(from, to)}`];
   const differing = Object.keys(after).filter((name) => !isDeepStrictEqual(before[name], after[name]));
@@ -29,7 +28,10 @@ function fieldLines(field: string, from: unknown, to: unknown): string[] {
 
 export function describeChange(change: Change): string {
   const { action, kind, name, id, fields = {}, loses } = change;
-  const details = Object.entries(fields).flatMap(([field, { from, to }]) => fieldLines(field, from, to));
+  const details = Object.entries(fields).flatMap(
+    ([field, { from, to, resent }]) =>
+      resent?.map((setting) => `${field}.${setting}: sent again`) ?? fieldLines(field, from, to),
+  );
   if (loses) details.push(`loses ${loses} for good`);
   const made = [
     ['URL:', change.url],

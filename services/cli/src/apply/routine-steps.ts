@@ -1,19 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Routine, RoutineWithSecrets } from '#libs/api';
-import {
-  type GivenTarget,
-  type NewRoutine,
-  type RoutineChange,
-  type Target,
-  targetOf,
-  type Trigger,
-  triggerOf,
-} from '#libs/api/documents';
+import { type NewRoutine, type RoutineChange, type Trigger, triggerOf } from '#libs/api/documents';
 import { parseJsonText, stringifyJson } from '#libs/model';
-import { readVariable } from '../shared/input.js';
+import { changeProblem, secretsGiven, targetOf } from '#libs/targets';
 import { DEFAULTS } from './export.js';
 import type { Known } from './source-steps.js';
 import type { Change, Made, Step } from './steps.js';
+import { targetToSend } from './targets.js';
 import type { WantedRoutine } from './wanted.js';
 import type { YamlFile } from './yaml-file.js';
 
@@ -22,7 +15,7 @@ export interface Context {
   /** The file's sources, and then the workspace's others. */
   sources: Known[];
   /** Sealed values cannot be compared, so only this sends a new value under a name that is there already. */
-  resendHeaders: boolean;
+  resendSecrets: boolean;
 }
 
 /** The source that a trigger names. */
@@ -55,13 +48,9 @@ function resolveTrigger(context: Context, wanted: WantedRoutine): Trigger {
   return context.file.fail([...wanted.path, 'trigger', 'subscription_id'], problem);
 }
 
-function headerNames(target: Target | undefined): string[] {
-  return target?.type === 'http' ? target.header_names.toSorted() : [];
-}
-
 /** As JSON carries it, less the differences that mean nothing. */
 function comparable(settings: Pick<Routine, 'trigger' | 'target'>): Record<string, unknown> {
-  const { trigger, target } = settings;
+  const { trigger } = settings;
   const parsed = parseJsonText(
     stringifyJson({
       ...settings,
@@ -69,32 +58,9 @@ function comparable(settings: Pick<Routine, 'trigger' | 'target'>): Record<strin
         trigger.type === 'subscription'
           ? Object.assign({}, trigger, { event_types: trigger.event_types ?? null })
           : trigger,
-      target: target.type === 'http' ? { ...target, header_names: headerNames(target) } : target,
     }),
   );
   return (parsed.ok && parsed.value) as Record<string, unknown>;
-}
-
-/** With the headers' values where they must be sent, and without `headers` where the stored ones stay. */
-function targetToSend(
-  { file, resendHeaders }: Context,
-  { path }: WantedRoutine,
-  target: GivenTarget,
-  stored?: Target,
-): GivenTarget {
-  if (target.type !== 'http') return target;
-  const variables = Object.entries(target.headers ?? {});
-  const stays =
-    stored?.type === 'http' &&
-    new URL(stored.url).origin === new URL(target.url).origin &&
-    isDeepStrictEqual(headerNames(stored), variables.map(([name]) => name).sort());
-  if (stays && !(resendHeaders && variables.length > 0)) return Object.assign({}, target, { headers: undefined });
-  const values = variables.map(([name, variable]) => [
-    name,
-    readVariable(variable) ??
-      file.fail([...path, 'target', 'headers', name], 'the environment variable named here is not set'),
-  ]);
-  return Object.assign({}, target, { headers: Object.fromEntries(values) as Record<string, string> });
 }
 
 function madeOf({ routine_id, url, secret, target_secret }: RoutineWithSecrets): Made {
@@ -108,13 +74,16 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
     Object.entries(document).filter(([, value]) => value !== undefined && value !== null),
   ) as Pick<NewRoutine, keyof NewRoutine>;
   const givenTarget = given.target ?? { type: given.instruction ? 'pull' : 'stream' };
+  const stored = present?.target;
+  const target = targetToSend(context.file, [...path, 'target'], givenTarget, stored, context.resendSecrets);
+  const problem = changeProblem(target, stored);
+  if (problem) context.file.fail([...path, 'target'], problem);
   const settings = {
     ...DEFAULTS,
     ...given,
     trigger: resolveTrigger(context, wanted),
-    target: targetOf(givenTarget, undefined),
+    target: targetOf(target, stored),
   };
-  const target = targetToSend(context, wanted, givenTarget, present?.target);
   const whole = (): NewRoutine => Object.assign({}, settings, { trigger: resolveTrigger(context, wanted), target });
   if (!present) {
     const change: Change = { action: 'create', kind: 'routine', name };
@@ -126,7 +95,8 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
   for (const [field, to] of Object.entries(comparable(settings))) {
     if (!isDeepStrictEqual(has[field], to)) fields[field] = { from: has[field], to };
   }
-  if (target.type === 'http' && target.headers) fields.target ??= { from: has.target, to: has.target };
+  const sent = Object.entries(secretsGiven(target)).flatMap(([setting, value]) => (value === null ? [] : setting));
+  if (sent.length > 0) fields.target ??= { from: has.target, to: has.target, resent: sent };
   if (Object.keys(fields).length === 0) return undefined;
   const { routine_id } = present;
   const loses = present.trigger.type === 'webhook' && fields.trigger ? 'its URL and secret' : undefined;

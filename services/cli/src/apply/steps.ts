@@ -17,8 +17,8 @@ export interface Change extends Made {
   action: 'create' | 'update' | 'delete';
   kind: 'source' | 'routine';
   name: string;
-  /** The settings that differ. */
-  fields?: Record<string, { from: unknown; to: unknown }>;
+  /** The settings that differ. `resent` names the secrets that are sent where nothing visible does. */
+  fields?: Record<string, { from: unknown; to: unknown; resent?: string[] }>;
   /** What is lost for good, in words. Such a change is made only after asking. */
   loses?: string;
 }

@@ -7,6 +7,7 @@ import {
   triggerOf,
 } from '#libs/api/documents';
 import { routineProblem, storeFilters } from '#libs/model';
+import { givenProblem, settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { findByAnyName, type Profile } from '#libs/vendors';
 import { VARIABLE_NAME } from '../shared/input.js';
 import { type Path, pathIn, type YamlFile } from './yaml-file.js';
@@ -28,7 +29,7 @@ export interface WantedSource extends Entry {
 }
 
 export interface WantedRoutine extends Entry {
-  /** Its trigger lacks the ids where `source` is set, and its headers hold the names of variables. */
+  /** Its trigger lacks the ids where `source` is set, and its target's secrets are the names of variables. */
   document: NewRoutine;
   source?: { name: string; subscriptionId?: string };
 }
@@ -120,14 +121,28 @@ function typed(value: unknown): unknown {
   return typeof value === 'string' ? { type: value } : value;
 }
 
+/** Leaves the name of its variable in place of each secret. */
 function readTarget(file: YamlFile, path: Path, target: unknown): unknown {
-  if (!isFields(target) || target.type !== 'http') return target;
-  if (typeof target.url === 'string' && !URL.canParse(target.url))
-    file.fail([...path, 'url'], 'url must start with https:// or http://');
-  if ('header_names' in target) file.fail([...path, 'header_names'], 'give headers instead, each as { env: NAME }');
-  const headers = Object.entries(fieldsAt(file, [...path, 'headers'], target.headers ?? {}));
-  const variables = headers.map(([name, value]) => [name, variableAt(file, [...path, 'headers', name], value)]);
-  return { ...target, headers: Object.fromEntries(variables) };
+  if (!isFields(target) || !Object.hasOwn(TARGET_KINDS, String(target.type))) return target;
+  const read = { ...target };
+  for (const [name, { input, sealed }] of settingsOf(target.type as Target['type'])) {
+    const [at, value] = [[...path, name], target[name] ?? undefined];
+    if (sealed && sealed.shownAs !== name && sealed.shownAs in target) {
+      file.fail([...path, sealed.shownAs], `give ${name} instead, with { env: NAME }`);
+    }
+    if (value === undefined) continue;
+    if (input.type === 'headers') {
+      const variables = Object.entries(fieldsAt(file, at, value)).map(([key, each]) => [
+        key,
+        variableAt(file, [...at, key], each),
+      ]);
+      read[name] = variables.length > 0 ? Object.fromEntries(variables) : null;
+    } else if (sealed) read[name] = variableAt(file, at, value);
+    else if (input.type === 'url' && typeof value === 'string' && !URL.canParse(value)) {
+      file.fail(at, `${name} must start with https:// or http://`);
+    }
+  }
+  return read;
 }
 
 function readRoutine(file: YamlFile, path: Path, value: unknown): WantedRoutine {
@@ -147,15 +162,21 @@ function readRoutine(file: YamlFile, path: Path, value: unknown): WantedRoutine 
     trigger = { ...rest, ...UNRESOLVED };
   }
   const target = readTarget(file, [...path, 'target'], typed(fields.target));
-  const document = checked(file, path, NewRoutine, { ...fields, trigger, target }, (given) =>
-    routineProblem(
-      {
-        trigger: triggerOf(given.trigger),
-        event_type: given.event_type ?? null,
-        filters: storeFilters(given.filters ?? []),
-      },
-      Date.now(),
-    ),
+  const document = checked(
+    file,
+    path,
+    NewRoutine,
+    { ...fields, trigger, target },
+    (given) =>
+      (given.target && givenProblem(given.target)) ??
+      routineProblem(
+        {
+          trigger: triggerOf(given.trigger),
+          event_type: given.event_type ?? null,
+          filters: storeFilters(given.filters ?? []),
+        },
+        Date.now(),
+      ),
   );
   return { path, name: document.name, id: textAt(file, [...path, 'id'], id), document, source };
 }

@@ -82,12 +82,13 @@ export function define(command: Command): void {
   apiCommand(command)
     .description(
       'Make and change sources and routines until they match the file. "export" writes one to start from. Secrets ' +
-        'are named as { env: NAME }, and read only when a source or a header is new: "rotate" changes a source\'s.',
+        'are named as { env: NAME }, and read only when a source or a sealed setting is new: "rotate" changes a source\'s.',
     )
     .argument('<file>', 'or - for stdin')
     .option('--dry-run', 'show the changes, and make none')
     .option('--prune', 'also delete what the file does not list, after asking')
-    .option('--resend-headers', "send targets' headers again; a changed value is not noticed, since they are sealed")
+    .option('--resend-secrets', "send targets' sealed settings again, since a changed value is not noticed")
+    .option('--resend-headers', 'the same')
     .option('--hide-secrets', 'do not print the secrets that Hookwell makes, as for a CI log')
     .addOption(yesOption())
     .action(apply);

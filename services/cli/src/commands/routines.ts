@@ -4,6 +4,7 @@ import type { NewRoutine } from '#libs/api/documents';
 import { changesOf } from '../routines/changes.js';
 import { addSelection, addSettings, CLEARED, type SettingOptions } from '../routines/options.js';
 import { accept, type Chosen, reject, type ReviewOptions } from '../routines/proposals.js';
+import { CLEARED_OF_TARGET } from '../routines/target-options.js';
 import type { TrialOptions } from '../routines/trial.js';
 import { describeRoutine, printSecrets, stateOf, targetInWords, triggerInWords } from '../routines/words.js';
 import { Catalog } from '../shared/catalog.js';
@@ -124,7 +125,11 @@ export function define(command: Command): void {
   );
   addSettings(one('edit', 'change what is given; --filter, --type and --header replace all of their kind'))
     .option('--name <name>', 'rename it')
-    .addOption(new Option('--clear <setting...>', 'go back to the default').choices(Object.keys(CLEARED)))
+    .addOption(
+      new Option('--clear <setting...>', 'go back to the default').choices(
+        Object.keys({ ...CLEARED, ...CLEARED_OF_TARGET }),
+      ),
+    )
     .addOption(yesOption())
     .action(on(edit));
   addSelection(verb(command, 'try [routine]', 'see which recent events a type and filters would take, saving nothing'))

@@ -2,20 +2,16 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Filter } from '#libs/api/documents';
 import { parseJsonText } from '#libs/model';
 import { each, parseNumber } from '../shared/values.js';
+import { addTargetOptions } from './target-options.js';
 
-export const CLEARED = {
+export const CLEARED: Record<string, string> = {
   type: 'event_type',
   filters: 'filters',
   instruction: 'instruction',
   owner: 'owner',
   concurrency: 'concurrency',
   'order-by': 'order_by',
-  headers: 'headers',
-  timeout: 'timeout_s',
-  rate: 'rate_per_s',
-  'retry-delays': 'retry_delays_s',
-  'sign-as': 'sign_as',
-} as const;
+};
 
 export interface SelectionOptions {
   source?: string;
@@ -34,14 +30,9 @@ export interface SettingOptions extends SelectionOptions {
   agent?: string;
   channel?: string;
   target?: string;
-  header?: string[];
-  timeout?: number;
-  rate?: number;
-  retryDelays?: number[];
-  signAs?: string;
   concurrency?: number;
   orderBy?: string;
-  clear?: (keyof typeof CLEARED)[];
+  clear?: string[];
 }
 
 /** `POINTER=VALUE`. The value is read as JSON if it is a JSON scalar, and is otherwise text. */
@@ -55,10 +46,6 @@ function parseFilter(text: string): Filter {
     pointer,
     value: parsed.ok && (typeof parsed.value !== 'object' || parsed.value === null) ? parsed.value : given,
   };
-}
-
-function parseDelays(text: string): number[] {
-  return text === 'none' ? [] : text.split(',').map(parseNumber);
 }
 
 export function addSelection(command: Command): Command {
@@ -84,7 +71,7 @@ export function addSettings(command: Command): Command {
     .addOption(trigger('--cron <expression>', 'on a schedule, such as "0 9 * * 1-5"'))
     .option('--timezone <zone>', "the schedule's, such as Europe/Berlin (at first: UTC)")
     .addOption(trigger('--alerts', "on Hookwell's own alerts"));
-  return addSelection(command)
+  addSelection(command)
     .optionsGroup('What to do:')
     .option('--instruction <text>', "what each run's prompt starts with")
     .addOption(
@@ -94,16 +81,6 @@ export function addSettings(command: Command): Command {
     .addOption(new Option('--channel <id>', 'the channel that owns it').conflicts('agent'))
     .option('--target <target>', 'stream, pull or a URL (at first: pull with an instruction, else stream)')
     .option('--concurrency <count>', 'how many runs may be in flight; 1 means in order', parseNumber)
-    .option('--order-by <pointer>', 'runs with the same value there go in order')
-    .optionsGroup('For a URL as the target:')
-    .option(
-      '--header <name=variable>',
-      'send a header, with its value from an environment variable. Repeat it for more',
-      each(String),
-    )
-    .option('--timeout <seconds>', 'how long an attempt may take', parseNumber)
-    .option('--rate <count>', 'how many attempts may start in a second', parseNumber)
-    .option('--retry-delays <seconds>', 'the wait before each retry, such as 5,60,600, or none', parseDelays)
-    .option('--sign-as <profile>', "sign in a vendor's scheme, such as stripe_v1")
-    .optionsGroup('Options:');
+    .option('--order-by <pointer>', 'runs with the same value there go in order');
+  return addTargetOptions(command).optionsGroup('Options:');
 }

@@ -1,6 +1,7 @@
 import type { Routine, RoutineWithSecrets } from '#libs/api';
-import type { RoutineDefinition, Target, Trigger } from '#libs/api/documents';
+import type { RoutineDefinition, Trigger } from '#libs/api/documents';
 import { stringifyJson } from '#libs/model';
+import { addressOf, factsOf, type Target } from '#libs/targets';
 import type { Catalog } from '../shared/catalog.js';
 import { type Cell, formatFacts, note, printFacts, quoted, safe } from '../shared/output.js';
 
@@ -18,18 +19,7 @@ export function triggerInWords(trigger: Trigger, catalog: Catalog): string {
 }
 
 export function targetInWords(target: Target): string {
-  return target.type === 'http' ? target.url : target.type;
-}
-
-function targetFacts(target: Target): [string, Cell][] {
-  if (target.type !== 'http') return [];
-  return [
-    ['Headers', target.header_names.join(', ') || null],
-    ['Time-out', `${target.timeout_s} s`],
-    ['Rate', target.rate_per_s && `${target.rate_per_s} a second`],
-    ['Retries after', target.retry_delays_s.length > 0 ? `${target.retry_delays_s.join(', ')} s` : 'none'],
-    ['Signed as', target.sign_as ?? 'Standard Webhooks'],
-  ];
+  return addressOf(target) ?? target.type;
 }
 
 /** With `none`, a field that is cleared is shown as that. It covers every field, since a person accepts what it shows. */
@@ -44,7 +34,7 @@ function settingFacts(settings: Partial<RoutineDefinition>, catalog: Catalog, no
     ...(filters ?? []).map(({ pointer, value }): [string, Cell] => ['Filter', `${pointer} = ${stringifyJson(value)}`]),
     ['Owner', orNone(owner && `${owner.type} ${owner.id}`)],
     ['Target', target && targetInWords(target)],
-    ...(target ? targetFacts(target) : []),
+    ...(target ? factsOf(target) : []),
     ['Concurrency', orNone(settings.concurrency)],
     ['Ordered by', orNone(settings.order_by)],
   ];

@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
 import type { RoutineDefinition } from '#libs/api/documents';
+import { targetOf } from '#libs/targets';
 import { changesOf, documentOf, draftOf } from './draft.js';
 
 const routine: RoutineDefinition = {
@@ -11,19 +12,12 @@ const routine: RoutineDefinition = {
   hold: true,
   instruction: ' Reply.\n',
   owner: { type: 'agent', id: 'support' },
-  target: {
-    type: 'http',
-    url: 'https://example.com/',
-    header_names: ['Authorization'],
-    timeout_s: 5,
-    rate_per_s: null,
-    retry_delays_s: [],
-    sign_as: null,
-  },
+  target: targetOf({ type: 'http', url: 'https://example.com/', headers: { Authorization: 'a' }, retry_delays_s: [] }),
   concurrency: 1,
   order_by: '/id',
 };
 const draft = draftOf(routine);
+const typing = (texts: object) => ({ ...draft.target, texts: { ...draft.target.texts, ...texts } });
 
 it("gives each filter's pointer, value and JSON type back as they were", () => {
   expect(documentOf(draft).filters).toEqual(routine.filters);
@@ -38,16 +32,19 @@ it('sends only what was changed', () => {
 });
 
 it('leaves sealed headers and an empty list of retries alone unless asked', () => {
-  const target = (fields: object) => changesOf(draft, { ...draft, timeout: '9', ...fields }).target;
+  const target = (texts: object, choice = 'keep') => {
+    const sealed = { headers: { shown: '', choice } };
+    return changesOf(draft, { ...draft, target: { ...typing({ timeout_s: '9', ...texts }), sealed } }).target;
+  };
   expect(target({})).not.toHaveProperty('headers');
   expect(target({})).toMatchObject({ timeout_s: 9, retry_delays_s: [] });
-  expect(target({ headers: 'remove' })).toMatchObject({ headers: null });
-  expect(target({ headers: 'replace', headerLines: 'A: b:c\r\n\n' })).toMatchObject({ headers: { A: 'b:c' } });
+  expect(target({}, 'remove')).toMatchObject({ headers: null });
+  expect(target({ headers: 'A: b:c\r\n\n' }, 'replace')).toMatchObject({ headers: { A: 'b:c' } });
 });
 
 it.each([
   [{ source: '' }, 'Choose the source'],
-  [{ rate: '1,5' }, 'The rate must be given in digits'],
+  [{ target: typing({ rate_per_s: '1,5' }) }, 'Attempts a second must be given in digits'],
   [{ filters: [{ pointer: '/a', kind: 'number', text: '"1"' }] }, 'Filter 1 needs a number'],
   [{ filters: ['x', 'y'].map((text) => ({ pointer: '/a', kind: 'text', text })) }, 'no event can match'],
   [{ trigger: 'schedule', cron: 'daily' }, 'cron must be five fields'],

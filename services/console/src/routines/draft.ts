@@ -1,15 +1,15 @@
 import {
   type Filter,
-  type GivenTarget,
   type GivenTrigger,
   NewRoutine,
   type Owner,
   type RoutineDefinition,
-  type Target,
   type Trigger,
 } from '#libs/api/documents';
 import { parseJsonText, routineProblem, type Selection, storeFilters, stringifyJson } from '#libs/model';
 import { checked } from '../session/checked.js';
+import { givenTargetOf, type TargetDraft, targetDraftOf } from './target-draft.js';
+import { itemsOf, numberOf } from './typed.js';
 
 export interface FilterDraft {
   pointer: string;
@@ -30,16 +30,7 @@ export interface Draft {
   eventType: string;
   filters: FilterDraft[];
   instruction: string;
-  target: Target['type'];
-  url: string;
-  headers: 'keep' | 'replace' | 'remove';
-  /** `Name: value`, one a line. */
-  headerLines: string;
-  timeout: string;
-  rate: string;
-  /** Undefined for the default, since an empty list means no retries. */
-  retryDelays?: string;
-  signAs: string;
+  target: TargetDraft;
   concurrency: string;
   orderBy: string;
   ownerType: Owner['type'] | '';
@@ -61,7 +52,6 @@ export function draftOf(routine: Partial<RoutineDefinition>): Draft {
   const { trigger, target } = routine;
   const subscription = trigger?.type === 'subscription' ? trigger : undefined;
   const schedule = trigger?.type === 'schedule' ? trigger : undefined;
-  const http = target?.type === 'http' ? target : undefined;
   return {
     name: routine.name ?? '',
     trigger: trigger?.type ?? 'webhook',
@@ -72,14 +62,7 @@ export function draftOf(routine: Partial<RoutineDefinition>): Draft {
     eventType: routine.event_type ?? '',
     filters: routine.filters?.map(filterDraftOf) ?? [],
     instruction: routine.instruction ?? '',
-    target: target?.type ?? 'pull',
-    url: http?.url ?? '',
-    headers: http?.header_names.length ? 'keep' : 'replace',
-    headerLines: '',
-    timeout: String(http?.timeout_s ?? ''),
-    rate: String(http?.rate_per_s ?? ''),
-    retryDelays: http?.retry_delays_s.join(', '),
-    signAs: http?.sign_as ?? '',
+    target: targetDraftOf(target),
     concurrency: String(routine.concurrency ?? ''),
     orderBy: routine.order_by ?? '',
     ownerType: routine.owner?.type ?? '',
@@ -96,25 +79,6 @@ function filterOf({ pointer, kind, text }: FilterDraft, index: number): Filter {
   throw new Error(`Filter ${index + 1} needs a number, such as 42 or -0.5`);
 }
 
-function itemsOf(text: string, separator: RegExp): string[] {
-  return text
-    .split(separator)
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
-
-function numberOf(text: string, label: string): number | null {
-  if (text.trim() === '') return null;
-  if (Number.isFinite(Number(text))) return Number(text);
-  throw new Error(`${label} must be given in digits, such as 10 or 0.5`);
-}
-
-function headerOf(line: string, index: number): [string, string] {
-  const colon = line.indexOf(':');
-  if (colon < 1) throw new Error(`Header ${index + 1} must be written as "Name: value"`);
-  return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
-}
-
 function triggerOf(draft: Draft): GivenTrigger {
   const { trigger: type } = draft;
   if (type === 'schedule') return { type, cron: draft.cron.trim(), timezone: draft.timezone.trim() };
@@ -125,24 +89,6 @@ function triggerOf(draft: Draft): GivenTrigger {
   return { type, connection_id, subscription_id, event_types: types.length > 0 ? types : null };
 }
 
-function targetOf(draft: Draft): GivenTarget {
-  const { target: type, retryDelays } = draft;
-  if (type !== 'http') return { type };
-  const headers = draft.headers === 'replace' ? itemsOf(draft.headerLines, /\n/).map(headerOf) : [];
-  return {
-    type,
-    url: draft.url.trim(),
-    ...(draft.headers !== 'keep' && { headers: headers.length > 0 ? Object.fromEntries(headers) : null }),
-    timeout_s: numberOf(draft.timeout, 'The time-out'),
-    rate_per_s: numberOf(draft.rate, 'The rate'),
-    retry_delays_s:
-      retryDelays === undefined
-        ? null
-        : itemsOf(retryDelays, /[\s,]/).map((item) => numberOf(item, 'Each retry delay')!),
-    sign_as: draft.signAs || null,
-  };
-}
-
 /** Pause and hold are not the form's, so saving leaves them as they are. */
 function fieldsOf(draft: Draft): NewRoutine {
   return {
@@ -151,7 +97,7 @@ function fieldsOf(draft: Draft): NewRoutine {
     event_type: draft.eventType.trim() || null,
     filters: draft.filters.map(filterOf),
     instruction: draft.instruction.trim() === '' ? null : draft.instruction,
-    target: targetOf(draft),
+    target: givenTargetOf(draft.target),
     concurrency: numberOf(draft.concurrency, 'Runs at once'),
     order_by: draft.orderBy.trim() || null,
     owner: draft.ownerType ? { type: draft.ownerType, id: draft.ownerId.trim() } : null,

@@ -44,7 +44,7 @@ export function Editor({ stored, ...props }: DraftProps & { stored?: Routine }):
         </>
       )}
       <hr />
-      <TargetFields {...props} storedHeaders={stored?.target.type === 'http' ? stored.target.header_names : []} />
+      <TargetFields {...props} />
     </>
   );
 }

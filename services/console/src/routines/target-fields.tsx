@@ -1,102 +1,37 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_RETRY_DELAYS_S, DEFAULT_TIMEOUT_S, type Target } from '#libs/api/documents';
-import { PROFILES } from '#libs/vendors';
+import { settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
 import type { DraftProps } from './draft.js';
-import { TARGET_TITLES } from './words.js';
+import { SettingField } from './setting-field.js';
 
-const ABOUT: Record<Target['type'], string> = {
-  pull: 'Runs wait until a worker or an agent claims them, as "hookwell work" and "hookwell listen" do.',
-  http: 'Each run is posted with its original bytes, signed, and retried until it gets a 2xx.',
-  stream: 'Runs are published to the RUNS stream, for any NATS client.',
-};
-
-const SCHEMES = PROFILES.filter(({ scheme }) => scheme.algorithm.startsWith('hmac'))
-  .map(({ name, title }) => [name, title] as const)
-  .sort((a, b) => a[1].localeCompare(b[1]));
-
-function HttpOptions({ draft, change, stored }: DraftProps & { stored: string[] }): ReactNode {
-  return (
-    <>
-      {stored.length > 0 && (
-        <SelectField
-          label="Stored headers"
-          hint={stored.join(', ')}
-          value={draft.headers}
-          onChange={(headers) => change({ headers })}
-          options={[
-            ['keep', 'Keep them'],
-            ['replace', 'Replace them'],
-            ['remove', 'Remove them'],
-          ]}
+export function TargetFields({ draft, change }: DraftProps): ReactNode {
+  const { target } = draft;
+  const settingFields = (main: boolean): ReactNode =>
+    settingsOf(target.type)
+      .filter(([, setting]) => (setting.isMain?.(target.texts) ?? false) === main)
+      .map(([name, setting]) => (
+        <SettingField
+          key={name}
+          name={name}
+          setting={setting}
+          target={target}
+          onChange={(next) => change({ target: next })}
         />
-      )}
-      {draft.headers === 'replace' && (
-        <AreaField
-          label="Headers"
-          hint="One a line. They are stored sealed, and never shown again."
-          placeholder="Authorization: Bearer …"
-          rows={2}
-          value={draft.headerLines}
-          onChange={(headerLines) => change({ headerLines })}
-          mono
-        />
-      )}
-      <div className="fields">
-        <TextField
-          label="Time-out in seconds"
-          placeholder={String(DEFAULT_TIMEOUT_S)}
-          value={draft.timeout}
-          onChange={(timeout) => change({ timeout })}
-        />
-        <TextField
-          label="Attempts a second"
-          placeholder="No limit"
-          value={draft.rate}
-          onChange={(rate) => change({ rate })}
-        />
-        <SelectField
-          label="Sign as"
-          value={draft.signAs}
-          onChange={(signAs) => change({ signAs })}
-          options={[['', 'The default'], ...SCHEMES]}
-        />
-      </div>
-      <TextField
-        label="Seconds before each retry"
-        hint="With none, a run has one attempt."
-        value={draft.retryDelays ?? DEFAULT_RETRY_DELAYS_S.join(', ')}
-        onChange={(retryDelays) => change({ retryDelays })}
-        mono
-      />
-    </>
-  );
-}
-
-export function TargetFields({ draft, change, storedHeaders }: DraftProps & { storedHeaders: string[] }): ReactNode {
+      ));
   return (
     <>
       <div className="field">
         <strong>Target</strong>
         <Choices
           label="Target"
-          value={draft.target}
-          onChange={(target) => change({ target })}
-          options={Object.entries(TARGET_TITLES) as [Target['type'], string][]}
+          value={target.type}
+          onChange={(type) => change({ target: { ...target, type } })}
+          options={Object.entries(TARGET_KINDS).map(([type, { title }]) => [type as Target['type'], title] as const)}
         />
-        <small>{ABOUT[draft.target]}</small>
+        <small>{TARGET_KINDS[target.type].about}</small>
       </div>
-      {draft.target === 'http' && (
-        <TextField
-          label="Endpoint URL"
-          placeholder="https://example.com/hooks"
-          value={draft.url}
-          onChange={(url) => change({ url })}
-          mono
-          required
-        />
-      )}
-      {(draft.target === 'pull' || draft.instruction !== '') && (
+      {settingFields(true)}
+      {(target.type === 'pull' || draft.instruction !== '') && (
         <AreaField
           label="Instruction"
           hint="A run's prompt is this, then the event, marked as external data."
@@ -108,7 +43,7 @@ export function TargetFields({ draft, change, storedHeaders }: DraftProps & { st
       <details className="more">
         <summary>More options</summary>
         <div className="stack">
-          {draft.target === 'http' && <HttpOptions draft={draft} change={change} stored={storedHeaders} />}
+          {settingFields(false)}
           <div className="fields">
             <TextField
               label="Runs at once"

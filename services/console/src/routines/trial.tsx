@@ -8,6 +8,7 @@ import { Loaded } from '../ui/loaded.js';
 import { Notice, Problem } from '../ui/notice.js';
 import { Badge, Outside, Time } from '../ui/text.js';
 import { documentOf, type Draft, selectionOf } from './draft.js';
+import { targetDraftOf } from './target-draft.js';
 
 const TRIED = 20;
 
@@ -53,7 +54,7 @@ export function Trial({ draft, filters }: { draft: Draft; filters: ReceiptFilter
   const events = useRead(['trial', filters], (client) => readRecent(client, filters), { fixed: true });
   let selection: Selection;
   try {
-    selection = selectionOf(documentOf({ ...draft, name: 'trial', target: 'stream', ownerType: '' }));
+    selection = selectionOf(documentOf({ ...draft, name: 'trial', target: targetDraftOf(), ownerType: '' }));
   } catch (error) {
     return <Problem error={error as Error} />;
   }

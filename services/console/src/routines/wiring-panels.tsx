@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
+import { addressOf, TARGET_KINDS } from '#libs/targets';
 import { useSession } from '../session/session.js';
 import { WebhookUrl } from '../sources/webhook-url.js';
 import { Copyable } from '../ui/copy.js';
@@ -46,8 +47,9 @@ export function UrlPanel({ routine: { routine_id, accepted, has_secret, url } }:
 
 export function TargetPanel({ routine: { routine_id, target } }: { routine: Routine }): ReactNode {
   const { workspaceId, can } = useSession();
-  if (target.type === 'http') {
-    const renew = can('routine.manage') && (
+  const [address, signer] = [addressOf(target), TARGET_KINDS[target.type].signerOf?.(target)];
+  if (address) {
+    const renew = signer && can('routine.manage') && (
       <RenewSecret
         label="Regenerate target secret"
         make={async (client) => ({ target_secret: (await client.call('renewTargetSecret', { routine_id })).secret })}
@@ -57,11 +59,8 @@ export function TargetPanel({ routine: { routine_id, target } }: { routine: Rout
     );
     return (
       <Panel title="Its endpoint" actions={renew}>
-        <Copyable label="endpoint" value={target.url} />
-        <p className="muted">
-          Requests are signed with the target secret, as{' '}
-          {target.sign_as ? <code>{target.sign_as}</code> : 'Standard Webhooks'} prescribes.
-        </p>
+        <Copyable label="endpoint" value={address} />
+        {signer && <p className="muted">Requests are signed with the target secret, as {signer.title} prescribes.</p>}
       </Panel>
     );
   }

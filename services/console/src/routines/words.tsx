@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
-import type { RoutineDefinition, Target, Trigger } from '#libs/api/documents';
+import type { RoutineDefinition, Trigger } from '#libs/api/documents';
 import { stringifyJson } from '#libs/model';
+import { addressOf, factsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
 import { visible } from '../ui/format.js';
@@ -12,12 +13,6 @@ export const TRIGGER_TITLES: Record<Trigger['type'], string> = {
   subscription: "A source's events",
   schedule: 'Schedule',
   alert: 'Alerts',
-};
-
-export const TARGET_TITLES: Record<Target['type'], string> = {
-  pull: 'A worker',
-  http: 'An endpoint',
-  stream: 'The stream',
 };
 
 export function When({ trigger }: { trigger: Trigger }): ReactNode {
@@ -32,7 +27,8 @@ export function When({ trigger }: { trigger: Trigger }): ReactNode {
 }
 
 export function Where({ target }: { target: Target }): ReactNode {
-  return target.type === 'http' ? <Outside text={target.url} /> : TARGET_TITLES[target.type];
+  const address = addressOf(target);
+  return address ? <Outside text={address} /> : TARGET_KINDS[target.type].title;
 }
 
 export function RoutineState({
@@ -73,6 +69,7 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
           none(instruction, 'None')
         ),
         Target: target && <Where target={target} />,
+        ...Object.fromEntries(target ? factsOf(target) : []),
         Owner: owner ? `${owner.type} ${owner.id}` : none(owner, 'None'),
         'Runs at once': concurrency ?? none(concurrency, 'No limit of its own'),
         'In order by': typeof order_by === 'string' ? <Outside text={order_by} /> : none(order_by, 'Nothing'),

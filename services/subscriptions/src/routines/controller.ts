@@ -1,17 +1,18 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Routine, RoutineWithSecrets } from '#libs/api';
-import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange } from '#libs/api/documents';
+import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange, TargetSecretRenewal } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { newId, permits, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
+import { secretsGiven, type SecretValue } from '#libs/targets';
 import { Commands } from '../store/commands.js';
 import { Installer } from '../workspaces/installer.js';
 import { acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
 import { changeRoutine, createRoutine, deleteRoutine, renewSecret, renewTargetSecret, type Writing } from './rules.js';
 import type { Result } from './saving.js';
 import { makeSupplies, type Supplies } from './secrets.js';
-import { httpTargetProblem, resolveBriefly } from './targets.js';
+import { resolveBriefly, targetProblem } from './targets.js';
 import { RoutineViews } from './views.js';
 
 @Controller()
@@ -76,10 +77,16 @@ export class RoutinesController {
   }
 
   @Operation('renewTargetSecret')
-  async renewTargetSecret(@Who() who: Member, @Param('routine_id') id: string): Promise<Answer<'renewTargetSecret'>> {
-    const supplies = await this.supplies(who);
+  async renewTargetSecret(
+    @Who() who: Member,
+    @Param('routine_id') id: string,
+    @Document(TargetSecretRenewal, { optional: true }) { secret }: TargetSecretRenewal,
+  ): Promise<Answer<'renewTargetSecret'>> {
+    const own = secret?.trim();
+    if (own === '') throw new Refused(refuse('invalid', 'secret: it is blank'));
+    const supplies = await this.supplies(who, { signing_secret: own ?? null });
     const after = await this.run(who, id, (stored, nowMs) => renewTargetSecret(stored, supplies, nowMs));
-    return { secret: found(this.views.one(after, id, supplies).target_secret, 'target') };
+    return { secret: own ?? found(this.views.one(after, id, supplies).target_secret, 'target') };
   }
 
   @Operation('acceptProposal')
@@ -116,18 +123,18 @@ export class RoutinesController {
     return orRefuse(decision);
   }
 
-  private supplies(who: Member, headers?: Record<string, string> | null): Promise<Supplies> {
-    return makeSupplies(this.installer.kek, who.workspace.id, headers);
+  private supplies(who: Member, given?: Record<string, SecretValue | null>): Promise<Supplies> {
+    return makeSupplies(this.installer.kek, who.workspace.id, given);
   }
 
   private async prepare(who: Member, flag: ProposalFlag, { target }: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
     const proposes = flag.propose === 'true' || !permits(who.actor.role, 'routine.manage');
     const proposer = proposes ? { actor: who.actor, proposalId: newId('prp') } : undefined;
-    if (target?.type !== 'http') return { proposer, supplies: await this.supplies(who) };
+    if (!target || target.type === 'pull') return { proposer, supplies: await this.supplies(who) };
     // Before the look-up, whose answer would tell a proposer about the network.
     if (proposer) throw new Refused(ONLY_PULL);
-    const problem = await httpTargetProblem(target, this.context.settings.allowTargets, resolveBriefly);
+    const problem = await targetProblem(target, this.context.settings.allowTargets, resolveBriefly);
     if (problem) throw new Refused(refuse('invalid', problem));
-    return { supplies: await this.supplies(who, target.headers) };
+    return { supplies: await this.supplies(who, secretsGiven(target)) };
   }
 }

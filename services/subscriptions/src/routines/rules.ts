@@ -1,10 +1,12 @@
-import { type NewRoutine, type RoutineChange, type Target, triggerOf } from '#libs/api/documents';
+import { type NewRoutine, type RoutineChange, triggerOf } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
-import { accept, DAY_MS, formatInstant, refuse } from '#libs/model';
+import { accept, formatInstant, refuse } from '#libs/model';
+import { changeProblem, type Target, targetOf } from '#libs/targets';
 import { asAccepted, propose, type Proposer, staleProposal, withPending } from './proposals.js';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
-import { secretFormOf, type Supplies } from './secrets.js';
+import type { Supplies } from './secrets.js';
 import { changesOf, DEFAULT_SETTINGS } from './settings.js';
+import { ownSecretProblem, renewed, secretFormOf, withTargetSecrets } from './target-secrets.js';
 
 export interface Writing {
   supplies: Supplies;
@@ -13,30 +15,23 @@ export interface Writing {
   proposer?: Proposer;
 }
 
-const MAX_OLD_SECRETS = 4;
-const NO_SECRETS = { route_id: null, secret_ref: null, target_secrets: [], headers_ref: null };
+const NO_SECRETS = { route_id: null, secret_ref: null, target_secrets: [], setting_refs: {} };
 
 /** Makes the secrets that the new settings need, and drops those that they do not. */
-function withSecrets(before: RoutineEntity, after: RoutineEntity, supplies: Supplies): RoutineEntity {
-  const { target } = after;
-  const routed = withRoute(after, supplies);
+function withSecrets(
+  before: RoutineEntity,
+  after: RoutineEntity,
+  { given, supplies, nowMs }: Writing & { given: RoutineChange },
+): RoutineEntity {
+  const routed = withRoute(withTargetSecrets(before, after, { given: given.target, supplies, nowMs }), supplies);
   const newUrl = routed.route_id !== null && before.route_id === null;
-  const form = secretFormOf(target);
-  const kept = form === secretFormOf(before.target) ? before.target_secrets : [];
-  const fresh = form ? [{ secret_ref: supplies.targetSecret[form].ref, not_after_ms: null }] : [];
-  const hasHeaders = target.type === 'http' && target.header_names.length > 0;
-  return {
-    ...routed,
-    secret_ref: newUrl && after.accepted ? supplies.secret.ref : routed.secret_ref,
-    target_secrets: kept.length > 0 ? kept : fresh,
-    headers_ref: hasHeaders ? (supplies.headers?.ref ?? before.headers_ref) : null,
-  };
+  return newUrl && after.accepted ? { ...routed, secret_ref: supplies.secret.ref } : routed;
 }
 
-/** Nobody can read sealed headers, so nobody may point them at a server of their own either. */
-function movesHeaders(stored: Target, { target }: RoutineChange): boolean {
-  if (stored.type !== 'http' || target?.type !== 'http' || target.headers !== undefined) return false;
-  return stored.header_names.length > 0 && new URL(stored.url).origin !== new URL(target.url).origin;
+function targetChangeProblem({ target }: RoutineChange, stored: Target, supplies: Supplies): string | undefined {
+  if (!target) return undefined;
+  const inSecret = ownSecretProblem(targetOf(target, stored), supplies);
+  return inSecret ? `target.signing_secret: ${inSecret}` : changeProblem(target, stored);
 }
 
 export function createRoutine(
@@ -61,9 +56,10 @@ export function createRoutine(
   };
   const changes = changesOf(given);
   if (proposer) return propose(workspace, blank, { active: true, ...changes }, { proposer, supplies, nowMs });
-  const problem = changesProblem(workspace, blank, changes, nowMs);
+  const problem =
+    targetChangeProblem(given, blank.target, supplies) ?? changesProblem(workspace, blank, changes, nowMs);
   if (problem) return refuse('invalid', problem);
-  return save('RoutineCreated', withSecrets(blank, { ...blank, ...changes }, supplies), supplies);
+  return save('RoutineCreated', withSecrets(blank, { ...blank, ...changes }, command), supplies);
 }
 
 export function changeRoutine(
@@ -73,12 +69,11 @@ export function changeRoutine(
 ): Result {
   const changes = changesOf(given, stored.target);
   if (proposer) return propose(workspace, stored, changes, { proposer, supplies, nowMs });
-  const problem = movesHeaders(stored.target, given)
-    ? 'target.headers: give them again for another server, or null to remove them'
-    : changesProblem(workspace, stored, changes, nowMs);
+  const problem =
+    targetChangeProblem(given, stored.target, supplies) ?? changesProblem(workspace, stored, changes, nowMs);
   if (problem) return refuse('invalid', problem);
   const changed = stored.accepted ? { ...stored, ...changes } : withPending(stored, changes, stored.proposal!);
-  return save('RoutineChanged', withSecrets(stored, changed, supplies), supplies);
+  return save('RoutineChanged', withSecrets(stored, changed, { given, supplies, nowMs }), supplies);
 }
 
 /** The first secret of a proposed routine accepts it. */
@@ -91,14 +86,10 @@ export function renewSecret(stored: RoutineEntity, supplies: Supplies, proposalI
 
 export function renewTargetSecret(stored: RoutineEntity, supplies: Supplies, nowMs: number): Result {
   const form = secretFormOf(stored.target);
-  if (!form) return refuse('conflict', 'only a routine with an http target has a target secret');
-  const older = stored.target_secrets
-    .map(({ secret_ref, not_after_ms }) => ({ secret_ref, not_after_ms: not_after_ms ?? nowMs + DAY_MS }))
-    .filter(({ not_after_ms }) => not_after_ms > nowMs);
-  // Renewing again, say after a lost answer, must not end the oldest: that is the one that the target still has.
-  const signing = older.length > MAX_OLD_SECRETS ? older.toSpliced(1, 1) : older;
-  const target_secrets = [{ secret_ref: supplies.targetSecret[form].ref, not_after_ms: null }, ...signing];
-  return save('TargetSecretRenewed', { ...stored, target_secrets }, supplies);
+  if (!form) return refuse('conflict', 'only a routine with an http target and no format has a target secret');
+  const problem = ownSecretProblem(stored.target, supplies);
+  if (problem) return refuse('invalid', `secret: ${problem}`);
+  return save('TargetSecretRenewed', { ...stored, ...renewed(stored, form, supplies, nowMs) }, supplies);
 }
 
 export function deleteRoutine({ routine_id }: RoutineEntity): Result {

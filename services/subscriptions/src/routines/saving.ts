@@ -36,7 +36,11 @@ export function withRoute(routine: RoutineEntity, { routeId }: Supplies): Routin
 }
 
 export function save(type: Saving, given: RoutineEntity, supplies?: Supplies): Result {
-  const refs = [given.secret_ref, given.headers_ref, ...given.target_secrets.map(({ secret_ref }) => secret_ref)];
+  const refs = [
+    given.secret_ref,
+    ...Object.values(given.setting_refs),
+    ...given.target_secrets.map(({ secret_ref }) => secret_ref),
+  ];
   const routine = { ...given, secret_refs: refs.filter((ref) => ref !== null) };
   if (Buffer.byteLength(JSON.stringify(routine)) > MAX_ROUTINE_BYTES) {
     const detail = `a routine, with what is proposed for it, may have ${MAX_ROUTINE_BYTES} bytes as JSON`;

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Target } from '#libs/api/documents';
 import { newId, Secret } from '#libs/model';
 import { type Envelope, type PublicKek, seal } from '#libs/secrets';
-import { findProfile, signsPart } from '#libs/vendors';
+import type { SecretValue } from '#libs/targets';
 
 export interface Minted {
   ref: string;
@@ -17,30 +16,24 @@ export interface Supplies {
   routeId: string;
   secret: Minted;
   targetSecret: Record<SecretForm, Minted>;
-  /** The headers that came with the request. */
-  headers?: Minted;
-}
-
-/**
- * A Standard Webhooks secret also suits every SDK that takes its key as text, but for Contentful's, which wants exactly
- * 64 characters. Undefined for a target that is not signed for.
- */
-export function secretFormOf(target: Target): SecretForm | undefined {
-  if (target.type !== 'http') return undefined;
-  const scheme = findProfile(target.sign_as ?? '')?.scheme;
-  return scheme && signsPart(scheme, 'contentful-request') ? 'hex' : 'standard';
+  /** The target's sealed settings that came with the request, by name. */
+  settings: Record<string, Minted>;
 }
 
 export async function makeSupplies(
   kek: PublicKek,
   workspaceId: string,
-  headers?: Record<string, string> | null,
+  given: Record<string, SecretValue | null> = {},
 ): Promise<Supplies> {
   const mint = async (text: string): Promise<Minted> => ({
     ref: newId('key'),
     plain: new Secret(text),
     envelope: await seal(kek, workspaceId, text),
   });
+  const settings: Supplies['settings'] = {};
+  for (const [name, value] of Object.entries(given)) {
+    if (value !== null) settings[name] = await mint(typeof value === 'string' ? value : JSON.stringify(value));
+  }
   return {
     routeId: randomBytes(20).toString('hex'),
     secret: await mint(`whsec_${randomBytes(32).toString('base64url')}`),
@@ -48,11 +41,11 @@ export async function makeSupplies(
       standard: await mint(`whsec_${randomBytes(32).toString('base64')}`),
       hex: await mint(randomBytes(32).toString('hex')),
     },
-    headers: headers && Object.keys(headers).length > 0 ? await mint(JSON.stringify(headers)) : undefined,
+    settings,
   };
 }
 
-export function envelopesOf({ secret, targetSecret, headers }: Supplies): Record<string, Envelope> {
-  const all = [secret, ...Object.values(targetSecret), ...(headers ? [headers] : [])];
+export function envelopesOf({ secret, targetSecret, settings }: Supplies): Record<string, Envelope> {
+  const all = [secret, ...Object.values(targetSecret), ...Object.values(settings)];
   return Object.fromEntries(all.map(({ ref, envelope }) => [ref, envelope]));
 }

@@ -1,6 +1,7 @@
-import { type RoutineChange, type Target, targetOf, triggerOf } from '#libs/api/documents';
+import { type RoutineChange, triggerOf } from '#libs/api/documents';
 import type { RoutineSettings } from '#libs/config';
 import { storeFilters } from '#libs/model';
+import { type Target, targetOf } from '#libs/targets';
 
 export const DEFAULT_SETTINGS: Omit<RoutineSettings, 'name' | 'trigger'> = {
   event_type: null,

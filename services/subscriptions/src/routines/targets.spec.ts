@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import { parseNetworks } from '#libs/runtime';
-import { httpTargetProblem, resolveBriefly } from './targets.js';
+import { targetProblem, resolveBriefly } from './targets.js';
 
 const problemOf = (more: object, addresses: string[] = []) =>
-  httpTargetProblem({ type: 'http', url: 'https://app.example/', ...more }, [], () => Promise.resolve(addresses));
+  targetProblem({ type: 'http', url: 'https://app.example/', ...more }, [], () => Promise.resolve(addresses));
 
 describe('an HTTP target', () => {
   it('is judged by the addresses of its name, and may be saved while it has none', async () => {
@@ -14,8 +14,8 @@ describe('an HTTP target', () => {
 
   it('may be localhost only where that is allowed', async () => {
     const target = { type: 'http', url: 'http://localhost:3000/' } as const;
-    expect(await httpTargetProblem(target, undefined, resolveBriefly)).toContain('not a public address');
-    expect(await httpTargetProblem(target, parseNetworks('127.0.0.0/8'), resolveBriefly)).toBeUndefined();
+    expect(await targetProblem(target, undefined, resolveBriefly)).toContain('not a public address');
+    expect(await targetProblem(target, parseNetworks('127.0.0.0/8'), resolveBriefly)).toBeUndefined();
   });
 
   it.each<[object, string]>([

@@ -28,7 +28,7 @@ export interface Effect<Event = ConfigurationEvent> {
 }
 
 /** How events are written today. A change that an older version would misread raises it, and upcasts on read. */
-export const EVENT_FORMAT = 1;
+export const EVENT_FORMAT = 2;
 
 export interface StoredEvent {
   /** Its place in the one sequence. */

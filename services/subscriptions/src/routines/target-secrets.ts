@@ -1,0 +1,71 @@
+import type { RoutineEntity, TargetSecret } from '#libs/config';
+import { DAY_MS } from '#libs/model';
+import { prepareKey } from '#libs/signatures';
+import { type GivenTarget, secretsGiven, secretsHeld, type Target, TARGET_KINDS } from '#libs/targets';
+import { keyShape, signsPart } from '#libs/vendors';
+import type { SecretForm, Supplies } from './secrets.js';
+
+const MAX_OLD_SECRETS = 4;
+
+/** The sealed setting that becomes the current target secret, where any other is kept under its own name. */
+const OWN = 'signing_secret';
+
+/**
+ * A Standard Webhooks secret also suits every SDK that takes its key as text, but for Contentful's, which wants exactly
+ * 64 characters. Undefined for a target that is not signed for.
+ */
+export function secretFormOf(target: Target): SecretForm | undefined {
+  const scheme = TARGET_KINDS[target.type].signerOf?.(target)?.scheme;
+  return scheme && (signsPart(scheme, 'contentful-request') ? 'hex' : 'standard');
+}
+
+/** Why the user's own secret cannot sign for this target, if it cannot. */
+export function ownSecretProblem(target: Target, { settings }: Supplies): string | undefined {
+  const [own, signer] = [settings[OWN], TARGET_KINDS[target.type].signerOf?.(target)];
+  if (!own || !signer || prepareKey(signer, own.plain.reveal())?.material.type === 'secret') return undefined;
+  return `signing as ${signer.name} takes a shared secret: ${keyShape(signer)}`;
+}
+
+/** Makes `ref` the current secret. The earlier ones sign too for a day. */
+function rotated(secrets: readonly TargetSecret[], ref: string, nowMs: number): TargetSecret[] {
+  const older = secrets
+    .map(({ secret_ref, not_after_ms }) => ({ secret_ref, not_after_ms: not_after_ms ?? nowMs + DAY_MS }))
+    .filter(({ not_after_ms }) => not_after_ms > nowMs);
+  // Renewing again, say after a lost answer, must not end the oldest: that is the one that the target still has.
+  return [{ secret_ref: ref, not_after_ms: null }, ...(older.length > MAX_OLD_SECRETS ? older.toSpliced(1, 1) : older)];
+}
+
+type TargetSecrets = Pick<RoutineEntity, 'target' | 'target_secrets'>;
+
+/** A new target secret: the user's own if the request had one, else one of Hookwell's. */
+export function renewed(
+  { target, target_secrets }: TargetSecrets,
+  form: SecretForm,
+  supplies: Supplies,
+  nowMs: number,
+): TargetSecrets {
+  const own = supplies.settings[OWN];
+  return {
+    target: Object.assign({}, target, { own_signing_secret: own !== undefined }),
+    target_secrets: rotated(target_secrets, (own ?? supplies.targetSecret[form]).ref, nowMs),
+  };
+}
+
+/** Gives a changed routine the secrets that its target needs, and drops those that it does not. */
+export function withTargetSecrets(
+  before: RoutineEntity,
+  after: RoutineEntity,
+  { given, supplies, nowMs }: { given?: GivenTarget; supplies: Supplies; nowMs: number },
+): RoutineEntity {
+  if (!given) return after;
+  const fresh = secretsGiven(given, before.target);
+  const refs = secretsHeld(after.target)
+    .filter((name) => name !== OWN)
+    .map((name) => [name, fresh[name] ? supplies.settings[name]!.ref : before.setting_refs[name]!] as const);
+  const form = secretFormOf(after.target);
+  const target_secrets = form === secretFormOf(before.target) ? before.target_secrets : [];
+  const routine = { ...after, setting_refs: Object.fromEntries(refs), target_secrets };
+  return form && (fresh[OWN] || target_secrets.length === 0)
+    ? { ...routine, ...renewed(routine, form, supplies, nowMs) }
+    : routine;
+}
