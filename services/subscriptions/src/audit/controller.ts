@@ -1,9 +1,11 @@
 import { Controller } from '@nestjs/common';
+import { LessThan, MoreThanOrEqual } from 'typeorm';
 import type { Answer } from '#libs/api';
 import { PageQuery } from '#libs/api/documents';
 import { Database } from '#libs/postgres';
 import { Filters, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
-import { auditEventOf, type StoredEvent } from '../store/events.js';
+import { EventRow } from '../store/event.entity.js';
+import { auditEventOf } from '../store/events.js';
 
 const VERSION = /^\d{1,9}$/;
 
@@ -15,20 +17,19 @@ export class AuditController {
   @Operation('listAuditEvents')
   async list(@Who() who: Member, @Filters(PageQuery) query: PageQuery): Promise<Answer<'listAuditEvents'>> {
     const { limit, below, beforeMs, sinceMs } = orRefuse(pageRange(query, VERSION));
-    const seconds = (ms: number): number => ms / 1000;
-    const events = await this.database.query<StoredEvent>(
-      `SELECT * FROM subscriptions.events
-       WHERE workspace_id = $1 AND occurred_at >= to_timestamp($2) AND occurred_at < to_timestamp($3)
-         AND (occurred_at, version) < (to_timestamp($4), $5)
-       ORDER BY occurred_at DESC, version DESC LIMIT $6`,
-      [
-        who.workspace.id,
-        ...[sinceMs ?? 0, beforeMs ?? Infinity, below?.occurredAtMs ?? Infinity].map(seconds),
-        below?.id ?? 0,
-        limit + 1,
-      ],
-    );
-    const versioned = events.map((stored) => ({
+    const events = this.database.orm
+      .getRepository(EventRow)
+      .createQueryBuilder()
+      .where({ workspace_id: who.workspace.id });
+    if (sinceMs !== undefined) events.andWhere({ occurred_at: MoreThanOrEqual(new Date(sinceMs)) });
+    if (beforeMs !== undefined) events.andWhere({ occurred_at: LessThan(new Date(beforeMs)) });
+    if (below)
+      events.andWhere('(occurred_at, version) < (:at, :id)', { at: new Date(below.occurredAtMs), id: below.id });
+    const found = await events
+      .orderBy({ occurred_at: 'DESC', version: 'DESC' })
+      .limit(limit + 1)
+      .getMany();
+    const versioned = found.map((stored) => ({
       version: stored.version,
       occurred_at: stored.occurred_at.toISOString(),
       stored,

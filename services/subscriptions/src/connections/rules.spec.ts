@@ -30,7 +30,12 @@ it('puts a field back to its default on null, and leaves the others', () => {
 });
 
 it("deletes a connection with its own subscriptions, and no other's", () => {
-  const history = [created('conn_a'), created('conn_b'), subscribed('conn_a', 'wsub_1'), subscribed('conn_b', 'wsub_1')];
+  const history = [
+    created('conn_a'),
+    created('conn_b'),
+    subscribed('conn_a', 'wsub_1'),
+    subscribed('conn_b', 'wsub_1'),
+  ];
   expect(given(...history).when(remove)).toEqual({
     events: [
       { type: 'SubscriptionDeleted', connection_id: 'conn_a', subscription_id: 'wsub_1' },

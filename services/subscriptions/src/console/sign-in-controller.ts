@@ -1,11 +1,13 @@
 import { createCipheriv, hash, randomBytes } from 'node:crypto';
 import { Controller, Headers } from '@nestjs/common';
+import type { Repository } from 'typeorm';
 import type { Answer } from '#libs/api';
 import { SignIn } from '#libs/api/documents';
 import { hashToken } from '#libs/config';
 import { HOUR_MS, refuse } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { bearerToken, type Caller, Document, Operation, Refused, Who } from '#libs/rest';
+import { SignInCodeRow } from './sign-in-code.entity.js';
 
 const LIFE_MS = HOUR_MS;
 
@@ -23,7 +25,11 @@ function underCode(code: string, bytes: Buffer): Buffer {
  */
 @Controller()
 export class SignInController {
-  constructor(private readonly database: Database) {}
+  private readonly codes: Repository<SignInCodeRow>;
+
+  constructor(database: Database) {
+    this.codes = database.orm.getRepository(SignInCodeRow);
+  }
 
   @Operation('createSignInCode')
   async create(
@@ -32,21 +38,21 @@ export class SignInController {
   ): Promise<Answer<'createSignInCode'>> {
     const code = randomBytes(32).toString('base64url');
     const expiresAt = new Date(Date.now() + LIFE_MS);
-    await this.database.query(
-      `INSERT INTO subscriptions.sign_in_codes VALUES ($1, $2, $3, $4) ON CONFLICT (token_id) DO UPDATE
-       SET code_hash = excluded.code_hash, encrypted_token = excluded.encrypted_token, expires_at = excluded.expires_at`,
-      [actor.token_id, hashToken(code), underCode(code, Buffer.from(bearerToken(header)!)), expiresAt],
+    const encrypted_token = underCode(code, Buffer.from(bearerToken(header)!));
+    await this.codes.upsert(
+      { token_id: actor.token_id, code_hash: hashToken(code), encrypted_token, expires_at: expiresAt },
+      ['token_id'],
     );
     return { code, expires_at: expiresAt.toISOString() };
   }
 
   @Operation('signIn')
   async use(@Document(SignIn) { code }: SignIn): Promise<Answer<'signIn'>> {
-    const [row] = await this.database.query<{ encrypted_token: Buffer; expires_at: Date }>(
-      'DELETE FROM subscriptions.sign_in_codes WHERE code_hash = $1 RETURNING encrypted_token, expires_at',
-      [hashToken(code)],
-    );
-    if (!row || row.expires_at.getTime() < Date.now()) {
+    const code_hash = hashToken(code);
+    const row = await this.codes.findOneBy({ code_hash });
+    // Of two requests that race with one code, only one deletes it.
+    const { affected } = await this.codes.delete({ code_hash });
+    if (!row || !affected || row.expires_at.getTime() < Date.now()) {
       throw new Refused(refuse('unauthenticated', 'this sign-in link has been used or has expired'));
     }
     return { token: underCode(code, row.encrypted_token).toString() };

@@ -7,19 +7,14 @@ import { callRoll, KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } f
 import { accept, refuse } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { type Caller, Document, Operation, orRefuse, Refused, Who } from '#libs/rest';
-import { type Envelope, kekIdOf } from '#libs/secrets';
+import { kekIdOf } from '#libs/secrets';
 import { Commands } from '../store/commands.js';
 import { EventStore } from '../store/event-store.js';
+import { SecretRow } from '../store/secret.entity.js';
 import { Installer } from '../workspaces/installer.js';
 import { replaceKek } from './rules.js';
 
 const PAGE_SIZE = 40;
-
-interface SecretRow {
-  owner: string;
-  secret_ref: string;
-  envelope: Envelope;
-}
 
 /**
  * Replaces the key-encryption key (KEK). Every step is idempotent, so repeating the request finishes an interrupted
@@ -73,26 +68,25 @@ export class KekController {
   /** Has evidence wrap each secret's data key under the new KEK. No key is unwrapped in this service. */
   private async rewrapSecrets(kek_id: string): Promise<{ secrets: number; unreadable: number }> {
     const counts = { secrets: 0, unreadable: 0 };
+    const secrets = this.database.orm.getRepository(SecretRow);
     for (let last: Omit<SecretRow, 'envelope'> | undefined = { owner: '', secret_ref: '' }; last;) {
-      const page: SecretRow[] = await this.database.query<SecretRow>(
-        `SELECT * FROM subscriptions.secrets WHERE (owner, secret_ref) > ($1, $2) ORDER BY owner, secret_ref LIMIT ${PAGE_SIZE}`,
-        [last.owner, last.secret_ref],
-      );
+      const page: SecretRow[] = await secrets
+        .createQueryBuilder()
+        .where('(owner, secret_ref) > (:owner, :secret_ref)', last)
+        .orderBy({ owner: 'ASC', secret_ref: 'ASC' })
+        .limit(PAGE_SIZE)
+        .getMany();
       last = page.at(-1);
       const rows = page.filter(({ envelope }) => kekIdOf(envelope.dek_wrapped_b64) !== kek_id);
       if (rows.length === 0) continue;
       const question: Rewrapping = { kek_id, wrapped: rows.map(({ envelope }) => envelope.dek_wrapped_b64) };
       const wrapped = await this.evidence.ask<(string | null)[]>(KEK_REWRAP_SECRETS, question);
-      const moved = rows.flatMap((row, at) =>
-        wrapped[at] ? { ...row, envelope: { ...row.envelope, dek_wrapped_b64: wrapped[at] } } : [],
-      );
-      await this.database.query(
-        `UPDATE subscriptions.secrets s SET envelope = m.envelope FROM json_populate_recordset(NULL::subscriptions.secrets, $1) m
-         WHERE s.owner = m.owner AND s.secret_ref = m.secret_ref`,
-        [JSON.stringify(moved)],
-      );
-      counts.secrets += moved.length;
-      counts.unreadable += rows.length - moved.length;
+      for (const [index, { owner, secret_ref, envelope }] of rows.entries()) {
+        const dek_wrapped_b64 = wrapped[index];
+        if (dek_wrapped_b64)
+          await secrets.update({ owner, secret_ref }, { envelope: { ...envelope, dek_wrapped_b64 } });
+        counts[dek_wrapped_b64 ? 'secrets' : 'unreadable']++;
+      }
     }
     return counts;
   }

@@ -3,12 +3,17 @@ import type { Configuration } from '#libs/config';
 import { given } from '#test/decider';
 import { replaceKek } from './rules.js';
 
-const installed = { type: 'InstallationConfigured', installation: { kek_id: 'a', operator_token_hash: 'hash' } } as const;
+const installed = {
+  type: 'InstallationConfigured',
+  installation: { kek_id: 'a', operator_token_hash: 'hash' },
+} as const;
 const replace = (kekId: string) => (_: unknown, state: Configuration) => replaceKek(state.installation!, kekId);
 
 it('remembers every KEK that was replaced', () => {
   expect(given(installed, replace('b')).when(replace('c'))).toEqual({
-    events: [{ type: 'KekReplaced', installation: { kek_id: 'c', former_kek_ids: ['a', 'b'], operator_token_hash: 'hash' } }],
+    events: [
+      { type: 'KekReplaced', installation: { kek_id: 'c', former_kek_ids: ['a', 'b'], operator_token_hash: 'hash' } },
+    ],
   });
 });
 

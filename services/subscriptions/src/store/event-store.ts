@@ -7,8 +7,9 @@ import { Database } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
+import { EventRow } from './event.entity.js';
 import { type Effect, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
-import { StoredEvents } from './schema.js';
+import { SecretRow } from './secret.entity.js';
 
 const PAGE_SIZE = 500;
 const MAX_ATTEMPTS = 50;
@@ -54,7 +55,7 @@ export class EventStore {
 
   /** Folds in what other replicas have stored. */
   async catchUp(): Promise<void> {
-    const events = this.database.orm.getRepository(StoredEvents);
+    const events = this.database.orm.getRepository(EventRow);
     for (let more = true; more;) {
       const page = await events.find({
         where: { version: MoreThan(this.state.version) },
@@ -78,10 +79,7 @@ export class EventStore {
   }
 
   async secretsOf(change: Change): Promise<Record<string, Envelope>> {
-    const rows = await this.database.query<{ secret_ref: string; envelope: Envelope }>(
-      'SELECT secret_ref, envelope FROM subscriptions.secrets WHERE owner = $1',
-      [keyOf(change)],
-    );
+    const rows = await this.database.orm.getRepository(SecretRow).findBy({ owner: keyOf(change) });
     return Object.fromEntries(rows.map((row) => [row.secret_ref, row.envelope]));
   }
 

@@ -1,24 +1,12 @@
-import { EntitySchema } from 'typeorm';
 import type { Schema } from '#libs/postgres';
-import type { StoredEvent } from './events.js';
+import { SignInCodeRow } from '../console/sign-in-code.entity.js';
+import { EventRow } from './event.entity.js';
 import { CreateEventStore1798848000000 } from './migrations/1798848000000-create-event-store.js';
 import { RenewMintedKeys1798988763000 } from './migrations/1798988763000-renew-minted-keys.js';
-
-export const StoredEvents = new EntitySchema<StoredEvent>({
-  name: 'events',
-  columns: {
-    version: { type: 'integer', primary: true },
-    event_id: { type: 'text' },
-    workspace_id: { type: 'text' },
-    actor: { type: 'json' },
-    occurred_at: { type: 'timestamptz' },
-    event: { type: 'json' },
-    format: { type: 'smallint' },
-  },
-});
+import { SecretRow } from './secret.entity.js';
 
 export const schema: Schema = {
   name: 'subscriptions',
   migrations: [CreateEventStore1798848000000, RenewMintedKeys1798988763000],
-  entities: [StoredEvents],
+  entities: [EventRow, SecretRow, SignInCodeRow],
 };

@@ -3,10 +3,15 @@ import type { WorkspaceConfiguration } from '#libs/config';
 import { given, refused } from '#test/decider';
 import { addSubscriber, removeSubscriber } from './rules.js';
 
-const add = (name: string, routine_id: string | null = null) => (workspace: WorkspaceConfiguration) =>
-  addSubscriber(workspace, { subscriber_id: `sub_${name}`, name, routine_id, password_hash: '', created_at: '' });
+const add =
+  (name: string, routine_id: string | null = null) =>
+  (workspace: WorkspaceConfiguration) =>
+    addSubscriber(workspace, { subscriber_id: `sub_${name}`, name, routine_id, password_hash: '', created_at: '' });
 const remove = (name: string) => (workspace: WorkspaceConfiguration) => removeSubscriber(workspace, `sub_${name}`);
-const routine = (type: string): any => ({ type: 'RoutineCreated', routine: { routine_id: 'rtn_1', trigger: { type: 'webhook' }, target: { type } } });
+const routine = (type: string): any => ({
+  type: 'RoutineCreated',
+  routine: { routine_id: 'rtn_1', trigger: { type: 'webhook' }, target: { type } },
+});
 
 it('refuses a name that is in use, until its subscriber is removed', () => {
   expect(given(add('billing')).when(add('billing'))).toEqual(refused('conflict', 'name'));
