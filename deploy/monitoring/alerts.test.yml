@@ -147,6 +147,17 @@ tests:
         expr: count(ALERTS{alertname="HookwellKeyExpired",alertstate="firing"})
         exp_samples: [{ value: 1 }]
 
+  - name: a disk that fills
+    interval: 1m
+    input_series:
+      - { series: 'hookwell_disk_free_ratio', values: '0.5x35 0.05x25' }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: HookwellDiskLow }
+    promql_expr_test:
+      - eval_time: 40m
+        expr: count(ALERTS{alertname="HookwellDiskLow",alertstate="firing"})
+        exp_samples: [{ value: 1 }]
+
   - name: one body over the cap
     interval: 1m
     input_series:

@@ -99,6 +99,12 @@ groups:
         annotations:
           summary: 'A subscription has no active key, so its deliveries get 503. Rotate it.'
 
+      - alert: HookwellDiskLow
+        expr: min(hookwell_disk_free_ratio) < 0.1
+        labels: { severity: warning }
+        annotations:
+          summary: "The data folder's disk is over 90% full. Events are refused once it is full."
+
       - alert: HookwellBodiesTooLarge
         expr: sum(increase(hookwell_deliveries_total{outcome="body_too_large"}[15m])) > 0
         labels: { severity: warning }

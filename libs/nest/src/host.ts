@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { APP_FILTER, NestFactory } from '@nestjs/core';
 import { Broker, JetStreamClient, JetStreamServer, RethrowFilter } from '#libs/jetstream';
-import { type ListenerName, type Logger, RequestHandler } from '#libs/runtime';
+import { hasRoom, type ListenerName, type Logger, RequestHandler, serverDisks } from '#libs/runtime';
 import { ServiceContext } from './context.js';
 
 export interface HostOptions {
@@ -64,6 +64,11 @@ export async function startService(
   const broker = await lifetime.persist('connecting to NATS', () => Broker.connect(settings, name, logger));
   lifetime.onStop(() => broker.close());
   context.needs('NATS', () => broker.connected);
+  context.needs('room on the disk', () => serverDisks(settings.dataDir).every(hasRoom));
+  context.metrics.gauge('hookwell_disk_free_ratio', () => {
+    const shares = serverDisks(settings.dataDir).map(({ freeBytes, totalBytes }) => freeBytes / totalBytes);
+    return shares.length > 0 ? Math.min(...shares) : undefined;
+  });
 
   const providers = [
     { provide: ServiceContext, useValue: context },

@@ -1,3 +1,4 @@
+export { diskSpace, hasRoom, serverDisks } from './disk.js';
 export { createLogger, type Logger } from './logger.js';
 export { databaseRoles, SHARE_BODY_KEYS } from './accounts/database-roles.js';
 export { formatNatsUser, inboxPrefixOf, natsLogin, type NatsUser, natsUsers } from './accounts/nats-users.js';

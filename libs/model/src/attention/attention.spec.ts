@@ -39,6 +39,16 @@ const alerts = (given: object) =>
 const alertKinds = (given: object) => alerts(given).map(({ kind }) => kind);
 
 it.each([
+  [5, 500, []],
+  [3, 500, ['disk_low']],
+  [0.3, 1, []],
+  [0.15, 1, ['disk_low']],
+])('with %d GiB free of %d, lists and raises %j', (free, total, expected) => {
+  const disks = [{ freeBytes: free * 2 ** 30, totalBytes: total * 2 ** 30 }];
+  expect([kinds({ disks }), alertKinds({ disks })]).toEqual([expected, expected]);
+});
+
+it.each([
   [{ keyLeftMs: 7 * DAY_MS + 1 }, []],
   [{ keyLeftMs: 7 * DAY_MS }, ['key_expiring: The key expires in 7 days.']],
   [{ keyLeftMs: HOUR_MS }, ['key_expiring: The key expires in 1 hour.']],

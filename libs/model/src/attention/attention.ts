@@ -1,9 +1,11 @@
+import { diskLow } from './disk-rule.js';
 import type { AttentionFacts, WatchedWorkspace } from './facts.js';
 import { proposalWaiting, runsFailed, runsHeld, runsRetrying, runsUnclaimed, targetFailing } from './routine-rules.js';
 import type { Listing, Rule, Subject, Verdict } from './rule.js';
 import { deliveriesHeld, keyExpired, keyExpiring, requestsRefused } from './source-rules.js';
 
 export type ConcernKind =
+  | 'disk_low'
   | 'key_expired'
   | 'key_expiring'
   | 'deliveries_held'
@@ -17,6 +19,7 @@ export type ConcernKind =
 
 /** The one rule set behind the overview, `status`, `doctor` and the alerts. Within a severity, lists keep this order. */
 const RULES: Record<ConcernKind, Rule> = {
+  disk_low: diskLow,
   key_expired: keyExpired,
   key_expiring: keyExpiring,
   deliveries_held: deliveriesHeld,

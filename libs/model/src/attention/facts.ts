@@ -39,6 +39,8 @@ export interface AttentionFacts {
   refusals: Record<string, Refusals[]>;
   /** How many deliveries each subscription holds, by `sourceKey`. */
   held: Record<string, number>;
+  /** Those of the private servers. */
+  disks?: { freeBytes: number; totalBytes: number }[];
 }
 
 export interface WatchedSubscription {

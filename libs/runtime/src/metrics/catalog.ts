@@ -37,6 +37,7 @@ export const METRICS = {
   hookwell_run_backlog: { type: 'gauge', label: 'status', help: 'Runs that are queued, running or retrying.' },
   hookwell_expired_keys: { type: 'gauge', help: 'Subscriptions whose keys have all expired.' },
   hookwell_next_key_expiry_seconds: { type: 'gauge', help: "Until the next subscription's last key expires." },
+  hookwell_disk_free_ratio: { type: 'gauge', help: "The share of the private servers' disk that is free." },
   hookwell_ready: { type: 'gauge', help: '1 while the service has all that it needs, as in /readyz.' },
   process_cpu_seconds_total: { type: 'counter', help: "The process's CPU time." },
   process_resident_memory_bytes: { type: 'gauge', help: "The process's resident memory." },

@@ -1,6 +1,6 @@
-import { existsSync, statfsSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Settings, SETTINGS } from '#libs/runtime';
+import { diskSpace, hasRoom, type Settings, SETTINGS } from '#libs/runtime';
 import { isPortFree, recordedLivePid } from '../servers/index.js';
 import { commandName } from '../shared/output.js';
 import { PROCESSES } from '../up/processes.js';
@@ -15,10 +15,10 @@ export function* checkDataFolder({ dataDir, kekPrivateFile }: Settings): Generat
     const advice = `"${commandName()} up" makes it. If it has run before, check ${SETTINGS.dataDir.name}.`;
     return yield { severity: 'warning', name, detail: `${dataDir} does not exist.`, advice };
   }
-  const { bavail, bsize } = statfsSync(dataDir);
-  const detail = `${dataDir}, with ${((bavail * bsize) / GIB).toFixed(1)} GiB free`;
-  const advice = `Events are refused once the disk is full. Free some space, or lower ${SETTINGS.retentionDays.name}.`;
-  yield bavail * bsize < GIB ? { severity: 'warning', name, detail, advice } : { severity: 'ok', name, detail };
+  const disk = diskSpace(dataDir);
+  const detail = `${dataDir}, with ${(disk.freeBytes / GIB).toFixed(1)} GiB free`;
+  const advice = 'The disk is full, so events are refused. Free some space, and Hookwell goes on by itself.';
+  yield hasRoom(disk) ? { severity: 'ok', name, detail } : { severity: 'problem', name, detail, advice };
   if (statSync(dataDir).mode & 0o077) {
     yield { severity: 'warning', name, detail: 'Other users can list it.', advice: 'Close it with chmod 700.' };
   }

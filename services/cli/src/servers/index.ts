@@ -4,6 +4,7 @@ export { freePort, isPortFree } from './ports.js';
 export { findPostgres } from './postgres-program.js';
 export { runPostgresTool } from './postgres-tools.js';
 export { startPostgres } from './postgres.js';
-export { lockFolder, recordedLivePid, recordProcess, stopChild, stopOrphan } from './processes.js';
+export { lockFolder, recordChild, recordedLivePid, stopChild, stopOrphan } from './processes.js';
 export { findProgram, type OnProgress, type Program, type ProgramSpec } from './programs.js';
 export type { PrivateServer, ServerOptions } from './server.js';
+export { type Child, type Stoppable, supervise } from './supervise.js';

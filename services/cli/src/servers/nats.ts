@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '#libs/model';
 import { formatNatsUser, type NatsUser } from '#libs/runtime';
 import { readIfPresent, writePrivateFile } from './files.js';
+import { jetStreamAnswers } from './probes.js';
 import { signalRecorded } from './processes.js';
 import { findProgram, type OnProgress, type Program } from './programs.js';
 import { type Access, type Launch, type PrivateServer, type ServerOptions, startServer } from './server.js';
@@ -43,9 +44,10 @@ export async function reloadNatsUsers(dir: string, users: readonly NatsUser[]): 
   const loggedBefore = readIfPresent(logFile)?.length;
   writeUsers(dir, users);
   signalRecorded(join(dir, 'server.pid'), 'SIGHUP');
-  const deadline = Date.now() + RELOAD_TIMEOUT_MS;
+  const deadline = performance.now() + RELOAD_TIMEOUT_MS;
   while (!readIfPresent(logFile)?.includes('Reloaded server configuration', loggedBefore)) {
-    if (Date.now() > deadline) throw new SetupError(`nats-server did not reload its users. ${logFile} may say why.`);
+    if (performance.now() > deadline)
+      throw new SetupError(`nats-server did not reload its users. ${logFile} may say why.`);
     await sleep(20);
   }
 }
@@ -71,10 +73,21 @@ export async function startNats(options: NatsOptions): Promise<PrivateServer> {
       url: `nats://${admin.user}:${admin.password}@127.0.0.1:${port}`,
       command: program.path,
       args: ['--config', 'nats.conf'],
-      options: { cwd: dir, env: program.env },
+      options: { cwd: dir, env: { ...program.env, ...options.env } },
       isReady: (_pid, log) => log.includes('Server is ready'),
+      answers: (signal) => jetStreamAnswers(port, admin, signal),
     });
   };
-  const transientFailure = /address already in use/;
-  return startServer({ name: 'nats-server', stopSignal: 'SIGINT', transientFailure, prepare }, options);
+  return startServer(
+    {
+      name: 'nats-server',
+      stopSignal: 'SIGINT',
+      abort: { signal: 'SIGINT', timeoutMs: 2000 },
+      // 2.9 deadlocks on a failed write, and from 2.14 the stream freezes until a restart.
+      stallsOnFullDisk: true,
+      transientFailure: /address already in use/,
+      prepare,
+    },
+    options,
+  );
 }

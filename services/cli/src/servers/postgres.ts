@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { SetupError } from '#libs/model';
 import { entriesOf, readIfPresent, writePrivateFile } from './files.js';
 import { findPostgres, findPostgresFor, postgresAccount } from './postgres-program.js';
+import { postgresAnswers } from './probes.js';
 import { inspectProcess } from './processes.js';
 import type { Account, Program } from './programs.js';
 import { run } from './run.js';
@@ -105,9 +106,10 @@ export async function startPostgres(options: ServerOptions): Promise<PrivateServ
   const program = await (major
     ? findPostgresFor(dataDir, major, options.onProgress)
     : findPostgres(options.onProgress));
+  const socket = join(dataDir, `.s.PGSQL.${SOCKET_PORT}`);
   const bySocket =
     options.port === undefined &&
-    Buffer.byteLength(join(dataDir, `.s.PGSQL.${SOCKET_PORT}`)) <= MAX_SOCKET_PATH_BYTES &&
+    Buffer.byteLength(socket) <= MAX_SOCKET_PATH_BYTES &&
     // libpq reads a comma as the end of a host.
     !dataDir.includes(',');
 
@@ -130,8 +132,9 @@ export async function startPostgres(options: ServerOptions): Promise<PrivateServ
       command: program.path,
       args: ['-D', path, ...settings],
       // Without a locale, macOS starts a thread to look one up, which PostgreSQL refuses.
-      options: { ...account, cwd: '/', env: { ...program.env, LC_ALL: 'C' } },
+      options: { ...account, cwd: '/', env: { ...program.env, ...options.env, LC_ALL: 'C' } },
       inherit,
+      answers: (signal) => postgresAnswers(bySocket ? { path: socket } : { host: '127.0.0.1', port }, signal),
       isReady(pid) {
         const lines = readIfPresent(join(dataDir, 'postmaster.pid'))?.split('\n');
         return lines?.[0] === String(pid) && lines[7]?.trim() === 'ready';
@@ -139,5 +142,7 @@ export async function startPostgres(options: ServerOptions): Promise<PrivateServ
     };
   };
   const transientFailure = /shared memory block .* is still in use|Address already in use/;
-  return startServer({ name: 'PostgreSQL', stopSignal: 'SIGINT', transientFailure, prepare }, options);
+  // On SIGQUIT it ends its own processes, and kills those that are left after 5 s.
+  const abort = { signal: 'SIGQUIT', timeoutMs: 10_000 } as const;
+  return startServer({ name: 'PostgreSQL', stopSignal: 'SIGINT', abort, transientFailure, prepare }, options);
 }

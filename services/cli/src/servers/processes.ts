@@ -31,8 +31,18 @@ export function inspectProcess(pid: number): LiveProcess | undefined {
 }
 
 /** Notes a process in a file, so that it can be found again after its parent was killed. */
-export function recordProcess(file: string, pid: number): void {
+function recordProcess(file: string, pid: number): void {
   writeFileSync(file, `${pid}\n${inspectProcess(pid)?.birth}\n`);
+}
+
+/** Kills a child that cannot be recorded, as on a full disk, since nobody could end it later. */
+export function recordChild(file: string, child: ChildProcess): void {
+  try {
+    if (child.pid) recordProcess(file, child.pid);
+  } catch (error) {
+    child.kill('SIGKILL');
+    throw error;
+  }
 }
 
 export function recordedLivePid(file: string): number | undefined {
@@ -49,6 +59,8 @@ export function signalRecorded(file: string, signal: NodeJS.Signals): void {
 /** Asks a child to stop, and kills it if it takes too long. */
 export async function stopChild(child: ChildProcess, signal: NodeJS.Signals, timeoutMs: number): Promise<void> {
   if (!child.kill(signal)) return;
+  // A process that was stopped acts on no signal until it is continued.
+  child.kill('SIGCONT');
   const timer = setTimeout(() => child.kill('SIGKILL'), timeoutMs);
   await once(child, 'exit');
   clearTimeout(timer);
@@ -64,8 +76,8 @@ export async function stopOrphan(file: string, signal: NodeJS.Signals = 'SIGTERM
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }
-    const deadline = Date.now() + GRACE_MS;
-    while (recordedLivePid(file) !== undefined && Date.now() < deadline) await sleep(25);
+    const deadline = performance.now() + GRACE_MS;
+    while (recordedLivePid(file) !== undefined && performance.now() < deadline) await sleep(25);
   }
   rmSync(file, { force: true });
 }

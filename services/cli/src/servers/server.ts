@@ -7,8 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '#libs/model';
 import { readIfPresent, writePrivateFile } from './files.js';
 import { freePort, isPortFree } from './ports.js';
-import { lockFolder, recordProcess, stopChild, stopOrphan } from './processes.js';
+import { lockFolder, recordChild, stopChild, stopOrphan } from './processes.js';
 import type { OnProgress } from './programs.js';
+import type { Child } from './supervise.js';
 
 /** Generous, because recovery after a crash replays a log. */
 const START_TIMEOUT_MS = 10 * 60_000;
@@ -20,15 +21,14 @@ export interface ServerOptions {
   /** A loopback port that it must listen on. By default the last one is kept, if it is still free. */
   readonly port?: number;
   readonly onProgress?: OnProgress;
+  /** More for the server's environment. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
-export interface PrivateServer {
+export interface PrivateServer extends Child {
   /** With its credentials. */
   readonly url: string;
   readonly pid: number;
-  /** Resolves when the process has ended, for whatever reason. The folder can then be started again. */
-  readonly exited: Promise<void>;
-  stop(): Promise<void>;
 }
 
 export interface Access {
@@ -44,11 +44,15 @@ export interface Launch {
   /** A descriptor that the server inherits as its number 3. */
   readonly inherit?: number;
   isReady(pid: number, log: string): boolean;
+  readonly answers: Child['answers'];
 }
 
 export interface ServerKind {
   readonly name: string;
   readonly stopSignal: NodeJS.Signals;
+  /** How one that hangs is asked to end, and how long it then has before SIGKILL. */
+  readonly abort: { signal: NodeJS.Signals; timeoutMs: number };
+  readonly stallsOnFullDisk?: boolean;
   /** What the log says when a start failed for a reason that passes by itself. */
   readonly transientFailure: RegExp;
   /** Runs with the folder locked, and with no earlier server alive in it. */
@@ -85,13 +89,16 @@ async function launch(dir: string, kind: ServerKind, plan: Launch): Promise<Priv
   const exited = new Promise<void>((done) => child.once('exit', () => done()));
   await once(child, 'spawn');
   const pid = child.pid as number;
-  recordProcess(join(dir, 'server.pid'), pid);
+  recordChild(join(dir, 'server.pid'), child);
 
   const stop = (): Promise<void> => stopChild(child, kind.stopSignal, STOP_TIMEOUT_MS);
+  const kill = (): Promise<void> => stopChild(child, kind.abort.signal, kind.abort.timeoutMs);
+  const { url, answers } = plan;
   const readLog = (): string => readIfPresent(logFile) ?? '';
-  const deadline = Date.now() + START_TIMEOUT_MS;
-  while (child.exitCode === null && child.signalCode === null && Date.now() < deadline) {
-    if (plan.isReady(pid, readLog())) return { url: plan.url, pid, exited, stop };
+  const deadline = performance.now() + START_TIMEOUT_MS;
+  while (child.exitCode === null && child.signalCode === null && performance.now() < deadline) {
+    if (plan.isReady(pid, readLog()))
+      return { url, pid, exited, stop, kill, answers, stallsOnFullDisk: kind.stallsOnFullDisk };
     await sleep(20);
   }
   await stop();

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import { generateLedgerKey, LedgerKey } from '#libs/ledger';
 import { SetupError } from '#libs/model';
-import { readKeyFile, type Settings, SETTINGS } from '#libs/runtime';
+import { diskSpace, hasRoom, readKeyFile, type Settings, SETTINGS } from '#libs/runtime';
 import { importPublicKek } from '#libs/secrets';
 import { generateKek, Keyring } from '#libs/secrets/keyring';
 import { readIfPresent, writePrivateFile } from '../servers/index.js';
@@ -15,6 +15,7 @@ export const TOKEN_FILE = 'operator.token';
 /** A folder that already holds something may be shared, like /tmp, so its mode is not Hookwell's to change. */
 export function makeDataFolder(dataDir: string): void {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  if (!hasRoom(diskSpace(dataDir))) throw new SetupError(`The disk of ${dataDir} is full. Free some space first.`);
   if (readdirSync(dataDir).length === 0) chmodSync(dataDir, 0o700);
   else if (statSync(dataDir).mode & 0o077) note(`warning: other users can list ${dataDir}. Close it with chmod 700.`);
 }

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import {
+  hasRoom,
   listenerUrl,
   monitorAll,
   openMetricsListener,
+  serverDisks,
   type ServerUrls,
   type Service,
   SERVICE_ACCOUNTS,
@@ -10,14 +12,21 @@ import {
   type Settings,
   settingsFor,
 } from '#libs/runtime';
-import { freePort, type PrivateServer, startNats, startPostgres } from '../servers/index.js';
+import {
+  type Child,
+  freePort,
+  type PrivateServer,
+  startNats,
+  startPostgres,
+  type Stoppable,
+  supervise,
+} from '../servers/index.js';
 import { note } from '../shared/output.js';
 import { stopSignal } from '../shared/stop-signal.js';
 import { brokerUsers, ensureSeed, makeDatabaseRoles } from './accounts.js';
 import { ProcessMonitor } from './monitoring.js';
 import { type Credentials, environmentOf, PROCESSES } from './processes.js';
 import { startServiceProcess } from './service-process.js';
-import { type Child, type Stoppable, supervise } from './supervise.js';
 
 const MIB = 2 ** 20;
 
@@ -29,6 +38,7 @@ export class Installation {
   private readonly servers: Stoppable[] = [];
   private readonly processes: Stoppable[] = [];
   private readonly monitors = PROCESSES.map((plan) => new ProcessMonitor(plan.services));
+  private diskIsFull = false;
   /** The first thing that went wrong, unless the user had asked to stop by then. */
   failure?: Error;
 
@@ -45,12 +55,27 @@ export class Installation {
     return Promise.all(steps);
   }
 
+  private keep(name: string, child: Child, restart: () => Promise<Child>): Stoppable {
+    return supervise(child, { name, restart, diskHasRoom: () => this.diskHasRoom(), note, stopping: this.stopping });
+  }
+
+  /** Says so whenever the answer changes. */
+  private diskHasRoom(): boolean {
+    const { dataDir } = this.settings;
+    const isFull = !serverDisks(dataDir).every(hasRoom);
+    if (isFull && !this.diskIsFull)
+      note(`The disk of ${dataDir} is full. Events are refused until you free some space.`);
+    if (!isFull && this.diskIsFull) note('The disk has room again.');
+    this.diskIsFull = isFull;
+    return !isFull;
+  }
+
   private async keepServer(name: string, start: (port?: number) => Promise<PrivateServer>): Promise<string> {
     const server = await start();
     // The services hold its URL, so it must come back at the same address.
     const url = new URL(server.url);
     const port = url.searchParams.has('host') ? undefined : Number(url.port);
-    this.servers.push(supervise(name, server, () => start(port), this.stopping));
+    this.servers.push(this.keep(name, server, () => start(port)));
     return server.url;
   }
 
@@ -93,7 +118,7 @@ export class Installation {
           this.monitors[turn]!.child = child.process;
           return child;
         };
-        this.processes[turn] = supervise(`The ${plan.name} process`, await start(), start, this.stopping);
+        this.processes[turn] = this.keep(`The ${plan.name} process`, await start(), start);
       }),
     );
   }

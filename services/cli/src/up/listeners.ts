@@ -34,11 +34,11 @@ async function isReady(url: string): Promise<boolean> {
 }
 
 export async function untilListenersReady(settings: Settings, stopping: AbortSignal): Promise<void> {
-  const deadline = Date.now() + READY_TIMEOUT_MS;
+  const deadline = performance.now() + READY_TIMEOUT_MS;
   for (const key of PORTS) {
     const url = `${listenerUrl(settings.host, settings[key])}/readyz`;
     while (!(await isReady(url))) {
-      if (Date.now() > deadline) throw new SetupError(`${url} did not become ready. The log above may say why.`);
+      if (performance.now() > deadline) throw new SetupError(`${url} did not become ready. The log above may say why.`);
       await sleep(50, undefined, { signal: stopping });
     }
   }

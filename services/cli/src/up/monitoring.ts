@@ -18,13 +18,19 @@ export function answerSupervisor(monitored: Monitored): void {
 async function ask<Asked extends Question>(
   child: ChildProcess | undefined,
   question: Asked,
+  signal: AbortSignal = AbortSignal.timeout(ANSWER_TIMEOUT_MS),
 ): Promise<Answer<Asked> | undefined> {
   if (!child?.connected) return undefined;
-  const messages = on(child, 'message', { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
+  const messages = on(child, 'message', { signal });
   child.send(question, () => {});
   for await (const [message] of messages as AsyncIterable<[Partial<Record<Asked, Answer<Asked>>>]>)
     if (message[question]) return message[question];
   return undefined;
+}
+
+/** A process that says what it lacks is alive, whatever it lacks. */
+export async function processAnswers(child: ChildProcess, signal: AbortSignal): Promise<boolean> {
+  return (await ask(child, 'lacks', signal).catch(() => undefined)) !== undefined;
 }
 
 /** One process of `up`, through its restarts. While it is dead or frozen, its services are reported as not ready. */

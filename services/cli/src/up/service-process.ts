@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
 import { SetupError } from '#libs/model';
-import { recordProcess, stopChild } from '../servers/index.js';
+import { type Child, recordChild, stopChild } from '../servers/index.js';
 import { HEAP_FLAGS } from './heap.js';
+import { processAnswers } from './monitoring.js';
 import type { ProcessPlan } from './processes.js';
-import type { Child } from './supervise.js';
 
 /** Longer than `serve` gives itself. */
 const STOP_TIMEOUT_MS = 25_000;
@@ -30,7 +30,7 @@ export async function startServiceProcess(
     stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
   });
   const exited = new Promise<void>((done) => child.once('close', () => done()).once('error', () => done()));
-  if (child.pid) recordProcess(pidFileOf(dataDir, plan), child.pid);
+  recordChild(pidFileOf(dataDir, plan), child);
 
   const stop = (): Promise<void> => stopChild(child, 'SIGTERM', STOP_TIMEOUT_MS);
   const giveUp = (): void => void stop();
@@ -40,7 +40,9 @@ export async function startServiceProcess(
     exited.then(() => ({ failure: `The ${plan.name} process ended while it was starting.` })),
   ]);
   stopping.removeEventListener('abort', giveUp);
-  if ('started' in report) return { exited, stop, process: child };
+  const kill = (): Promise<void> => stopChild(child, 'SIGKILL', 0);
+  if ('started' in report)
+    return { exited, stop, kill, answers: (signal) => processAnswers(child, signal), process: child };
   await exited;
   throw new SetupError(report.failure);
 }

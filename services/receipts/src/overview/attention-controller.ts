@@ -9,6 +9,7 @@ import { type AttentionFacts, concernsOf, HOUR_MS, SECOND_MS } from '#libs/model
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { type Member, Operation, Who } from '#libs/rest';
+import { serverDisks } from '#libs/runtime';
 import { readRebuildProgress } from '../receipts/rebuild-controller.js';
 import { RefusalRow } from '../refusals/refusal.entity.js';
 import { readHealth } from './routine-health.js';
@@ -56,7 +57,8 @@ export class AttentionController {
       this.refusals(workspace.id, nowMs),
       this.held(ask),
     ]);
-    return { nowMs, unclaimedAfterMs, runs, health, refusals, held };
+    const disks = serverDisks(this.context.settings.dataDir);
+    return { nowMs, unclaimedAfterMs, disks, runs, health, refusals, held };
   }
 
   /** Deliveries under an expired key are held and not refused, and a repeat is answered with a success. */

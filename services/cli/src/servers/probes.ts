@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { connect, type NetConnectOpts } from 'node:net';
+
+/** What PostgreSQL answers with one byte, before any sign-in: a length, and the code of an SSLRequest. */
+const SSL_REQUEST = Buffer.from('0000000804d2162f', 'hex');
+
+/**
+ * Sends a request on a new connection, and says whether `answer` came before the signal aborted. It speaks the servers'
+ * protocols itself, so that a supervisor which otherwise only waits need not load their clients.
+ */
+async function exchange(
+  address: NetConnectOpts,
+  request: string | Buffer,
+  answer: RegExp,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const socket = connect({ ...address, signal }).setEncoding('latin1');
+  try {
+    await once(socket, 'connect');
+    socket.write(request);
+    let received = '';
+    for await (const text of socket) if (answer.test((received += text as string))) return true;
+    return false;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** True also while it recovers from a crash, or has no connection to spare: a restart would help with neither. */
+export function postgresAnswers(address: NetConnectOpts, signal: AbortSignal): Promise<boolean> {
+  return exchange(address, SSL_REQUEST, /^[NS]/, signal);
+}
+
+/** Lists the streams, which takes each one's lock. A server with a stream that hangs still answers pings. */
+export function jetStreamAnswers(
+  port: number,
+  { user, password }: { user: string; password: string },
+  signal: AbortSignal,
+): Promise<boolean> {
+  const lines = [
+    `CONNECT ${JSON.stringify({ user, pass: password, verbose: false })}`,
+    'SUB _INBOX.supervisor 1',
+    'PUB $JS.API.STREAM.LIST _INBOX.supervisor 0\r\n',
+  ];
+  return exchange({ host: '127.0.0.1', port }, `${lines.join('\r\n')}\r\n`, /"streams":\[/, signal);
+}
