@@ -9,17 +9,19 @@ import {
 } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, refuse } from '#libs/model';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type ConnectionEvent =
   | { type: 'ConnectionCreated'; connection: Connection }
   | { type: 'ConnectionChanged'; connection_id: string; changes: Partial<Connection> }
   | { type: 'ConnectionDeleted'; connection_id: string };
 
+/** Declared here, not with the subscription's other event, because deleting a connection also emits it. */
+export type SubscriptionDeleted = { type: 'SubscriptionDeleted'; connection_id: string; subscription_id: string };
+
 export const CONNECTION_NOT_FOUND = refuse('not_found', 'connection not found');
 
-export const connectionEvents: Meanings<ConnectionEvent> = {
+export const connectionEvents: EventDefinitions<ConnectionEvent> = {
   ConnectionCreated: {
     evolve: ({ connection }) => ({ kind: 'connection', id: connection.connection_id, entity: connection }),
     audit: ({ connection }) => ({ action: 'connection.create', connection_id: connection.connection_id }),
@@ -74,7 +76,7 @@ export function changeConnection(
 }
 
 /** Its subscriptions go with it. Routines stay, with their receipts, and can be pointed at another subscription. */
-export function deleteConnection(workspace: WorkspaceConfiguration, connection_id: string): Decision<Effect> {
+export function deleteConnection(workspace: WorkspaceConfiguration, connection_id: string): Decision<Effect<ConnectionEvent | SubscriptionDeleted>> {
   if (!workspace.connections.has(connection_id)) return CONNECTION_NOT_FOUND;
   const subscriptions = workspace
     .subscriptionsOf(connection_id)

@@ -1,8 +1,7 @@
 import type { HoldsSecrets, Installation, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse } from '#libs/model';
 import { type Envelope, kekIdOf } from '#libs/secrets';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export interface KekEvent {
   /**
@@ -12,7 +11,7 @@ export interface KekEvent {
   installation: Installation;
 }
 
-export const kekEvents: Meanings<KekEvent> = {
+export const kekEvents: EventDefinitions<KekEvent> = {
   KekReplaced: {
     evolve: ({ installation }) => ({ kind: 'installation', id: '', entity: installation }),
     audit: () => ({ action: 'kek.replace' }),

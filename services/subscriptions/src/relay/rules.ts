@@ -1,12 +1,11 @@
 import { accept, type Decision } from '#libs/model';
 import type { Registration } from '#libs/relay-protocol';
 import type { Settings } from '#libs/runtime';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type RelayEvent = { type: 'RelayRegistered'; registration: Registration };
 
-export const relayEvents: Meanings<RelayEvent> = {
+export const relayEvents: EventDefinitions<RelayEvent> = {
   RelayRegistered: {
     evolve: ({ registration }) => ({ kind: 'relay', id: '', entity: registration }),
     audit: () => ({ action: 'relay.register' }),

@@ -1,5 +1,5 @@
 import type { RoutineEntity } from '#libs/config';
-import type { Meaning, Meanings } from '../store/meaning.js';
+import type { EventDefinition, EventDefinitions } from '../store/decider.js';
 
 const ACTIONS = {
   RoutineCreated: 'routine.create',
@@ -29,7 +29,7 @@ function withScheduleStart(routine: RoutineEntity, before: RoutineEntity | undef
   return { ...routine, scheduled_at_ms: isUnchanged ? before.scheduled_at_ms : atMs };
 }
 
-const saved: Meaning<Saved> = {
+const saved: EventDefinition<Saved> = {
   evolve: ({ routine }, { routines }, atMs) => ({
     kind: 'routine',
     id: routine.routine_id,
@@ -38,7 +38,7 @@ const saved: Meaning<Saved> = {
   audit: ({ type, routine }) => ({ action: ACTIONS[type], routine_id: routine.routine_id }),
 };
 
-export const routineEvents: Meanings<RoutineEvent> = {
+export const routineEvents: EventDefinitions<RoutineEvent> = {
   RoutineCreated: saved,
   RoutineChanged: saved,
   RoutineProposed: saved,

@@ -1,6 +1,6 @@
 import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse, routineProblem } from '#libs/model';
-import type { Effect } from '../store/events.js';
+import type { Effect } from '../store/decider.js';
 import type { RoutineEvent, Saving } from './events.js';
 import { envelopesOf, type Supplies } from './secrets.js';
 

@@ -7,15 +7,16 @@ import { Database } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
+import type { Effect } from './decider.js';
 import { EventRow } from './event.entity.js';
-import { type Effect, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
+import { type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
 import { SecretRow } from './secret.entity.js';
 
 const PAGE_SIZE = 500;
 const MAX_ATTEMPTS = 50;
 
 /** For a workspace that does not exist, `workspace` is empty and has no `entity`. */
-export type Decide = (workspace: WorkspaceConfiguration, nowMs: number) => Decision<Effect>;
+export type Decide = (workspace: WorkspaceConfiguration, nowMs: number) => Decision<Effect<ConfigurationEvent>>;
 
 /**
  * The events of the whole installation, in one gapless sequence, and the state that they fold to. A command expects
@@ -93,14 +94,14 @@ export class EventStore {
     return this.state.workspaces.get(workspaceId) ?? new WorkspaceConfiguration(workspaceId);
   }
 
-  private vet(workspaceId: string, decision: Decision<Effect>): Decision<Effect> {
+  private vet(workspaceId: string, decision: Decision<Effect<ConfigurationEvent>>): Decision<Effect<ConfigurationEvent>> {
     const sealed = decision.ok ? decision.value.sealed : undefined;
     return bringsOutdatedSecret(this.state.installation, this.workspace(workspaceId), sealed)
       ? SEALED_TOO_EARLY
       : decision;
   }
 
-  private async append(workspace_id: string, actor: Actor, nowMs: number, effect: Effect): Promise<boolean> {
+  private async append(workspace_id: string, actor: Actor, nowMs: number, effect: Effect<ConfigurationEvent>): Promise<boolean> {
     const common = { workspace_id, actor, occurred_at: new Date(nowMs), format: EVENT_FORMAT };
     const stored = effect.events.map((event, index) => ({
       ...common,

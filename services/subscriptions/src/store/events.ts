@@ -1,6 +1,5 @@
 import type { Change, WorkspaceConfiguration } from '#libs/config';
 import type { Actor, AuditEvent } from '#libs/model';
-import type { Envelope } from '#libs/secrets';
 import { type ConnectionEvent, connectionEvents } from '../connections/rules.js';
 import { type KekEvent, kekEvents } from '../kek/rules.js';
 import { type RelayEvent, relayEvents } from '../relay/rules.js';
@@ -9,7 +8,7 @@ import { type SubscriberEvent, subscriberEvents } from '../subscribers/rules.js'
 import { type TokenEvent, tokenEvents } from '../tokens/rules.js';
 import { type SubscriptionEvent, subscriptionEvents } from '../webhooks/rules.js';
 import { type WorkspaceEvent, workspaceEvents } from '../workspaces/rules.js';
-import type { Meaning, Meanings } from './meaning.js';
+import type { EventDefinition, EventDefinitions } from './decider.js';
 
 export type ConfigurationEvent =
   | WorkspaceEvent
@@ -20,12 +19,6 @@ export type ConfigurationEvent =
   | SubscriptionEvent
   | RoutineEvent
   | RelayEvent;
-
-/** What a command decided: its events, and the envelopes of the secrets that they refer to. */
-export interface Effect<Event = ConfigurationEvent> {
-  events: Event[];
-  sealed?: Record<string, Envelope>;
-}
 
 /** How events are written today. A change that an older version would misread raises it, and upcasts on read. */
 export const EVENT_FORMAT = 2;
@@ -41,7 +34,7 @@ export interface StoredEvent {
   event: ConfigurationEvent;
 }
 
-const MEANINGS: Meanings<ConfigurationEvent> = {
+const DEFINITIONS: EventDefinitions<ConfigurationEvent> = {
   ...workspaceEvents,
   ...kekEvents,
   ...tokenEvents,
@@ -52,17 +45,17 @@ const MEANINGS: Meanings<ConfigurationEvent> = {
   ...relayEvents,
 };
 
-function meaningOf(event: ConfigurationEvent): Meaning<ConfigurationEvent> {
-  const meaning = MEANINGS[event.type] as Meaning<ConfigurationEvent> | undefined;
-  if (!meaning) throw new Error(`The event ${event.type} was stored by a later version of Hookwell. Upgrade this one.`);
-  return meaning;
+function definitionOf(event: ConfigurationEvent): EventDefinition<ConfigurationEvent> {
+  const definition = DEFINITIONS[event.type] as EventDefinition<ConfigurationEvent> | undefined;
+  if (!definition) throw new Error(`The event ${event.type} was stored by a later version of Hookwell. Upgrade this one.`);
+  return definition;
 }
 
 /** An event's effect on the one entity that it is about. */
 export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEvent, atMs: number = 0): Change {
-  return { ...meaningOf(event).evolve(event, workspace, atMs), workspace_id: workspace.id };
+  return { ...definitionOf(event).evolve(event, workspace, atMs), workspace_id: workspace.id };
 }
 
 export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent): AuditEvent {
-  return { audit_event_id: event_id, ...meaningOf(event).audit(event), actor, occurred_at: occurred_at.toISOString() };
+  return { audit_event_id: event_id, ...definitionOf(event).audit(event), actor, occurred_at: occurred_at.toISOString() };
 }

@@ -1,7 +1,6 @@
 import type { SubscriberEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse } from '#libs/model';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 const MAX_SUBSCRIBERS = 64;
 
@@ -9,7 +8,7 @@ export type SubscriberEvent =
   { type: 'SubscriberAdded'; subscriber: SubscriberEntity } | { type: 'SubscriberRemoved'; subscriber_id: string };
 
 /** Evidence makes and deletes the consumers when these audit events reach it through the ledger. */
-export const subscriberEvents: Meanings<SubscriberEvent> = {
+export const subscriberEvents: EventDefinitions<SubscriberEvent> = {
   SubscriberAdded: {
     evolve: ({ subscriber }) => ({ kind: 'subscriber', id: subscriber.subscriber_id, entity: subscriber }),
     audit: ({ subscriber: { subscriber_id, routine_id } }) => ({

@@ -1,11 +1,10 @@
 import type { TokenEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Actor, type Decision, refuse, type Role } from '#libs/model';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type TokenEvent = { type: 'TokenIssued'; token: TokenEntity } | { type: 'TokenRevoked'; token_id: string };
 
-export const tokenEvents: Meanings<TokenEvent> = {
+export const tokenEvents: EventDefinitions<TokenEvent> = {
   TokenIssued: {
     evolve: ({ token }) => ({ kind: 'token', id: token.token_id, entity: token }),
     audit: ({ token }) => ({ action: 'token.create', token_id: token.token_id }),

@@ -7,9 +7,8 @@ import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument,
 import { findProfile } from '#libs/vendors';
 import { OrphanReport } from '../connections/orphans.js';
 import { Commands } from '../store/commands.js';
-import type { Effect } from '../store/events.js';
 import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
-import { deleteSubscription, idOf, putSubscription, type SubscriptionPath } from './rules.js';
+import { deleteSubscription, idOf, putSubscription, type Result, type SubscriptionPath } from './rules.js';
 
 const MAX_BODY_BYTES = 128 * 1024;
 
@@ -119,7 +118,7 @@ export class WebhooksController {
       path: SubscriptionPath,
       document: Document,
       nowMs: number,
-    ) => Decision<Effect>,
+    ) => Result,
   ): Promise<{ workspace: WorkspaceConfiguration; document: Document }> {
     found(who.workspace.connections.get(path.connection_id), 'connection');
     const document = orRefuseVaguely(await readDocument(request, type, MAX_BODY_BYTES));

@@ -15,9 +15,8 @@ import {
 } from '#libs/config';
 import { accept, type Decision, refuse } from '#libs/model';
 import type { Envelope } from '#libs/secrets';
-import { CONNECTION_NOT_FOUND } from '../connections/rules.js';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import { CONNECTION_NOT_FOUND, type SubscriptionDeleted } from '../connections/rules.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export interface SubscriptionPath {
   connection_id: string;
@@ -27,7 +26,7 @@ export interface SubscriptionPath {
 export type Configured = Omit<SubscriptionEntity, 'key_versions' | 'secret_refs' | 'sealed'>;
 
 export type SubscriptionEvent =
-  { type: 'SubscriptionConfigured'; subscription: Configured } | ({ type: 'SubscriptionDeleted' } & SubscriptionPath);
+  { type: 'SubscriptionConfigured'; subscription: Configured } | SubscriptionDeleted;
 
 export type Result = Decision<Effect<SubscriptionEvent>>;
 
@@ -40,7 +39,7 @@ export function idOf(path: SubscriptionPath): string {
   return subscriptionKey(path.connection_id, path.subscription_id);
 }
 
-export const subscriptionEvents: Meanings<SubscriptionEvent> = {
+export const subscriptionEvents: EventDefinitions<SubscriptionEvent> = {
   SubscriptionConfigured: {
     evolve({ subscription }, workspace) {
       const keys = keysOf(subscription);

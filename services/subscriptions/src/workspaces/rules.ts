@@ -1,12 +1,11 @@
 import type { Installation, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, refuse } from '#libs/model';
-import type { Effect } from '../store/events.js';
-import type { Meanings } from '../store/meaning.js';
+import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type WorkspaceEvent =
   { type: 'InstallationConfigured'; installation: Installation } | { type: 'WorkspaceCreated'; created_at: string };
 
-export const workspaceEvents: Meanings<WorkspaceEvent> = {
+export const workspaceEvents: EventDefinitions<WorkspaceEvent> = {
   InstallationConfigured: {
     evolve: ({ installation }) => ({ kind: 'installation', id: '', entity: installation }),
     audit: () => ({ action: 'installation.configure' }),
