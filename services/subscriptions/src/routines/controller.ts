@@ -8,7 +8,7 @@ import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Wh
 import { secretsGiven, type SecretValue } from '#libs/targets';
 import { Commands } from '../store/commands.js';
 import { Installer } from '../workspaces/installer.js';
-import { acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
+import { type Accepting, acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
 import { changeRoutine, createRoutine, deleteRoutine, renewSecret, renewTargetSecret, type Writing } from './rules.js';
 import type { Result } from './saving.js';
 import { makeSupplies, type Supplies } from './secrets.js';
@@ -71,9 +71,9 @@ export class RoutinesController {
     @Param('routine_id') id: string,
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Answer<'renewRoutineSecret'>> {
-    const supplies = await this.supplies(who);
-    await this.run(who, id, (stored) => renewSecret(stored, supplies, seen.proposal_id));
-    return { secret: supplies.secret.plain.reveal() };
+    const command = await this.accepting(who, seen);
+    await this.run(who, id, (stored, _nowMs, before) => renewSecret(before, stored, command));
+    return { secret: command.supplies.secret.plain.reveal() };
   }
 
   @Operation('renewTargetSecret')
@@ -95,7 +95,7 @@ export class RoutinesController {
     @Param('routine_id') id: string,
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Routine> {
-    const command = { supplies: await this.supplies(who), seenId: seen.proposal_id };
+    const command = await this.accepting(who, seen);
     const after = await this.run(who, id, (stored, nowMs, before) =>
       acceptProposal(before, stored, { ...command, nowMs }),
     );
@@ -125,6 +125,10 @@ export class RoutinesController {
 
   private supplies(who: Member, given?: Record<string, SecretValue | null>): Promise<Supplies> {
     return makeSupplies(this.installer.kek, who.workspace.id, given);
+  }
+
+  private async accepting(who: Member, { proposal_id }: ProposalSeen): Promise<Accepting> {
+    return { supplies: await this.supplies(who), maxRoutines: this.context.settings.maxRoutines, seenId: proposal_id };
   }
 
   private async prepare(who: Member, flag: ProposalFlag, { target }: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {

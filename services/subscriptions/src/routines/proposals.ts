@@ -1,11 +1,19 @@
 import type { RoutineEntity, RoutineSettings, StoredProposal, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Actor, formatInstant, type Refusal, refuse } from '#libs/model';
+import { routineLimit } from './limits.js';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
 import type { Supplies } from './secrets.js';
 
 export interface Proposer {
   actor: Actor;
   proposalId: string;
+}
+
+export interface Accepting {
+  supplies: Supplies;
+  maxRoutines: number;
+  /** The id of the proposal that the person reviewed, if the request names one. */
+  seenId?: string;
 }
 
 export const ONLY_PULL = refuse(
@@ -56,10 +64,10 @@ export function propose(
 export function acceptProposal(
   workspace: WorkspaceConfiguration,
   stored: RoutineEntity,
-  { supplies, nowMs, seenId }: { supplies: Supplies; nowMs: number; seenId?: string },
+  { supplies, nowMs, maxRoutines, seenId }: Accepting & { nowMs: number },
 ): Result {
-  const stale = staleProposal(stored, seenId);
-  if (stale) return stale;
+  const refusal = staleProposal(stored, seenId) ?? (stored.accepted ? undefined : routineLimit(workspace, maxRoutines));
+  if (refusal) return refusal;
   const changes = stored.proposal!.changes;
   const problem =
     stored.accepted && stored.target.type !== 'pull'

@@ -2,7 +2,8 @@ import { type NewRoutine, type RoutineChange, triggerOf } from '#libs/api/docume
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, formatInstant, refuse } from '#libs/model';
 import { changeProblem, type Target, targetOf } from '#libs/targets';
-import { asAccepted, propose, type Proposer, staleProposal, withPending } from './proposals.js';
+import { proposalLimit, routineLimit } from './limits.js';
+import { type Accepting, asAccepted, propose, type Proposer, staleProposal, withPending } from './proposals.js';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
 import type { Supplies } from './secrets.js';
 import { changesOf, DEFAULT_SETTINGS } from './settings.js';
@@ -39,10 +40,8 @@ export function createRoutine(
   command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number },
 ): Result {
   const { routineId, given, maxRoutines, nowMs, proposer, supplies } = command;
-  if (workspace.routines.size >= maxRoutines) {
-    const detail = `a workspace holds ${maxRoutines} routines at most; HOOKWELL_MAX_ROUTINES sets the limit`;
-    return refuse('conflict', detail);
-  }
+  const full = routineLimit(workspace, maxRoutines) ?? (proposer && proposalLimit(workspace, proposer.actor, maxRoutines));
+  if (full) return full;
   const blank: RoutineEntity = {
     routine_id: routineId,
     name: given.name,
@@ -77,11 +76,11 @@ export function changeRoutine(
 }
 
 /** The first secret of a proposed routine accepts it. */
-export function renewSecret(stored: RoutineEntity, supplies: Supplies, proposalId: string | undefined): Result {
+export function renewSecret(workspace: WorkspaceConfiguration, stored: RoutineEntity, { supplies, maxRoutines, seenId }: Accepting): Result {
   if (stored.route_id === null) return refuse('conflict', 'only a routine with a webhook trigger has a secret');
   const secret_ref = supplies.secret.ref;
   if (stored.accepted) return save('RoutineSecretRenewed', { ...stored, secret_ref }, supplies);
-  return staleProposal(stored, proposalId) ?? save('ProposalAccepted', { ...asAccepted(stored), secret_ref }, supplies);
+  return staleProposal(stored, seenId) ?? routineLimit(workspace, maxRoutines) ?? save('ProposalAccepted', { ...asAccepted(stored), secret_ref }, supplies);
 }
 
 export function renewTargetSecret(stored: RoutineEntity, supplies: Supplies, nowMs: number): Result {
