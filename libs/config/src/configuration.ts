@@ -17,7 +17,7 @@ function put<Entity>(entities: Map<string, Entity>, id: string, entity: Entity |
   else entities.delete(id);
 }
 
-/** A reader's maps are in the order of loading, so lists sort. Ids that Hookwell makes sort by age. */
+/** Sorts entities for a list, since the maps are in the order of loading. Ids that Hookwell makes sort by age. */
 export function sortedBy<Key extends string, Entity extends Record<Key, string>>(
   key: Key,
   entities: Iterable<Entity>,
@@ -26,7 +26,7 @@ export function sortedBy<Key extends string, Entity extends Record<Key, string>>
 }
 
 export class WorkspaceConfiguration {
-  /** Undefined only while a reader is still loading. */
+  /** Undefined if the workspace does not exist, or while the configuration is still loading. */
   entity?: WorkspaceEntity;
   readonly tokens = new Map<string, TokenEntity>();
   readonly subscribers = new Map<string, SubscriberEntity>();
@@ -34,7 +34,7 @@ export class WorkspaceConfiguration {
   /** By `subscriptionKey`. */
   readonly subscriptions = new Map<string, SubscriptionEntity>();
   readonly routines = new Map<string, RoutineEntity>();
-  /** Replaced at each change, so that a `WeakMap` keyed by it holds what was worked out from the present state. */
+  /** A new object after each change. As the key of a `WeakMap`, it invalidates caches of derived data. */
   revision = {};
 
   constructor(readonly id: string) {}

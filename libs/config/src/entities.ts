@@ -7,13 +7,13 @@ import type { Envelope } from '#libs/secrets';
 export interface HoldsSecrets {
   /** Every secret that the entity still needs. The others are erased. */
   secret_refs?: string[];
-  /** The envelopes by reference. Only in the snapshot. */
+  /** The sealed secrets, by reference. Present only in the published snapshot, never in an event. */
   sealed?: Record<string, Envelope>;
 }
 
 export interface Installation {
   kek_id: string;
-  /** The KEKs that it has replaced. A new secret under one of them is refused. */
+  /** Earlier key-encryption keys. A new secret that is sealed under one of them is refused. */
   former_kek_ids?: string[];
   operator_token_hash: string | null;
 }
@@ -66,7 +66,7 @@ export interface RoutineSettings extends Omit<RoutineDefinition, 'filters'> {
   filters: StoredFilter[];
 }
 
-/** What waits for someone with `routine.manage`. */
+/** Changes that wait for someone with `routine.manage` to accept them. */
 export interface StoredProposal {
   proposal_id: string;
   proposed_by: Actor;
@@ -76,7 +76,7 @@ export interface StoredProposal {
 
 export interface TargetSecret {
   secret_ref: string;
-  /** Null for the current one. */
+  /** When the secret stops signing. Null for the current secret. */
   not_after_ms: number | null;
 }
 
@@ -92,7 +92,7 @@ export interface RoutineEntity extends RoutineSettings, HoldsSecrets {
   route_id: string | null;
   /** The URL's secret. A routine that was proposed has none until a person makes it. */
   secret_ref: string | null;
-  /** What signs for an `http` target, the current one first. One that is past its time may still be listed. */
+  /** The signing secrets of an `http` target, the current one first. An expired one may still be listed. */
   target_secrets: TargetSecret[];
   /** The references of the target's sealed settings, by name. Headers are sealed as one JSON object. */
   setting_refs: Record<string, string>;
@@ -111,7 +111,10 @@ export interface Entities {
 
 export type EntityKind = keyof Entities;
 
-/** An entity's new state, or its end. The installation and the relay have the empty text for both ids, a workspace for its `id`. */
+/**
+ * An entity's new state, or null if it was deleted. `id` is empty for a workspace; both ids are, for the installation
+ * and the relay.
+ */
 export type Change = {
   [Kind in EntityKind]: { kind: Kind; workspace_id: string; id: string; entity: Entities[Kind] | null };
 }[EntityKind];

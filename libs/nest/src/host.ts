@@ -33,7 +33,7 @@ export type Host = (
 export interface ServiceDefinition {
   name: string;
   module: Type;
-  /** Where it answers HTTP. Without a `host`, its module provides the `RequestHandler`. */
+  /** The listener on which it serves HTTP. Without a `host`, its module provides the `RequestHandler`. */
   listener?: ListenerName;
   host?: Host;
 }
@@ -41,7 +41,7 @@ export interface ServiceDefinition {
 @Module({})
 class RootModule {}
 
-/** Nest narrates its start-up, and repeats the error that start-up throws anyway. */
+/** Logs Nest's start-up messages at debug level. That includes its errors, which start-up also throws. */
 function nestLogger(logger: Logger): LoggerService {
   const debug = (message: unknown): void =>
     logger.debug(message instanceof Error ? { err: message } : {}, String(message));

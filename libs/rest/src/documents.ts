@@ -19,7 +19,7 @@ export async function readDocument<Document extends object>(
   if (body === 'too_large') return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
   if (body === 'no_room') return refuse('unavailable', 'too many bodies are arriving at once');
   if (body === 'aborted') return refuse('invalid', 'the body was cut short');
-  // A caller sets the pace of its body, and its token may have been revoked meanwhile.
+  // A body can be sent slowly, so the token may have been revoked since it was checked.
   if (request.caller && !identify(request.caller.configuration, request.headers.authorization)) return UNAUTHENTICATED;
   if (isOptional && body.length === 0) return parseDocument(type, {});
   const parsed = parseJson(body);

@@ -29,8 +29,8 @@ const TOO_SLOW = lastAnswer(408, 'the body was arriving too slowly');
  * It also ends those whose body arrives too slowly: Node's own time-out would cut off a large body on a slow line.
  */
 export function limitConnections(server: Server, max: number, bodyTimeoutMs: number = BODY_TIMEOUT_MS): void {
-  // From the longest unused. The answers that are owed stand apart: a Set's outgrown tables keep what they held until
-  // a full collection, and would keep every request with it.
+  // Least recently used first. Pending responses are stored separately, because V8 frees a Set's outgrown tables only
+  // in a full collection, and they would keep every request alive until then.
   const open = new Set<Socket>();
   const owed = new WeakMap<Socket, ServerResponse | undefined>();
   const touch = (socket: Socket): void => {
@@ -85,6 +85,6 @@ export function limitConnections(server: Server, max: number, bodyTimeoutMs: num
     owed.set(request.socket, response);
     response.on('finish', answered);
   });
-  // A listener alone would make Node treat every request with `Upgrade` as one.
+  // Only if the server already takes upgrades: adding this listener would itself turn them on.
   if (server.listenerCount('upgrade') > 0) server.on('upgrade', ({ socket }) => open.delete(socket));
 }

@@ -19,9 +19,9 @@ interface Spooling {
 
 type Unread = 'too_large' | 'no_room' | 'aborted';
 
-/** A service's part of a listener. */
+/** Handles one service's requests on a listener. */
 export abstract class RequestHandler {
-  /** Asked only when services share a listener. */
+  /** Whether this service has a route for the request. Called only when services share a listener. */
   abstract serves(request: IncomingMessage): boolean;
   abstract handle(request: IncomingMessage, response: ServerResponse): void;
 }

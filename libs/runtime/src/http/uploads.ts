@@ -11,7 +11,7 @@ export class Uploads {
 
   constructor(private readonly maxBytes: number) {}
 
-  /** An upload is known by the function that sheds it. */
+  /** Counts a chunk against the bound. `shed` aborts the upload, and also identifies it. */
   charge(shed: () => void, chunkBytes: number): void {
     this.open.set(shed, (this.open.get(shed) ?? 0) + chunkBytes + CHUNK_BYTES);
     this.bytes += chunkBytes + CHUNK_BYTES;

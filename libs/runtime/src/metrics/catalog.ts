@@ -1,7 +1,10 @@
 export interface Definition {
   type: 'counter' | 'gauge' | 'histogram';
   help: string;
-  /** Beside `component`. Its values come from a closed set in the code, never from a request or the configuration. */
+  /**
+   * A second label, after `component`. Its values come from a closed set in the code, never from a request or the
+   * configuration.
+   */
   label?: string;
 }
 

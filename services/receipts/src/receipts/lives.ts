@@ -4,7 +4,10 @@ import type { Settings } from '#libs/runtime';
 
 const URL_LIFE_MS = 7 * DAY_MS;
 
-/** How long a receipt is kept. `overdue` is for a run that is unfinished or has expired, whose failure must be seen. */
+/**
+ * A receipt's retention class. `url` is for an event at a routine's URL. `overdue` is for a run that is unfinished or
+ * has expired, whose failure must be seen.
+ */
 export type Life = 'usual' | 'url' | 'overdue';
 
 export function lifeOf({ run_status, reason }: Receipt, evidence: Evidence): Life {
@@ -13,7 +16,7 @@ export function lifeOf({ run_status, reason }: Receipt, evidence: Evidence): Lif
   return evidence.routine_id !== null && evidence.trust !== 'internal' ? 'url' : 'usual';
 }
 
-/** For each life, what the ids of the receipts that have outlived it sort before. */
+/** For each retention class, the id below which receipts have expired. */
 export function expiryIds(settings: Settings, nowMs: number): Record<Life, string> {
   const usualMs = cutoffMs(settings, nowMs);
   const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;

@@ -66,7 +66,10 @@ async function upsertReceipts(sql: Sql, revisions: readonly Revision[]): Promise
   );
 }
 
-/** An earlier revision may be stored, since an unfinished run's receipt is kept longer than a finished one's. */
+/**
+ * Deletes receipts that have expired. An earlier revision may still be stored, since an unfinished run's receipt is
+ * kept longer than a finished one's.
+ */
 async function removeReceipts(sql: Sql, revisions: readonly Revision[]): Promise<void> {
   await sql.query("DELETE FROM receipts.receipts WHERE receipt_id = ANY (string_to_array($1, E'\\n'))", [
     lines(revisions.map(({ receipt }) => receipt.receipt_id)),

@@ -76,7 +76,10 @@ export function changeConnection(
 }
 
 /** Its subscriptions go with it. Routines stay, with their receipts, and can be pointed at another subscription. */
-export function deleteConnection(workspace: WorkspaceConfiguration, connection_id: string): Decision<Effect<ConnectionEvent | SubscriptionDeleted>> {
+export function deleteConnection(
+  workspace: WorkspaceConfiguration,
+  connection_id: string,
+): Decision<Effect<ConnectionEvent | SubscriptionDeleted>> {
   if (!workspace.connections.has(connection_id)) return CONNECTION_NOT_FOUND;
   const subscriptions = workspace
     .subscriptionsOf(connection_id)

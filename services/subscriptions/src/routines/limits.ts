@@ -15,10 +15,17 @@ export function routineLimit(workspace: WorkspaceConfiguration, maxRoutines: num
 }
 
 /** Bounds the new routines that wait for a person, by token and in all. */
-export function proposalLimit(workspace: WorkspaceConfiguration, { token_id }: Actor, maxRoutines: number): Refusal | undefined {
+export function proposalLimit(
+  workspace: WorkspaceConfiguration,
+  { token_id }: Actor,
+  maxRoutines: number,
+): Refusal | undefined {
   const own = count(workspace, ({ accepted, proposal }) => !accepted && proposal?.proposed_by.token_id === token_id);
   const all = count(workspace, ({ accepted }) => !accepted);
   if (own < MAX_PROPOSED_BY_TOKEN && all < maxRoutines) return undefined;
   const full = all < maxRoutines ? `this token has ${own}` : `the workspace has ${all}`;
-  return refuse('conflict', `${full} proposed routines waiting, which is the limit; a person must accept or reject some first`);
+  return refuse(
+    'conflict',
+    `${full} proposed routines waiting, which is the limit; a person must accept or reject some first`,
+  );
 }

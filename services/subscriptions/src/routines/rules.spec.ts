@@ -31,7 +31,9 @@ const saved = (type: string, routine: object) => ({ events: [{ type, routine }] 
 
 it('gives a webhook routine a URL and a secret, of which the event has only a reference', () => {
   const then = given().when(create('a'));
-  expect(then).toMatchObject(saved('RoutineCreated', { route_id: supplies.routeId, secret_refs: [supplies.secret.ref] }));
+  expect(then).toMatchObject(
+    saved('RoutineCreated', { route_id: supplies.routeId, secret_refs: [supplies.secret.ref] }),
+  );
   expect(JSON.stringify(then)).not.toContain(supplies.secret.plain.reveal());
 });
 
@@ -45,7 +47,9 @@ describe('a proposal', () => {
   it('of a new routine is inactive and has no secret, until a person makes one', () => {
     const { when } = given();
     expect(when(create('a', by('agent')))).toMatchObject(saved('RoutineProposed', { active: false, secret_ref: null }));
-    expect(when(makeSecret)).toMatchObject(saved('ProposalAccepted', { active: true, secret_ref: supplies.secret.ref }));
+    expect(when(makeSecret)).toMatchObject(
+      saved('ProposalAccepted', { active: true, secret_ref: supplies.secret.ref }),
+    );
   });
 
   it('of a change takes effect only when it is accepted', () => {
@@ -60,7 +64,9 @@ describe('a proposal', () => {
   });
 
   it('that is rejected deletes a new routine, and leaves an old one', () => {
-    expect(given(create('a', by('agent'))).when(reject)).toEqual({ events: [{ type: 'RoutineDeleted', routine_id: 'a' }] });
+    expect(given(create('a', by('agent'))).when(reject)).toEqual({
+      events: [{ type: 'RoutineDeleted', routine_id: 'a' }],
+    });
     expect(given(create('a'), change({ name: 'new' }, by('agent'))).when(reject)).toMatchObject(
       saved('ProposalRejected', { name: 'a', proposal: null }),
     );

@@ -40,7 +40,8 @@ export function createRoutine(
   command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number },
 ): Result {
   const { routineId, given, maxRoutines, nowMs, proposer, supplies } = command;
-  const full = routineLimit(workspace, maxRoutines) ?? (proposer && proposalLimit(workspace, proposer.actor, maxRoutines));
+  const full =
+    routineLimit(workspace, maxRoutines) ?? (proposer && proposalLimit(workspace, proposer.actor, maxRoutines));
   if (full) return full;
   const blank: RoutineEntity = {
     routine_id: routineId,
@@ -76,11 +77,19 @@ export function changeRoutine(
 }
 
 /** The first secret of a proposed routine accepts it. */
-export function renewSecret(workspace: WorkspaceConfiguration, stored: RoutineEntity, { supplies, maxRoutines, seenId }: Accepting): Result {
+export function renewSecret(
+  workspace: WorkspaceConfiguration,
+  stored: RoutineEntity,
+  { supplies, maxRoutines, seenId }: Accepting,
+): Result {
   if (stored.route_id === null) return refuse('conflict', 'only a routine with a webhook trigger has a secret');
   const secret_ref = supplies.secret.ref;
   if (stored.accepted) return save('RoutineSecretRenewed', { ...stored, secret_ref }, supplies);
-  return staleProposal(stored, seenId) ?? routineLimit(workspace, maxRoutines) ?? save('ProposalAccepted', { ...asAccepted(stored), secret_ref }, supplies);
+  return (
+    staleProposal(stored, seenId) ??
+    routineLimit(workspace, maxRoutines) ??
+    save('ProposalAccepted', { ...asAccepted(stored), secret_ref }, supplies)
+  );
 }
 
 export function renewTargetSecret(stored: RoutineEntity, supplies: Supplies, nowMs: number): Result {

@@ -11,7 +11,10 @@ export interface Minted {
 
 export type SecretForm = 'standard' | 'hex';
 
-/** What a command may need. A rule cannot wait, so all of it is made beforehand, and only what is used is stored. */
+/**
+ * The ids and secrets that a command may need. Deciders are synchronous, so all are made first; unused ones are
+ * dropped.
+ */
 export interface Supplies {
   routeId: string;
   secret: Minted;

@@ -22,7 +22,7 @@ export class RoutineViews {
     };
   }
 
-  /** With the secrets that it took from these supplies. */
+  /** One routine, with the plaintext of any secret in `supplies` that it now uses. */
   one(workspace: WorkspaceConfiguration, routineId: string, supplies?: Supplies): RoutineWithSecrets {
     const routine = found(workspace.routines.get(routineId), 'routine');
     const used = ({ ref }: { ref: string }): boolean => routine.secret_refs?.includes(ref) ?? false;

@@ -16,4 +16,6 @@ export interface EventDefinition<Event> {
   audit(event: Event): Omit<AuditEvent, 'audit_event_id' | 'actor' | 'occurred_at'>;
 }
 
-export type EventDefinitions<Event extends { type: string }> = { [Each in Event as Each['type']]: EventDefinition<Each> };
+export type EventDefinitions<Event extends { type: string }> = {
+  [Each in Event as Each['type']]: EventDefinition<Each>;
+};

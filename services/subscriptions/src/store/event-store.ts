@@ -68,7 +68,7 @@ export class EventStore {
     }
   }
 
-  /** All of them, if the envelopes have changed since. */
+  /** The latest change of each entity after `version`, or of every entity if the secrets were rewrapped since. */
   changesSince(version: number): Change[] {
     const since = version < this.rewrappedAtVersion ? 0 : version;
     const changes: Change[] = [];
@@ -84,7 +84,10 @@ export class EventStore {
     return Object.fromEntries(rows.map((row) => [row.secret_ref, row.envelope]));
   }
 
-  /** Replicas' clocks differ a little, and events keep their order all the same. A clock that was far ahead is not followed. */
+  /**
+   * Replicas' clocks differ a little, and events keep their order all the same. A clock that was far ahead is not
+   * followed.
+   */
   private nowMs(): number {
     const nowMs = Date.now();
     return this.lastEventAtMs - nowMs < MINUTE_MS ? Math.max(nowMs, this.lastEventAtMs) : nowMs;
@@ -94,14 +97,22 @@ export class EventStore {
     return this.state.workspaces.get(workspaceId) ?? new WorkspaceConfiguration(workspaceId);
   }
 
-  private vet(workspaceId: string, decision: Decision<Effect<ConfigurationEvent>>): Decision<Effect<ConfigurationEvent>> {
+  private vet(
+    workspaceId: string,
+    decision: Decision<Effect<ConfigurationEvent>>,
+  ): Decision<Effect<ConfigurationEvent>> {
     const sealed = decision.ok ? decision.value.sealed : undefined;
     return bringsOutdatedSecret(this.state.installation, this.workspace(workspaceId), sealed)
       ? SEALED_TOO_EARLY
       : decision;
   }
 
-  private async append(workspace_id: string, actor: Actor, nowMs: number, effect: Effect<ConfigurationEvent>): Promise<boolean> {
+  private async append(
+    workspace_id: string,
+    actor: Actor,
+    nowMs: number,
+    effect: Effect<ConfigurationEvent>,
+  ): Promise<boolean> {
     const common = { workspace_id, actor, occurred_at: new Date(nowMs), format: EVENT_FORMAT };
     const stored = effect.events.map((event, index) => ({
       ...common,
@@ -115,7 +126,7 @@ export class EventStore {
     return true;
   }
 
-  /** A catch-up that runs beside a command may bring an event a second time. */
+  /** Applies the next event to the state. A repeat, from a catch-up that ran during a command, is skipped. */
   private fold({ version, format, event_id, workspace_id, occurred_at, event }: StoredEvent): void {
     if (version !== this.state.version + 1) return;
     if (format > EVENT_FORMAT)

@@ -47,7 +47,8 @@ const DEFINITIONS: EventDefinitions<ConfigurationEvent> = {
 
 function definitionOf(event: ConfigurationEvent): EventDefinition<ConfigurationEvent> {
   const definition = DEFINITIONS[event.type] as EventDefinition<ConfigurationEvent> | undefined;
-  if (!definition) throw new Error(`The event ${event.type} was stored by a later version of Hookwell. Upgrade this one.`);
+  if (!definition)
+    throw new Error(`The event ${event.type} was stored by a later version of Hookwell. Upgrade this one.`);
   return definition;
 }
 
@@ -57,5 +58,10 @@ export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEv
 }
 
 export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent): AuditEvent {
-  return { audit_event_id: event_id, ...definitionOf(event).audit(event), actor, occurred_at: occurred_at.toISOString() };
+  return {
+    audit_event_id: event_id,
+    ...definitionOf(event).audit(event),
+    actor,
+    occurred_at: occurred_at.toISOString(),
+  };
 }

@@ -113,12 +113,7 @@ export class WebhooksController {
     path: SubscriptionPath,
     request: ApiRequest,
     type: DocumentClass<Document>,
-    decide: (
-      workspace: WorkspaceConfiguration,
-      path: SubscriptionPath,
-      document: Document,
-      nowMs: number,
-    ) => Result,
+    decide: (workspace: WorkspaceConfiguration, path: SubscriptionPath, document: Document, nowMs: number) => Result,
   ): Promise<{ workspace: WorkspaceConfiguration; document: Document }> {
     found(who.workspace.connections.get(path.connection_id), 'connection');
     const document = orRefuseVaguely(await readDocument(request, type, MAX_BODY_BYTES));

@@ -25,8 +25,7 @@ export interface SubscriptionPath {
 
 export type Configured = Omit<SubscriptionEntity, 'key_versions' | 'secret_refs' | 'sealed'>;
 
-export type SubscriptionEvent =
-  { type: 'SubscriptionConfigured'; subscription: Configured } | SubscriptionDeleted;
+export type SubscriptionEvent = { type: 'SubscriptionConfigured'; subscription: Configured } | SubscriptionDeleted;
 
 export type Result = Decision<Effect<SubscriptionEvent>>;
 
