@@ -6,7 +6,9 @@ import { Sandbox } from '#test/cli';
 import { useClock } from '#test/clock';
 import { eventually } from '#test/eventually';
 import { verifyLedger } from '#test/ledger';
+import { deliveryFact, submitBatch } from '#test/facts';
 import { useStack } from '#test/stack';
+import { runMessages } from '#test/streams';
 import { newWorkspace, post, type Workspace } from '#test/workspace';
 
 const clock = useClock();
@@ -35,7 +37,8 @@ describe('under an expired key', () => {
     const samples = ids.map((deliveryId) => source.sample({ deliveryId }));
     for (const sample of [...samples, samples[0]!, admitted]) expect((await post(sample)).status).toBe(200);
     expect((await post(source.sample({}, 'a stranger'))).status).toBe(401);
-    await workspace.refusal('key_expired', 5);
+    await workspace.refusal('key_expired', 4);
+    await workspace.refusal('duplicate');
 
     expect((await api.call('countHeld', {})).held).toMatchObject([{ ...source.at, count: 3 }]);
     const page = await api.call('listHeld', { ...source.at, query: { limit: 2 } });
@@ -48,9 +51,9 @@ describe('under an expired key', () => {
 
     const { secret } = await sandbox.json(['rotate'], envOf(workspace));
     await post(source.sample({ deliveryId: ids[1] }, secret));
-    expect(await sandbox.json(['held', 'release'], envOf(workspace))).toEqual({ count: 3, repeats: 1 });
+    expect(await sandbox.json(['held', 'release'], envOf(workspace))).toEqual({ count: 3, repeats: 0 });
     const receipts = await workspace.receipts(4);
-    expect(receipts.slice(0, 3).map((each) => each.delivery_id)).toEqual([ids[2], ids[0], ids[1]]);
+    expect(receipts.slice(0, 3).map((each) => each.delivery_id)).toEqual(ids.toReversed());
     expect(await api.call('countHeld', {})).toEqual({ held: [] });
     expect(await verifyLedger(workspace)).toMatchObject({ intact: true });
   });
@@ -69,6 +72,70 @@ describe('under an expired key', () => {
     expect(await sandbox.run(['held', 'discard', path], envOf(workspace))).toMatchObject({ code: 2 });
     expect(await sandbox.json(['held', 'discard', path, '--yes'], envOf(workspace))).toMatchObject({ count: 3 });
     await workspace.receipts(1);
+  });
+
+  it('keeps later deliveries behind the held ones, and holds what the old secret verifies for the overlap', async () => {
+    const { workspace, source, api } = await expiredSubscription();
+    await source.routine();
+    const ids = Array.from({ length: 8 }, () => crypto.randomUUID());
+    const send = async (index: number, secret?: string) =>
+      expect((await post(source.sample({ deliveryId: ids[index] }, secret))).status).toBe(200);
+    await send(0);
+    const secret = 'new';
+    const body = { current_key: await workspace.key(secret, 'k2'), overlap_s: 3600 };
+    const { warnings } = await api.call('rotateKey', { ...source.at, body });
+    expect(warnings).toEqual([expect.stringContaining('What it verifies is held until')]);
+    await send(1);
+    // More than the bound, which is only for what an expired key verified.
+    for (const index of [2, 3, 4, 5, 6]) await send(index, secret);
+    expect((await api.call('listHeld', source.at)).deliveries.filter(({ waiting }) => waiting)).toHaveLength(5);
+
+    expect(await api.call('releaseHeld', { ...source.at, body: {} })).toEqual({ count: 7, repeats: 0 });
+    await send(7, secret);
+    await runMessages(stack.nats, workspace.id, 8);
+    expect((await workspace.receipts(9)).slice(0, 8).map((each) => each.delivery_id)).toEqual(ids.toReversed());
+  });
+
+  it('discards only what the expired key verified, and admits what waited behind it', async () => {
+    const { workspace, source, api } = await expiredSubscription();
+    const [forged, retried, later] = [1, 2, 3].map(() => crypto.randomUUID());
+    for (const deliveryId of [forged, retried]) await source.deliver({ deliveryId });
+    const current_key = await workspace.key('new', 'k2');
+    await api.call('rotateKey', { ...source.at, body: { current_key, overlap_s: 0 } });
+    expect((await post(source.sample())).status).toBe(401);
+    for (const deliveryId of [later, retried]) await post(source.sample({ deliveryId }, 'new'));
+
+    expect(await api.call('discardHeld', { ...source.at, body: {} })).toMatchObject({ count: 1 });
+    expect(await api.call('countHeld', {})).toEqual({ held: [] });
+    expect((await workspace.receipts(3)).slice(0, 2).map((each) => each.delivery_id)).toEqual([later, retried]);
+  });
+
+  it('releases in order when two requests race through two replicas', async () => {
+    const { workspace, source, api } = await expiredSubscription();
+    const other = await stack.replica(['evidence']);
+    const ids = Array.from({ length: 900 }, (_, index) => `d${index}`);
+    const from = { ...source.at, routine_id: null };
+    const facts = ids.map((delivery_id, index) =>
+      deliveryFact(workspace.id, { source: from, delivery_id, held: index === 0 || undefined }),
+    );
+    for (const _try of [1, 2]) await submitBatch(stack.nats, facts);
+    expect((await api.call('countHeld', {})).held).toMatchObject([{ count: 900 }]);
+
+    await api.call('changeConnection', { ...source.at, body: { key_policy: 'renew' } });
+    await Promise.all([1, 2].map(() => api.call('releaseHeld', { ...source.at, body: {} })));
+    expect((await workspace.receipts(901)).slice(0, 900).map((each) => each.delivery_id)).toEqual(ids.toReversed());
+    await other.stop();
+  });
+
+  it('is named when its source is deleted, and can still be released to the routines that it fed', async () => {
+    const { workspace, source, api } = await expiredSubscription();
+    const { routine_id } = await source.routine();
+    await source.deliver();
+    const answer = await api.call('deleteConnection', source.at);
+    expect(answer).toEqual({ connections: [], held: 1, routines: [{ routine_id, name: 'all' }] });
+    expect(await api.call('readRoutine', { routine_id })).toMatchObject({ active: false, source_deleted: true });
+    expect(await api.call('releaseHeld', { ...source.at, body: {} })).toEqual({ count: 1, repeats: 0 });
+    await runMessages(stack.nats, workspace.id, 1);
   });
 
   it('goes on holding after a rotation whose command failed', async () => {

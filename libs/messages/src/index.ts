@@ -3,7 +3,15 @@ export { askForCapture, SecretCaptures } from './captures.js';
 export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';
 export type { ConfigFact, DeliveryFact, Fact, ProgressFact, RunState, Verdict, Verdicts } from './intake/facts.js';
 export { type Batch, decodeFrame, encodeFrame, NO_BODY } from './intake/frame.js';
-export { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from './intake/held.js';
+export {
+  HELD_COUNT,
+  HELD_LIST,
+  HELD_SETTLE,
+  type HeldDecision,
+  type HeldRange,
+  type HeldStep,
+  type HoldPlace,
+} from './intake/held.js';
 export { Intake, type Outcome, type Unavailability } from './intake/intake.js';
 export { record } from './intake/outbox.js';
 export { evidenceOf, firstReceipt, receiptOfRun, recordsOf } from './intake/records.js';

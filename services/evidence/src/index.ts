@@ -10,6 +10,7 @@ import { LedgerWriter } from './admission/ledger-writer.js';
 import { SetAside } from './admission/set-aside.js';
 import { HeldController } from './held/controller.js';
 import { Hold } from './held/hold.js';
+import { Releaser } from './held/releaser.js';
 import { KekController } from './kek/controller.js';
 import { Checkpoints } from './ledger/checkpoints.js';
 import { LedgerController } from './ledger/controller.js';
@@ -43,6 +44,7 @@ import { schema } from './schema.js';
     MarkerRetention,
     Publishers,
     Readers,
+    Releaser,
     RunsChannel,
     SetAside,
   ],

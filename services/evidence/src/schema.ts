@@ -1,4 +1,5 @@
 import type { Schema } from '#libs/postgres';
 import { CreateLedger1798848000000 } from './migrations/1798848000000-create-ledger.js';
+import { OrderHolds1798988928000 } from './migrations/1798988928000-order-holds.js';
 
-export const schema: Schema = { name: 'evidence', migrations: [CreateLedger1798848000000] };
+export const schema: Schema = { name: 'evidence', migrations: [CreateLedger1798848000000, OrderHolds1798988928000] };

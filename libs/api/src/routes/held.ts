@@ -3,7 +3,7 @@ import type { PageQuery } from '../documents/queries.js';
 import type { InSubscription } from './connections.js';
 import { type InWorkspace, type Page, type RoutesOf, WORKSPACE } from './route.js';
 
-/** What one subscription holds because its key had expired. */
+/** What one subscription holds: deliveries that an expired key verified, and later ones that wait behind them. */
 export interface HeldCount {
   connection_id: string;
   subscription_id: string;
@@ -18,9 +18,11 @@ export interface HeldDelivery {
   occurred_at: string;
   delivery_id: string | null;
   event_type: string | null;
-  /** The expired key that verified it. */
+  /** The key that verified it. */
   key_version: string | null;
   body_bytes: number;
+  /** Its key was valid. It is admitted as soon as those before it are released or discarded. */
+  waiting: boolean;
 }
 
 export interface HeldResult {
@@ -51,12 +53,12 @@ export const heldRoutes = {
     method: 'POST',
     path: `${HELD}/release`,
     access: 'connection.manage',
-    summary: 'Admit held deliveries, once the key has been rotated',
+    summary: 'Admit held deliveries, once the key is valid again or the subscription is deleted',
   },
   discardHeld: {
     method: 'POST',
     path: `${HELD}/discard`,
     access: 'connection.manage',
-    summary: 'Erase held deliveries',
+    summary: 'Erase what an expired key verified, and admit what waited behind it',
   },
 } as const satisfies RoutesOf<HeldOperations>;

@@ -195,9 +195,9 @@ export const SETTINGS = {
   },
   maxHeld: {
     name: 'HOOKWELL_MAX_HELD',
-    format: wholeNumber(0, 100_000),
-    default: 10_000,
-    description: 'Deliveries that one subscription holds while its key is expired, within 256 MiB.',
+    format: wholeNumber(0, 10_000_000),
+    default: 1_000_000,
+    description: 'Deliveries that one subscription holds while its key is expired, within 10 GiB.',
   },
   streamMaxBytes: {
     name: 'HOOKWELL_STREAM_MAX_BYTES',

@@ -11,7 +11,7 @@ const batchOf = (facts, atMs = START_MS) => candidatesOf({ id: newStem(atMs), fa
 const having = (...identities) => deliveryFact('ws_a', { identities });
 
 function ledger() {
-  const known = { heads: new Map(), markers: new Map() };
+  const known = { heads: new Map(), markers: new Map(), holding: new Set<string>() };
   const entries: any[] = [];
   function commit(candidates) {
     const admission = admit(candidates, known);
@@ -31,6 +31,15 @@ it('refuses a repeat at 6 days 23 hours and admits it after 7 days', () => {
     'admitted',
     'duplicate',
   ]);
+});
+
+it("holds what follows a held delivery of the same source, but not a repeat or another source's", () => {
+  const held = { ...having('id:2'), held: true };
+  const other = deliveryFact('ws_a', {
+    source: { connection_id: 'conn_b', subscription_id: 'wsub_b', routine_id: null },
+  });
+  const verdicts = ledger().commit(batchOf([having('id:1'), held, having('id:3'), having('id:1'), other]));
+  expect(verdicts).toEqual(['admitted', 'held', 'held', 'duplicate', 'admitted']);
 });
 
 it("writes both of a delivery's markers or neither", () => {

@@ -9,6 +9,7 @@ export const MARKER_LIFE_MS = 7 * DAY_MS;
 const MAX_ENTRY_BYTES = 1_000_000;
 
 const ADMITTED: Verdict = { outcome: 'admitted' };
+const HELD: Verdict = { outcome: 'held' };
 const SET_ASIDE: Verdict = { outcome: 'set_aside' };
 
 /** What is stored about the candidates' workspaces and marker keys. */
@@ -16,6 +17,8 @@ export interface Known {
   heads: ReadonlyMap<string, Head>;
   /** The evidence id of each marker. */
   markers: ReadonlyMap<string, string>;
+  /** The sources that hold deliveries. Their later ones must wait behind those. */
+  holding: ReadonlySet<string>;
 }
 
 export interface Admission {
@@ -61,10 +64,11 @@ function chainOnto(
   return { position, hash };
 }
 
-/** Decides in order, so that of two copies in one batch the first is admitted. */
+/** Decides in order, so that of two copies in one batch the first is admitted. The caller stores what is `held`. */
 export function admit(candidates: readonly (Candidate | undefined)[], known: Known): Admission {
   const admission: Admission = { verdicts: [], appended: new Set(), entries: [], heads: new Map(), markers: new Map() };
   const { appended, entries, heads, markers } = admission;
+  let { holding } = known;
 
   admission.verdicts = candidates.map((candidate) => {
     if (!candidate) return SET_ASIDE;
@@ -82,6 +86,11 @@ export function admit(candidates: readonly (Candidate | undefined)[], known: Kno
     }
     const repeat = repeatVerdict(candidate, originals);
     if (repeat) return repeat;
+    if (holding.size > 0 && holding.has(candidate.source)) return HELD;
+    if (candidate.held) {
+      holding = new Set(holding).add(candidate.source);
+      return HELD;
+    }
 
     const newHead = chainOnto(head, candidate, entries);
     if (!newHead) return SET_ASIDE;

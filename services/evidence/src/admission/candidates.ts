@@ -14,6 +14,10 @@ export interface Candidate {
   /** The first marker is a one-time token. */
   hasToken: boolean;
   keepBody: boolean;
+  /** A delivery's `sourceKey`, and empty for any other fact. */
+  source: string;
+  /** An expired key verified it. */
+  held: boolean;
   /** All of them are appended, or none. */
   events: UnchainedEvent[];
 }
@@ -55,9 +59,8 @@ function candidateOf(fact: Fact, evidenceId: EvidenceId, arrivedAtMs: number, ti
   if (events.length === 0 || !events.every((event) => isSound(fact.workspace_id, event))) return undefined;
   const isDelivery = fact.kind === 'delivery';
   const identities = identitiesOf(fact, events);
-  const markerKeys = identities.map((identity) =>
-    markerKey(fact.workspace_id, isDelivery ? sourceKey(fact.source) : '', identity),
-  );
+  const source = isDelivery ? sourceKey(fact.source) : '';
+  const markerKeys = identities.map((identity) => markerKey(fact.workspace_id, source, identity));
   return {
     workspaceId: fact.workspace_id,
     evidenceId,
@@ -65,6 +68,8 @@ function candidateOf(fact: Fact, evidenceId: EvidenceId, arrivedAtMs: number, ti
     markerKeys,
     hasToken: identities[0]!.startsWith(ONE_TIME_PREFIX),
     keepBody: isDelivery && fact.keep_body,
+    source,
+    held: isDelivery && fact.held === true,
     events,
   };
 }

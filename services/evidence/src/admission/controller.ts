@@ -2,17 +2,13 @@ import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { SetAsideMessage } from '#libs/api';
 import { Broker, OnQueue, OnRequest } from '#libs/jetstream';
-import { decodeFrame, type Fact, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
+import { decodeFrame, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Hold } from '../held/hold.js';
 import { Publishers } from '../publishing/publishers.js';
 import { LedgerWriter } from './ledger-writer.js';
 import { SetAside } from './set-aside.js';
 import { Tally } from './tally.js';
-
-function isHeld(fact: Fact | null): boolean {
-  return fact?.kind === 'delivery' && fact.held !== undefined;
-}
 
 @Controller()
 export class AdmissionController {
@@ -35,16 +31,16 @@ export class AdmissionController {
     const batches = [];
     for (const frame of frames) {
       const batch = decodeFrame(frame);
-      const held = batch?.facts.some(isHeld) ? await this.hold.takeFrom(batch) : undefined;
-      if (batch) batches.push({ frame, held, ...batch });
+      if (batch) batches.push({ frame, ...batch });
       else await this.setAside.keep(frame, []);
     }
     const startedAtMs = performance.now();
     const { verdicts, entries } = await this.writer.commit(batches);
     this.tally.count(entries, startedAtMs);
-    for (const { id, replyTo, facts, frame, held } of batches) {
+    for (const batch of batches) {
+      const { id, replyTo, facts, frame } = batch;
       const reply: Verdicts = { batch_id: id, verdicts: verdicts.splice(0, facts.length) };
-      for (const [index, verdict] of held ?? []) reply.verdicts[index] = verdict;
+      if (reply.verdicts.some(({ outcome }) => outcome === 'held')) await this.hold.keep(batch, reply.verdicts);
       const unsound = facts.filter((_, index) => reply.verdicts[index]!.outcome === 'set_aside');
       if (unsound.length > 0) await this.setAside.keep(frame, unsound);
       this.broker.publish(replyTo, JSON.stringify(reply));

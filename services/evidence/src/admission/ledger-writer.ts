@@ -10,6 +10,13 @@ interface Prepared {
   candidates: (Candidate | undefined)[];
 }
 
+/** What one commit is made of. */
+interface Work {
+  prepared: Prepared[];
+  workspaceIds: string[];
+  leavingHold?: true;
+}
+
 /** `flat` and `flatMap` cost several times as much for each item. */
 function joined<Item>(lists: readonly Item[][]): Item[] {
   const all: Item[] = [];
@@ -19,6 +26,11 @@ function joined<Item>(lists: readonly Item[][]): Item[] {
 
 function soundOf(prepared: readonly Prepared[]): Candidate[] {
   return joined(prepared.map((each) => each.candidates)).filter((candidate) => candidate !== undefined);
+}
+
+function prepare(batches: readonly FramedBatch[]): Work {
+  const prepared = batches.map((batch) => ({ batch, candidates: candidatesOf(batch) }));
+  return { prepared, workspaceIds: [...new Set(soundOf(prepared).map((candidate) => candidate.workspaceId))] };
 }
 
 /** The ledger's only writer. */
@@ -36,28 +48,29 @@ export class LedgerWriter {
    */
   async commit(batches: readonly FramedBatch[]): Promise<Admission> {
     await this.keys.current();
-    const prepared = batches.map((batch) => ({ batch, candidates: candidatesOf(batch) }));
-    const workspaceIds = [...new Set(soundOf(prepared).map((candidate) => candidate.workspaceId))];
+    const work = prepare(batches);
     return (
-      (await this.attempt(this.database, prepared, workspaceIds)) ??
-      this.database.transaction(async (sql) => {
-        await lockHeads(sql, workspaceIds);
-        const admission = await this.attempt(sql, prepared, workspaceIds);
-        if (!admission) throw new Error('a ledger head moved while it was locked');
-        return admission;
-      })
+      (await this.attempt(this.database, work)) ?? this.database.transaction((sql) => this.attemptLocked(sql, work))
     );
   }
 
-  private async attempt(
-    sql: Sql,
-    prepared: readonly Prepared[],
-    workspaceIds: string[],
-  ): Promise<Admission | undefined> {
+  /** Appends deliveries that are leaving a hold, in the transaction that takes them out of it. */
+  release(sql: Sql, batch: FramedBatch): Promise<Admission> {
+    return this.attemptLocked(sql, { ...prepare([batch]), leavingHold: true });
+  }
+
+  private async attemptLocked(sql: Sql, work: Work): Promise<Admission> {
+    await lockHeads(sql, work.workspaceIds);
+    const admission = await this.attempt(sql, work);
+    if (!admission) throw new Error('a ledger head moved while it was locked');
+    return admission;
+  }
+
+  private async attempt(sql: Sql, { prepared, workspaceIds, leavingHold }: Work): Promise<Admission | undefined> {
     const candidates = joined(prepared.map((each) => each.candidates));
     const known = await readKnown(sql, workspaceIds, joined(soundOf(prepared).map((each) => each.markerKeys)));
     if (known.heads.size < workspaceIds.length) return undefined;
-    const admission = admit(candidates, known);
+    const admission = admit(candidates, leavingHold ? { ...known, holding: new Set() } : known);
     if (admission.markers.size === 0) return admission;
     const sealed: SealedBatch[] = [];
     for (const each of prepared) {

@@ -25,21 +25,24 @@ export async function lockHeads(sql: Sql, workspaceIds: readonly string[]): Prom
   );
 }
 
-/** One statement, so that the markers are those of exactly these heads. */
+/** One statement, so that the markers and the holds are those of exactly these heads. */
 export async function readKnown(
   sql: Sql,
   workspaceIds: readonly string[],
   markerKeys: readonly string[],
 ): Promise<Known> {
-  const rows = await sql.query<{ key: string; position: number | null; value: string }>(
+  const rows = await sql.query<{ key: string; position: number | null; value: string | null }>(
     `SELECT workspace_id AS key, position, hash AS value FROM evidence.heads WHERE workspace_id = ANY (string_to_array($1, E'\\n'))
      UNION ALL
-     SELECT replace(key::text, '-', ''), NULL, evidence_id FROM evidence.markers WHERE key = ANY (string_to_array($2, E'\\n')::uuid[])`,
+     SELECT replace(key::text, '-', ''), NULL, evidence_id FROM evidence.markers WHERE key = ANY (string_to_array($2, E'\\n')::uuid[])
+     UNION ALL
+     SELECT connection_id || '/' || subscription_id, NULL, NULL FROM evidence.holds WHERE workspace_id = ANY (string_to_array($1, E'\\n'))`,
     [lines(workspaceIds), lines(markerKeys)],
   );
-  const known = { heads: new Map<string, Head>(), markers: new Map<string, string>() };
+  const known = { heads: new Map<string, Head>(), markers: new Map<string, string>(), holding: new Set<string>() };
   for (const { key, position, value } of rows) {
-    if (position === null) known.markers.set(key, value);
+    if (value === null) known.holding.add(key);
+    else if (position === null) known.markers.set(key, value);
     else known.heads.set(key, { position, hash: value });
   }
   return known;

@@ -1,92 +1,118 @@
 import { Injectable } from '@nestjs/common';
 import type { HeldDelivery } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import { type Batch, type DeliveryFact, encodeFrame, NO_BODY, type Verdict } from '#libs/messages';
+import { type Batch, type DeliveryFact, encodeFrame, type HoldPlace, NO_BODY, type Verdict } from '#libs/messages';
+import { timeOfStem } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { Database } from '#libs/postgres';
-import { isLive } from '../admission/admit.js';
+import { Database, type Sql } from '#libs/postgres';
 import { type Candidate, candidatesOf } from '../admission/candidates.js';
-import { readKnown } from '../admission/statements.js';
+import { Releaser } from './releaser.js';
+import { type HeldRow, lockHold, putHeld, readTwins, type SealedRow } from './statements.js';
 
-const MAX_HELD_BYTES = 256 * 2 ** 20;
+/** Retention never takes a held delivery, so this and `HOOKWELL_MAX_HELD` are what keep a hold from filling the disk. */
+const MAX_HELD_BYTES = 10 * 2 ** 30;
 
-const HELD: Verdict = { outcome: 'held' };
 const FULL: Verdict = { outcome: 'hold_full' };
 
-/** What a subscription holds. */
-interface Load {
-  count: number;
-  bytes: number;
+interface Arrival {
+  /** Its place in its batch. */
+  index: number;
+  fact: DeliveryFact;
+  body: Buffer;
+  candidate: Candidate;
 }
 
-/** Keeps the deliveries that an expired key verified, apart from the ledger, once each and within a bound. */
+/**
+ * Keeps deliveries apart from the ledger, once each: those that an expired key verified, within a bound, and the later
+ * ones of the same subscription, which wait behind them so that the order of arrival is kept.
+ */
 @Injectable()
 export class Hold {
   constructor(
     private readonly database: Database,
     private readonly bodies: Bodies,
+    private readonly releaser: Releaser,
     private readonly context: ServiceContext,
   ) {}
 
-  /** Takes them out of the batch, and gives their verdicts by place. One that is unsound gets none. */
-  async takeFrom(batch: Batch): Promise<Map<number, Verdict>> {
-    const verdicts = new Map<number, Verdict>();
-    const loads = new Map<string, Load>();
-    for (const [index, candidate] of candidatesOf(batch).entries()) {
+  /** Commits the deliveries whose verdict is `held`, and changes it to `hold_full` for those that find no room. */
+  async keep(batch: Batch, verdicts: Verdict[]): Promise<void> {
+    const bySource = new Map<string, Arrival[]>();
+    candidatesOf(batch).forEach((candidate, index) => {
       const fact = batch.facts[index];
-      if (fact?.kind !== 'delivery' || !fact.held) continue;
-      batch.facts[index] = null;
-      if (!candidate || !fact.source.subscription_id) continue;
-      const key = `${fact.source.connection_id}/${fact.source.subscription_id}`;
-      const load = loads.get(key) ?? (await this.loadOf(fact));
-      loads.set(key, load);
-      verdicts.set(index, await this.keep(batch, index, fact, candidate, load));
+      if (verdicts[index]!.outcome !== 'held' || !candidate || fact?.kind !== 'delivery') return;
+      const arrival = { index, fact, candidate, body: fact.keep_body ? batch.bodies[index]! : NO_BODY };
+      if (!bySource.get(candidate.source)?.push(arrival)) bySource.set(candidate.source, [arrival]);
+    });
+    for (const arrivals of bySource.values()) {
+      const refused = await this.database.transaction((sql) => this.store(sql, batch, arrivals));
+      for (const { index } of refused) verdicts[index] = FULL;
+      // What they wait for may have been released meanwhile.
+      if (arrivals.some(({ fact }) => !fact.held)) this.releaser.wakeup.call();
     }
-    return verdicts;
   }
 
-  private async loadOf({ workspace_id, source }: DeliveryFact): Promise<Load> {
-    const [load] = await this.database.query<Load>(
-      `SELECT count(*), coalesce(sum(bytes), 0) AS bytes FROM evidence.held
-       WHERE workspace_id = $1 AND connection_id = $2 AND subscription_id = $3`,
-      [workspace_id, source.connection_id, source.subscription_id],
-    );
-    return load!;
+  /** Stores one subscription's arrivals, and gives those that it has no room for. */
+  private async store(sql: Sql, batch: Batch, arrivals: Arrival[]): Promise<Arrival[]> {
+    const { workspace_id, source } = arrivals[0]!.fact;
+    const place = { workspace_id, ...source } as HoldPlace;
+    const state = await lockHold(sql, place);
+    const byMarker = new Map<string | null, HeldRow>();
+    const remember = (row: HeldRow): unknown => byMarker.set(row.first_marker, row).set(row.second_marker, row);
+    const markerKeys = arrivals.flatMap(({ candidate }) => candidate.markerKeys);
+    (await readTwins(sql, markerKeys)).forEach(remember);
+
+    const rows = new Map<string, SealedRow>();
+    const refused: Arrival[] = [];
+    for (const arrival of arrivals) {
+      const { fact, body, candidate } = arrival;
+      const twin = candidate.markerKeys.map((key) => byMarker.get(key)).find(Boolean);
+      // A retry under a valid key takes the place of its held original, so that a discard cannot erase it.
+      if (twin && (twin.waiting || fact.held)) continue;
+      if (twin) {
+        state.count--;
+        state.bytes -= twin.bytes;
+      } else if (fact.held) {
+        if (state.count >= this.context.settings.maxHeld || state.bytes + body.length > MAX_HELD_BYTES) {
+          refused.push(arrival);
+          continue;
+        }
+        state.count++;
+        state.bytes += body.length;
+      }
+      const row = await this.seal(batch, arrival, twin?.held_id ?? candidate.evidenceId.replace('evd_', 'hld_'));
+      rows.set(row.held_id, row);
+      remember(row);
+    }
+    if (rows.size > 0) await putHeld(sql, place, [...rows.values()], state);
+    return refused;
   }
 
-  private async keep(
-    batch: Batch,
-    index: number,
-    fact: DeliveryFact,
-    candidate: Candidate,
-    load: Load,
-  ): Promise<Verdict> {
-    const { evidenceId, markerKeys, arrivedAtMs } = candidate;
-    const body = fact.keep_body ? batch.bodies[index]! : NO_BODY;
-    if (load.count >= this.context.settings.maxHeld || load.bytes + body.length > MAX_HELD_BYTES) return FULL;
-    const { markers } = await readKnown(this.database, [], markerKeys);
-    if ([...markers.values()].some((original) => isLive(original, arrivedAtMs))) return HELD;
-
-    const held_id = evidenceId.replace('evd_', 'hld_');
-    // With an identity of its own, it is admitted once even if a release is cut short and made again.
-    const identities = fact.identities.length > 0 ? fact.identities : [held_id];
-    const frame = encodeFrame(
-      batch.id,
-      batch.replyTo,
-      [JSON.stringify({ ...fact, identities, held: undefined })],
-      [body],
-    );
-    const { keyId, parts } = await this.bodies.sealBytes(held_id, frame);
-    const { workspace_id, source, delivery_id, event_type, key_version, body_bytes } = fact;
-    const occurred_at = new Date(arrivedAtMs).toISOString();
-    const summary: HeldDelivery = { held_id, occurred_at, delivery_id, event_type, key_version, body_bytes };
-    const place = [held_id, workspace_id, source.connection_id, source.subscription_id];
-    const inserted = await this.database.query(
-      'INSERT INTO evidence.held VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING 1',
-      [...place, markerKeys[0], markerKeys[1], JSON.stringify(summary), body.length, keyId, Buffer.concat(parts)],
-    );
-    load.count += inserted.length;
-    load.bytes += inserted.length * body.length;
-    return HELD;
+  private async seal(batch: Batch, { fact, body, candidate }: Arrival, held_id: string): Promise<SealedRow> {
+    // One without an identity keeps the marker that it has now, so it is admitted once even if its batch comes again.
+    const identities = fact.identities.length > 0 ? fact.identities : [candidate.evidenceId];
+    const text = JSON.stringify({ ...fact, identities, held: undefined });
+    const { keyId, parts } = await this.bodies.sealBytes(held_id, encodeFrame(batch.id, batch.replyTo, [text], [body]));
+    const { delivery_id, event_type, key_version, body_bytes } = fact;
+    const occurred_at = new Date(timeOfStem(held_id.slice('hld_'.length))).toISOString();
+    const summary: Omit<HeldDelivery, 'waiting'> = {
+      held_id,
+      occurred_at,
+      delivery_id,
+      event_type,
+      key_version,
+      body_bytes,
+    };
+    const [first_marker = '', second_marker = null] = candidate.markerKeys;
+    return {
+      held_id,
+      waiting: !fact.held,
+      bytes: body.length,
+      first_marker,
+      second_marker,
+      summary: JSON.stringify(summary),
+      key_id: keyId,
+      parts,
+    };
   }
 }

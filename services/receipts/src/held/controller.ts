@@ -1,9 +1,16 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer, HeldCount, HeldDelivery, HeldResult, InSubscription } from '#libs/api';
+import {
+  type Answer,
+  type HeldCount,
+  type HeldDelivery,
+  type HeldResult,
+  type InSubscription,
+  keyExpiryMs,
+} from '#libs/api';
 import { HeldSelection, PageQuery } from '#libs/api/documents';
 import { subscriptionKey } from '#libs/config';
 import { JetStreamClient } from '#libs/jetstream';
-import { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldRange, type HeldStep } from '#libs/messages';
+import { HELD_COUNT, HELD_LIST, HELD_SETTLE, type HeldDecision, type HeldRange, type HeldStep } from '#libs/messages';
 import { HELD_ID, refuse, stemFloor } from '#libs/model';
 import {
   Document,
@@ -17,8 +24,6 @@ import {
   Refused,
   Who,
 } from '#libs/rest';
-
-const STEP_DELIVERIES = 200;
 
 function idAt(ms: number): string {
   return `hld_${stemFloor(ms)}`;
@@ -41,7 +46,7 @@ export class HeldController {
     @Filters(PageQuery) query: PageQuery,
   ): Promise<Answer<'listHeld'>> {
     const { limit, below, beforeMs = Infinity, sinceMs = 0 } = orRefuse(pageRange(query, HELD_ID));
-    await this.assertKnown(who, at);
+    await this.countAt(who, at);
     const [belowId] = [idAt(beforeMs), ...(below ? [below.id] : [])].sort();
     const range: HeldRange = { ...at, from: idAt(sinceMs), below: belowId!, limit: limit + 1 };
     const listed = await this.evidence.ask<HeldDelivery[]>(HELD_LIST, range);
@@ -56,42 +61,45 @@ export class HeldController {
     @Document(HeldSelection) { held_ids }: HeldSelection,
   ): Promise<HeldResult> {
     const subscription = who.workspace.subscriptions.get(subscriptionKey(at.connection_id, at.subscription_id));
-    if (found(subscription, 'webhook subscription').current_key.not_after_ms <= Date.now()) {
-      throw new Refused(refuse('conflict', "the subscription's key is still expired; rotate it first"));
+    const connection = who.workspace.connections.get(at.connection_id);
+    if (subscription && connection && keyExpiryMs(connection, subscription.current_key.not_after_ms) <= Date.now()) {
+      const detail =
+        "the subscription's key is still expired; first rotate it, or set the source's key_policy to renew";
+      throw new Refused(refuse('conflict', detail));
     }
-    return this.settle({ ...at, action: 'release', held_ids, actor: who.actor });
+    return this.settle(who, at, { action: 'release', held_ids, actor: who.actor });
   }
 
   @Operation('discardHeld')
-  async discard(
+  discard(
     @Who() who: Member,
     @Param() at: InSubscription,
     @Document(HeldSelection) { held_ids }: HeldSelection,
   ): Promise<HeldResult> {
-    await this.assertKnown(who, at);
-    return this.settle({ ...at, action: 'discard', held_ids, actor: who.actor });
+    return this.settle(who, at, { action: 'discard', held_ids, actor: who.actor });
   }
 
-  /** What a deleted subscription held can still be listed and discarded. */
-  private async assertKnown(who: Member, at: InSubscription): Promise<void> {
+  /** How many it holds. A deleted subscription is found for as long as it holds any. */
+  private async countAt(who: Member, at: InSubscription): Promise<number> {
     const key = subscriptionKey(at.connection_id, at.subscription_id);
-    if (who.workspace.subscriptions.has(key)) return;
     const { held } = await this.count(who);
-    found(
-      held.find((each) => subscriptionKey(each.connection_id, each.subscription_id) === key),
-      'webhook subscription',
-    );
+    const hold = held.find((each) => subscriptionKey(each.connection_id, each.subscription_id) === key);
+    found(hold ?? who.workspace.subscriptions.get(key), 'webhook subscription');
+    return hold?.count ?? 0;
   }
 
-  /** Leaves what arrives meanwhile, so that it ends. */
-  private async settle(asked: Omit<HeldStep, 'from' | 'below' | 'limit'>): Promise<HeldResult> {
-    const step: HeldStep = { ...asked, from: idAt(0), below: idAt(Date.now() + 1), limit: STEP_DELIVERIES };
+  /** Stops after as many as were held at its start, so that it ends while deliveries keep arriving. */
+  private async settle(who: Member, at: InSubscription, decision: HeldDecision): Promise<HeldResult> {
+    const take = (step: HeldStep): Promise<HeldResult> => this.evidence.ask<HeldResult>(HELD_SETTLE, step);
+    const held = await this.countAt(who, at);
     const total = { count: 0, repeats: 0 };
-    for (;;) {
-      const { count, repeats } = await this.evidence.ask<HeldResult>(HELD_SETTLE, step);
-      if (count === 0) return total;
+    while (total.count < held) {
+      const { count, repeats } = await take({ ...at, ...decision });
+      if (count === 0) break;
       total.count += count;
       total.repeats += repeats;
     }
+    await take({ ...at, action: 'resume' });
+    return total;
   }
 }
