@@ -82,6 +82,12 @@ export default {
       { path: '^(libs|services)/', pathNot: SPEC },
       { path: '^(test|bench|scripts)/' },
     ),
+    rule(
+      'no-cycles',
+      'Files that import each other, even only for types, cannot be read or changed one at a time.',
+      {},
+      { circular: true, viaOnly: { pathNot: '^services/dispatch/src/queue/unpack\\.ts$' } },
+    ),
     rule('imports-resolve', 'An import that is not followed escapes these rules.', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -1,5 +1,6 @@
 export { diskSpace, hasRoom, serverDisks } from './disk.js';
 export { createLogger, type Logger } from './logger.js';
+export { bootstrap, runUntilStopped } from './process.js';
 export { databaseRoles, SHARE_BODY_KEYS } from './accounts/database-roles.js';
 export { formatNatsUser, inboxPrefixOf, natsLogin, type NatsUser, natsUsers } from './accounts/nats-users.js';
 export { passwordFor, type Service, SERVICE_ACCOUNTS, SERVICES, withLogin } from './accounts/services.js';
@@ -37,4 +38,5 @@ export {
 } from './settings/settings.js';
 export { type Setting, SETTINGS } from './settings/table.js';
 export { Lifetime } from './tasks/lifetime.js';
+export { stopSignal, whenAborted } from './tasks/stop-signal.js';
 export { pause, Wakeup, within } from './tasks/waiting.js';

@@ -1,16 +1,13 @@
 import type { Command } from 'commander';
-import { createLogger, listenerUrl, readSettings } from '#libs/runtime';
-import { stopSignal, whenAborted } from '../shared/stop-signal.js';
+import { listenerUrl, runUntilStopped } from '#libs/runtime';
 
 async function relay(): Promise<void> {
-  const settings = readSettings();
   const { runRelay } = await import('#services/relay');
-  const logger = await createLogger(settings.logLevel);
-  const stop = stopSignal();
-  const running = await runRelay(settings, logger);
-  logger.info(`the relay listens at ${listenerUrl(settings.host, settings.relayPort)}`);
-  await whenAborted(stop);
-  await running.stop();
+  await runUntilStopped(async (settings, logger) => {
+    const running = await runRelay(settings, logger);
+    logger.info(`the relay listens at ${listenerUrl(settings.host, settings.relayPort)}`);
+    return running;
+  });
 }
 
 export function define(command: Command): void {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { readSettings } from '#libs/runtime';
+import { readSettings, stopSignal } from '#libs/runtime';
 import {
   assertPrivateDatabase,
   digestOf,
@@ -14,7 +14,6 @@ import {
 import { lockFolder, readIfPresent, runPostgresTool, writePrivateFile } from '../servers/index.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandName, note, print, safe } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 import { copyKeptKeys } from '../sources/kept-keys.js';
 
 async function checkedManifest(folder: string): Promise<Manifest> {

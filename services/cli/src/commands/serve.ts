@@ -1,12 +1,9 @@
 import { Argument, type Command } from 'commander';
-import { createLogger, readSettings } from '#libs/runtime';
+import { runUntilStopped, type Service } from '#libs/runtime';
 import { describeFailure, EXIT, reportFailure } from '../shared/failure.js';
-import { stopSignal, whenAborted } from '../shared/stop-signal.js';
 import { tuneHeapForLoad } from '../up/heap.js';
 import { answerSupervisor } from '../up/monitoring.js';
 import type { StartReport } from '../up/service-process.js';
-
-const STOP_TIMEOUT_MS = 20_000;
 
 const SERVICES = {
   ingest: () => import('#services/ingest'),
@@ -14,33 +11,26 @@ const SERVICES = {
   dispatch: () => import('#services/dispatch'),
   subscriptions: () => import('#services/subscriptions'),
   receipts: () => import('#services/receipts'),
-};
-
-export type ServiceName = keyof typeof SERVICES;
+} satisfies Record<Service, unknown>;
 
 /** Tells `up`, if that is who started this process. */
 function report(message: StartReport): Promise<unknown> {
   return new Promise((sent) => (process.send ? process.send(message, sent) : sent(undefined)));
 }
 
-async function serve(names: ServiceName[]): Promise<void> {
-  const settings = readSettings();
-  const { runServices } = await import('#libs/nest');
-  const logger = await createLogger(settings.logLevel);
-  const definitions = await Promise.all([...new Set(names)].map(async (name) => (await SERVICES[name]()).service));
-  const running = await runServices(definitions, settings, logger);
-  tuneHeapForLoad();
-
-  // Until here a signal ends the process at once, as it has accepted nothing.
-  const stop = stopSignal();
-  answerSupervisor(running);
-  await report({ started: true });
-  await whenAborted(stop);
-  setTimeout(() => {
-    logger.error('gave up waiting for work in progress');
-    process.exit(EXIT.failed);
-  }, STOP_TIMEOUT_MS);
-  await running.stop();
+function serve(names: Service[]): Promise<void> {
+  return runUntilStopped(
+    async (settings, logger) => {
+      const { runServices } = await import('#libs/nest');
+      const definitions = await Promise.all([...new Set(names)].map(async (name) => (await SERVICES[name]()).service));
+      return runServices(definitions, settings, logger);
+    },
+    (running) => {
+      tuneHeapForLoad();
+      answerSupervisor(running);
+      return report({ started: true });
+    },
+  );
 }
 
 export function define(command: Command): void {
@@ -49,7 +39,7 @@ export function define(command: Command): void {
       'Run the named services in one process, on the servers in HOOKWELL_DATABASE_URL and HOOKWELL_NATS_URL.',
     )
     .addArgument(new Argument('<service...>').choices(Object.keys(SERVICES)))
-    .action(async (names: ServiceName[]) => {
+    .action(async (names: Service[]) => {
       // The channel to a supervisor closes when it ends, even by kill -9.
       const stopAsOrphan = (): boolean => process.kill(process.pid, 'SIGTERM');
       if (process.connected) process.once('disconnect', stopAsOrphan);

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { Receipt } from '#libs/model';
+import { stopSignal } from '#libs/runtime';
 import { fateOf } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { followReceipts } from '../receipts/follow.js';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { note, print, safe } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 import { workspaceOption } from '../shared/target.js';
 import { limitOption } from '../shared/values.js';
 import type { Options } from '../shared/verbs.js';

@@ -1,13 +1,12 @@
 import type { InSubscription } from '#libs/api';
 import { MINUTE_MS, type Secret } from '#libs/model';
-import { pause } from '#libs/runtime';
+import { pause, stopSignal } from '#libs/runtime';
 import { generateKek, Keyring } from '#libs/secrets/keyring';
 import type { Profile } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { secretFromStdin } from '../shared/input.js';
 import { note } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 
 const WAIT_MINUTES = 15;
 const POLL_MS = 250;

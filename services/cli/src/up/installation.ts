@@ -11,6 +11,7 @@ import {
   serviceUrls,
   type Settings,
   settingsFor,
+  stopSignal,
 } from '#libs/runtime';
 import {
   type Child,
@@ -22,7 +23,6 @@ import {
   supervise,
 } from '../servers/index.js';
 import { note } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 import { brokerUsers, ensureSeed, makeDatabaseRoles } from './accounts.js';
 import { ProcessMonitor } from './monitoring.js';
 import { type Credentials, environmentOf, PROCESSES } from './processes.js';

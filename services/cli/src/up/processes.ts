@@ -1,6 +1,5 @@
 import { devNull } from 'node:os';
 import { ownEnvironment, type ServerUrls, type Service, SERVICES, type Settings, SETTINGS } from '#libs/runtime';
-import type { ServiceName } from '../commands/serve.js';
 
 export interface Credentials {
   /** For `local.json`. */
@@ -13,7 +12,7 @@ export interface Credentials {
 
 export interface ProcessPlan {
   name: string;
-  services: ServiceName[];
+  services: Service[];
   ports: Exclude<Extract<keyof Settings, `${string}Port`>, 'metricsPort'>[];
   /** Beside its own services' URLs. It is given no others. */
   credentials: ('operatorToken' | 'kekPrivateFile' | 'ledgerKeyFile')[];
@@ -47,7 +46,7 @@ export function environmentOf(plan: ProcessPlan, credentials: Credentials): Node
     delete env[`${SETTINGS[key].name}_FILE`];
   }
   for (const service of SERVICES) {
-    const isHere = plan.services.some((name) => name === service);
+    const isHere = plan.services.includes(service);
     Object.assign(env, ownEnvironment(service, isHere ? credentials.urlsOf(service) : {}));
   }
   // Whoever holds it can be sent bodies.

@@ -1,0 +1,4 @@
+import { bootstrap } from '#libs/runtime';
+import { runRelay } from './index.js';
+
+await bootstrap(runRelay);
