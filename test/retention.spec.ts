@@ -44,13 +44,13 @@ describe('retention', () => {
     const first = await source.deliver();
     await left('subscriptions.outbox', 0);
     await verifyLedger({ api: new ApiClient({ ...workspace.api.options, workspaceId: 'ws_default' }) });
-    clock.advance(7 * DAY_MS - HOUR_MS);
+    await clock.run(stack, 7 * DAY_MS - HOUR_MS);
     await source.deliver();
     await stack.sql("INSERT INTO evidence.markers VALUES (gen_random_uuid(), 'evd_0')");
     await left("evidence.markers WHERE evidence_id = 'evd_0'", 0);
     await post(first);
     await workspace.refusal('duplicate');
-    clock.advance(8 * HOUR_MS);
+    await clock.run(stack, 8 * HOUR_MS);
     await left('evidence.markers', 2);
     await post(first);
     expect(await workspace.receipts(3)).toMatchObject([{ result: 'started' }, {}, {}]);
@@ -60,7 +60,7 @@ describe('retention', () => {
     await verifyLedger(workspace);
     await stack.stop('control');
     await source.deliver();
-    clock.advance(24 * DAY_MS);
+    await clock.run(stack, 24 * DAY_MS);
     await eventually(() => expect(stack.logs.join()).toMatch(/bodies.*until the receipts service says how far/));
     expect(await count('evidence.bodies')).toBe(4);
     expect(await count('evidence.cuts')).toBe(0);
@@ -75,7 +75,7 @@ describe('retention', () => {
     await source.deliver();
     await verifyLedger(workspace);
     await stack.sql("INSERT INTO evidence.set_aside VALUES ('x', now(), 'key_0', '')");
-    clock.advance(8 * DAY_MS);
+    await clock.run(stack, 8 * DAY_MS);
     await workspace.receipts(1);
     await left('evidence.bodies', 1);
     await left('evidence.set_aside', 0);
@@ -108,7 +108,7 @@ describe('retention', () => {
     await verifyLedger(workspace);
     const bodies = await count('evidence.bodies');
     await stack.sql("UPDATE evidence.segments SET appended_at = appended_at - interval '32 days'");
-    clock.advance(32 * DAY_MS);
+    await clock.run(stack, 32 * DAY_MS);
     await left('evidence.segments', 1);
     await left('receipts.receipts', 0);
     expect(await count('evidence.bodies')).toBeGreaterThanOrEqual(bodies - 1);
@@ -138,11 +138,11 @@ describe('retention', () => {
     const { run_id, lease } = (await own.api.call('claimRuns', { body: { max: 1, wait_s: 20 } })).runs[0]!;
     await own.api.call('reportOutcome', { run_id, body: { lease, status: 'succeeded' } });
     await own.receipts(1, { run_status: 'succeeded' });
-    clock.advance(7 * DAY_MS + MINUTE_MS);
+    await clock.run(stack, 7 * DAY_MS + MINUTE_MS);
     const [waiting] = await own.receipts(1);
     expect(waiting).toMatchObject({ run_status: 'queued' });
 
-    clock.advance(25 * DAY_MS);
+    await clock.run(stack, 25 * DAY_MS);
     await left('evidence.bodies', 0);
     expect(await count('dispatch.queue')).toBe(0);
     await left('dispatch.runs', 1);
@@ -155,7 +155,7 @@ describe('retention', () => {
     await rebuild();
     expect(await own.allReceipts()).toMatchObject([expired]);
 
-    clock.advance(6 * DAY_MS);
+    await clock.run(stack, 6 * DAY_MS);
     for (const table of ['dispatch.runs', 'receipts.receipts']) await left(table, 0);
   });
 });

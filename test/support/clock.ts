@@ -17,7 +17,8 @@ export function useClock() {
       await client.connect();
       // The services wait for these rows, and so see both changes at once.
       await client.query('BEGIN');
-      for (const schema of ['evidence', 'dispatch', 'receipts']) {
+      const tables = await client.query("SELECT schemaname AS schema FROM pg_tables WHERE tablename = 'uptime'");
+      for (const { schema } of tables.rows) {
         const { spans } = (await client.query(`SELECT spans FROM ${schema}.uptime FOR UPDATE`)).rows[0];
         const now = Date.now();
         const longer = JSON.stringify([...spans, [Math.max(spans.at(-1)?.[1] ?? 0, now), now + ms]]);

@@ -2,6 +2,7 @@ import { DAY_MS } from '#libs/model';
 import type { ServiceContext } from '#libs/nest';
 import { pause, type Settings } from '#libs/runtime';
 import type { Sql } from './database.js';
+import { Uptime } from './uptime.js';
 
 const LOOK_EVERY_MS = 2000;
 
@@ -23,14 +24,16 @@ export function cutoffMs({ retentionDays }: Settings, nowMs: number): number {
 export function sweepEvery(
   everyMs: number,
   what: string,
-  { lifetime }: ServiceContext,
+  owner: Uptime | ServiceContext,
   round: (nowMs: number) => AsyncIterable<void>,
 ): void {
   let sweptAtMs = -Infinity;
+  const { lifetime } = owner instanceof Uptime ? owner.context : owner;
   lifetime.loop(`removing old ${what}`, async (signal) => {
     await pause(LOOK_EVERY_MS, signal);
     const nowMs = Date.now();
     if (signal.aborted || Math.abs(nowMs - sweptAtMs) < everyMs) return;
+    if (owner instanceof Uptime) await owner.sync();
     let stepAtMs = performance.now();
     for await (const _ of round(nowMs)) {
       await pause(REST_FACTOR * (performance.now() - stepAtMs), signal);

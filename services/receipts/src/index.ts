@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Snapshot } from '#libs/config';
 import { Follower, Projection } from '#libs/ledger';
 import type { ServiceDefinition } from '#libs/nest';
-import { databaseProvider } from '#libs/postgres';
+import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { HeldController } from './held/controller.js';
 import { LedgerController } from './ledger/controller.js';
@@ -31,6 +31,7 @@ import { schema } from './schema.js';
   ],
   providers: [
     databaseProvider(schema),
+    uptimeProvider(schema),
     { provide: Projection, useClass: ReceiptsProjection },
     ReceiptRetention,
     Snapshot,

@@ -3,7 +3,7 @@ import type { Answer } from '#libs/api';
 import { CountsQuery } from '#libs/api/documents';
 import { HOUR_MS } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { Database } from '#libs/postgres';
+import { Database, Uptime } from '#libs/postgres';
 import { Filters, type Member, Operation, Who } from '#libs/rest';
 import { pause } from '#libs/runtime';
 import { forgetOldCounts, readCounts } from './counts.js';
@@ -12,10 +12,11 @@ import { forgetOldCounts, readCounts } from './counts.js';
 export class OverviewController {
   constructor(
     private readonly database: Database,
+    uptime: Uptime,
     context: ServiceContext,
   ) {
     context.lifetime.loop('removing old counts', async (signal) => {
-      await forgetOldCounts(database, Date.now());
+      await forgetOldCounts(database, uptime);
       await pause(HOUR_MS, signal);
     });
   }

@@ -3,7 +3,7 @@ import type { CountedPeriod } from '#libs/api/documents';
 import type { LedgerEntry } from '#libs/ledger';
 import type { WorkspaceRefusalCount } from '#libs/messages';
 import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/model';
-import type { Sql } from '#libs/postgres';
+import type { Sql, Uptime } from '#libs/postgres';
 
 const SHAPES: Record<CountedPeriod, { stepMs: number; steps: number }> = {
   '1h': { stepMs: MINUTE_MS, steps: 60 },
@@ -74,10 +74,10 @@ export async function countRefusals(sql: Sql, counts: readonly WorkspaceRefusalC
   );
 }
 
-export async function forgetOldCounts(sql: Sql, nowMs: number): Promise<void> {
+export async function forgetOldCounts(sql: Sql, uptime: Uptime): Promise<void> {
   await sql.query(
     `WITH refused AS (DELETE FROM receipts.refused_counts WHERE minute < $1) DELETE FROM receipts.counts WHERE minute < $1`,
-    [minuteOf(nowMs - KEPT_MS)],
+    [minuteOf(uptime.agoMs(KEPT_MS))],
   );
 }
 

@@ -1,6 +1,5 @@
 import { DAY_MS, type Evidence, type Receipt, stemFloor } from '#libs/model';
-import { cutoffMs, EXPIRED_RUN_GRACE_MS } from '#libs/postgres';
-import type { Settings } from '#libs/runtime';
+import { EXPIRED_RUN_GRACE_MS, type Uptime } from '#libs/postgres';
 
 const URL_LIFE_MS = 7 * DAY_MS;
 
@@ -17,12 +16,12 @@ export function lifeOf({ run_status, reason }: Receipt, evidence: Evidence): Lif
 }
 
 /** For each retention class, the id below which receipts have expired. */
-export function expiryIds(settings: Settings, nowMs: number): Record<Life, string> {
-  const usualMs = cutoffMs(settings, nowMs);
+export function expiryIds(uptime: Uptime): Record<Life, string> {
+  const usualMs = uptime.cutoffMs();
   const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
   return {
     usual: idAt(usualMs),
-    url: idAt(Math.max(usualMs, nowMs - URL_LIFE_MS)),
-    overdue: idAt(usualMs - EXPIRED_RUN_GRACE_MS),
+    url: idAt(Math.max(usualMs, uptime.agoMs(URL_LIFE_MS))),
+    overdue: idAt(uptime.cutoffMs(EXPIRED_RUN_GRACE_MS)),
   };
 }

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { deletedRoutineOf, type LedgerEntry, Projection, receiptsOf } from '#libs/ledger';
 import type { Evidence, Receipt } from '#libs/model';
-import { ServiceContext } from '#libs/nest';
-import { lines, type Sql } from '#libs/postgres';
+import { lines, type Sql, Uptime } from '#libs/postgres';
 import { countEntries } from '../overview/counts.js';
 import { updateHealth } from '../overview/routine-health.js';
 import { Facets } from './facets.js';
@@ -83,7 +82,7 @@ export class ReceiptsProjection extends Projection {
 
   constructor(
     private readonly sweeper: Sweeper,
-    private readonly context: ServiceContext,
+    private readonly uptime: Uptime,
   ) {
     super();
   }
@@ -91,7 +90,7 @@ export class ReceiptsProjection extends Projection {
   async apply(sql: Sql, entries: readonly LedgerEntry[]): Promise<void> {
     const deleted = entries.flatMap(({ event }) => deletedRoutineOf(event) ?? []);
     if (deleted.length > 0) await this.sweeper.mark(sql, deleted);
-    const expiry = expiryIds(this.context.settings, Date.now());
+    const expiry = expiryIds(this.uptime);
     const isExpired = ({ receipt, life }: Revision): boolean => receipt.receipt_id < expiry[life];
     const revisions = latestRevisions(entries);
     const live = revisions.filter((revision) => !isExpired(revision));

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MINUTE_MS } from '#libs/model';
-import { ServiceContext } from '#libs/nest';
-import { cutoffMs, Database, inSteps, sweepEvery } from '#libs/postgres';
+import { Database, inSteps, sweepEvery, Uptime } from '#libs/postgres';
 import { ID_IN_FACET } from './facets.js';
 import { expiryIds } from './lives.js';
 
@@ -20,14 +19,11 @@ const ERASE = `
 
 @Injectable()
 export class ReceiptRetention {
-  constructor(database: Database, context: ServiceContext) {
-    sweepEvery(MINUTE_MS, 'receipts', context, async function* (nowMs) {
-      const { settings } = context;
-      const due = await database.query<{ facet_id: string; expiry_id: string }>(DUE_FACETS, [
-        expiryIds(settings, nowMs),
-      ]);
+  constructor(database: Database, uptime: Uptime) {
+    sweepEvery(MINUTE_MS, 'receipts', uptime, async function* () {
+      const due = await database.query<{ facet_id: string; expiry_id: string }>(DUE_FACETS, [expiryIds(uptime)]);
       for (const { facet_id, expiry_id } of due) yield* inSteps(database, ERASE, [facet_id, expiry_id]);
-      await database.query('DELETE FROM receipts.refusals WHERE last_at < $1', [new Date(cutoffMs(settings, nowMs))]);
+      await database.query('DELETE FROM receipts.refusals WHERE last_at < $1', [new Date(uptime.cutoffMs())]);
     });
   }
 }
