@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { verify } from '@octokit/webhooks-methods';
@@ -63,6 +64,17 @@ describe('work', () => {
     expect(seen).toContain(`HOOKWELL_RUN_ID=${run!.run_id}`);
     expect(seen).not.toContain(token);
     expect(await worker.interrupt()).toMatchObject({ code: 0, stdout: 'checked $(id)\n' });
+  });
+
+  it("pipes the event's own bytes with --input body", async () => {
+    const { routine_id, send, runs } = await webhookRoutine();
+    const script = 'echo "$HOOKWELL_EVENT_TYPE $HOOKWELL_CONTENT_TYPE"; cat';
+    const worker = sandbox.start(['work', '--routine', routine_id, '--input', 'body', '--', 'sh', '-c', script]);
+    await send();
+    await runs(1, 'succeeded');
+    expect((await worker.interrupt()).stdout).toBe(
+      'deployment.completed application/json\n{"type":"deployment.completed","data":{"environment":"production"}}',
+    );
   });
 
   it('fails a run by its exit status, and stops a command and its children at the time-out', async () => {
@@ -134,6 +146,37 @@ it('listen works straight after add, signs afresh, and waits for a local server 
   await second.printed('HTTP 204');
   expect(target.hits[1]!.url).toBe('/hook?shop=7');
   expect((await second.interrupt()).stderr).not.toContain('Made');
+});
+
+it('listen gives each machine its own queue and the request that a target gets, and stays out of the file', async () => {
+  const [direct, here, there] = [await newTarget(), await newTarget(), await newTarget()];
+  const { connection_id, subscription_id } = await sandbox.json(['add', 'stripe'], {
+    env: { HOOKWELL_SECRET: 'whsec_a' },
+  });
+  const trigger = { type: 'subscription', connection_id, subscription_id } as const;
+  await webhookRoutine({ trigger, target: { type: 'http', url: direct.url } });
+  const owner = { type: 'channel', id: `listen:${hostname()}:${connection_id}/${subscription_id}` };
+  const ofVersion01 = await webhookRoutine({ trigger, owner, target: { type: 'pull' } });
+  const listen = ({ url }: { url: string }, env = {}) =>
+    sandbox.start(['listen', 'stripe', '--forward', url], { env }).printed('Forwarding');
+  const { url: HOOKWELL_URL, token: HOOKWELL_TOKEN } = api.options;
+  const listeners = [
+    await listen(here),
+    await listen(there, { HOOKWELL_URL, HOOKWELL_TOKEN, HOOKWELL_DATA_DIR: join(sandbox.dir, 'another machine') }),
+  ];
+  await sandbox.json(['send', 'stripe']);
+  const [[expected], ...forwarded] = await Promise.all([direct.got(1), here.got(1), there.got(1)]);
+  const names = Object.keys(expected!.headers).filter((name) => name !== 'webhook-signature');
+  for (const [hit] of forwarded) {
+    expect(Object.keys(hit!.headers).sort()).toEqual(names.sort());
+    expect([hit!.body, hit!.headers['user-agent']]).toEqual([expected!.body, 'Hookwell']);
+  }
+  await ofVersion01.runs(1, 'succeeded');
+  await Promise.all(listeners.map((each) => each.interrupt()));
+
+  const { stdout: file } = await sandbox.run(['export']);
+  expect(file).not.toMatch(/listen/i);
+  expect((await sandbox.json(['apply', '-', '--prune', '--dry-run'], { input: file })).changes).toEqual([]);
 });
 
 it('loses no run and no worker when the data plane is killed in mid-attempt', async () => {

@@ -12,6 +12,7 @@ import { newWorkspace, post } from './workspace.js';
 export const ALLOW_LOOPBACK = { HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32' };
 
 export interface Hit {
+  method: string;
   url: string;
   headers: IncomingHttpHeaders;
   body: Buffer;
@@ -32,7 +33,14 @@ export function useTargets() {
     async function serve(request: IncomingMessage, response: ServerResponse) {
       const body = Buffer.concat(await request.toArray().catch(() => []));
       const json = /^[[{]/.test(body.toString()) ? JSON.parse(body.toString()) : undefined;
-      const hit = { url: request.url!, headers: request.headers, body, json, atMs: performance.now() };
+      const hit = {
+        method: request.method!,
+        url: request.url!,
+        headers: request.headers,
+        body,
+        json,
+        atMs: performance.now(),
+      };
       target.hits.push(hit);
       const status = await target.respond(hit, response);
       if (status) response.writeHead(status).end();

@@ -1,4 +1,5 @@
 import type { Profile } from '#libs/vendors';
+import { formatTimestamp } from './freshness.js';
 import { withQuery } from './query.js';
 import { sign, type Signed, type SigningKey } from './sign.js';
 
@@ -35,7 +36,11 @@ export function forward(run: Forwarded, signer?: { profile: Profile; secrets: re
   const { body, headers } = run;
   const url = withQuery(run.url, run.query);
   const own = { 'Hookwell-Run-Id': run.runId, 'Hookwell-Attempt': String(run.attempt) };
-  if (!signer) return { url, body, headers: merged(headers, own) };
+  if (!signer) {
+    // A handler drops repeats by this id, so it comes even without the signature that it belongs to.
+    const stamp = { 'webhook-id': run.runId, 'webhook-timestamp': formatTimestamp('s', Date.now()) };
+    return { url, body, headers: merged(headers, own, stamp) };
+  }
   const signed = sign(signer.profile, signer.secrets, {
     url,
     method: run.method,

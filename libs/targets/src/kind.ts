@@ -69,7 +69,7 @@ export interface TargetKind<Given = never, Stored = never> {
   complete(filled: Stored, given: Given): Stored;
   /** What the completed target still needs. */
   lacks?(target: Stored): string | undefined;
-  /** Settings that hold a value in a read although the user gave none. */
+  /** The lists that a read shows although the user gave none. */
   defaulted?(target: Stored): string[];
   /** Where its runs go, as far as that may be shown. */
   addressOf?(target: Stored): string | null;

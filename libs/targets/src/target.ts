@@ -56,7 +56,8 @@ export function ownSettingsOf(target: Target): TargetFields {
   const defaulted = TARGET_KINDS[target.type].defaulted?.(target) ?? [];
   const own = settingsOf(target.type).flatMap(([name, { sealed, default: usual }]) => {
     const value = fieldsOf(target)[name] ?? null;
-    return sealed || value === null || value === usual || defaulted.includes(name) ? [] : [[name, value] as const];
+    const isDefault = Array.isArray(value) ? defaulted.includes(name) : value === usual;
+    return sealed || value === null || isDefault ? [] : [[name, value] as const];
   });
   return { type: target.type, ...Object.fromEntries(own) };
 }
@@ -81,9 +82,13 @@ export function changeProblem(given: GivenTarget, stored?: Target): string | und
   const target = targetOf(given, stored);
   const lack = TARGET_KINDS[given.type].lacks?.(target);
   if (lack) return `target.${lack}`;
+  const [held, fresh] = [secretsHeld(target), secretsGiven(given, stored)];
+  // A copy of another routine's read has only what shows of its secrets, such as a URL's origin.
+  const isRead = TARGET_KINDS[given.type].readOnly?.some((name) => name in given);
+  const copied = isRead && held.find((name) => fresh[name] && fresh[name] === fieldsOf(target)[name]);
+  if (copied) return `target.${copied}: this is only the part that reads back; give all of it`;
   if (!stored || isSameServer(stored, target)) return undefined;
   // Nobody can read a sealed setting, so nobody may point it at a server of their own either.
-  const [held, fresh] = [secretsHeld(target), secretsGiven(given, stored)];
   const moved = sealedSettingsOf(given.type).find(
     ([name, { isSent }]) => isSent && held.includes(name) && !fresh[name],
   );

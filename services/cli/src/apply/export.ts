@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Routine, Source } from '#libs/api';
 import type { NewRoutine, Trigger } from '#libs/api/documents';
+import { isMadeByListen } from '../runs/listen-owner.js';
 import type { Client } from '../shared/client.js';
 import { targetEntry } from './targets.js';
 
@@ -77,7 +78,8 @@ function triggerEntry(trigger: Trigger, sources: Source[]): object | string {
 }
 
 /** The file that `apply` reads as no change. It has ids only where names are not enough. */
-export function fileOf({ sources, routines }: Present): object {
+export function fileOf({ sources, routines: all }: Present): object {
+  const routines = all.filter((routine) => !isMadeByListen(routine));
   const variable = variableNamer();
   return {
     sources: sources.map((source) => {

@@ -1,4 +1,5 @@
 import type { Info } from '#libs/api';
+import { isMadeByListen } from '../runs/listen-owner.js';
 import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
 import { planRoutine, sourceOf } from './routine-steps.js';
@@ -51,14 +52,16 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
     ...entries.map((entry) => planRoutine(context, entry, routines.pairs.get(entry))),
   ].filter((step) => step !== undefined);
 
+  // The routines that `listen` has made belong to people's machines, and not to the file.
+  const unpaired = routines.unpaired.filter((routine) => !isMadeByListen(routine));
   // A source is spared as long as a routine that stays listens to it.
-  const staying = wanted.routines ? [] : present.routines;
+  const staying = wanted.routines ? [] : unpaired;
   const used = new Set([
     ...entries.map((entry) => sourceOf(context, entry)?.connectionId),
     ...staying.map(({ trigger }) => trigger.type === 'subscription' && trigger.connection_id),
   ]);
   const deletions = [
-    ...(wanted.routines ? routines.unpaired : []).map(({ routine_id, name }) => deletion('routine', routine_id, name)),
+    ...(wanted.routines ? unpaired : []).map(({ routine_id, name }) => deletion('routine', routine_id, name)),
     ...(wanted.sources ? sources.unpaired : [])
       .filter(({ connection_id }) => !used.has(connection_id))
       .map(({ connection_id, name }) => deletion('source', connection_id, name)),

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import { SECOND_MS } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
+import type { Destination } from '#libs/targets/attempts';
 import { hasSharedSecret, keyShape, type Profile } from '#libs/vendors';
-import { type Forwarding, forwardingHandler } from '../runs/forwarding.js';
+import { forwardingHandler } from '../runs/forwarding.js';
 import { listeningTo } from '../runs/listening.js';
 import { USUAL_LEASE_S, Worker } from '../runs/worker.js';
 import { connect } from '../shared/client.js';
@@ -30,12 +32,12 @@ function urlOf(text: string): string {
   );
 }
 
-async function signerFor(profile: Profile): Promise<Forwarding['signer']> {
+async function signerFor(profile: Profile): Promise<Destination['signer']> {
   if (!hasSharedSecret(profile.scheme)) {
     throw new CliError(`${profile.title} signs with a private key that only it has.`, EXIT.usage);
   }
   const secret = (await readSecret("Your handler's secret")).reveal();
-  if (prepareKey(profile, secret)?.material.type === 'secret') return { profile, secrets: [secret] };
+  if (prepareKey(profile, secret)?.material.type === 'secret') return { profile, asVendor: true, keys: () => [secret] };
   throw new CliError(`The secret must be a shared one: ${keyShape(profile)}.`, EXIT.usage);
 }
 
@@ -44,7 +46,12 @@ async function listen(source: string | undefined, options: Options): Promise<voi
   const client = connect(options);
   const signer = options.signAs === undefined ? undefined : await signerFor(profileFor(options.signAs));
   const { routineId, name } = await listeningTo(client, source);
-  const handler = forwardingHandler({ url, timeoutS: options.timeout, signer });
+  const handler = forwardingHandler({
+    url: new URL(url),
+    method: 'POST',
+    timeoutMs: options.timeout * SECOND_MS,
+    signer,
+  });
   const stop = stopSignal();
   note(safe(`Forwarding the events of ${name} to ${url}. Ctrl-C stops.`));
   await new Worker(client, { routine_id: routineId, lease_s: USUAL_LEASE_S, prompt: false }, handler).run(stop);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Owner } from '#libs/api/documents';
-import { assertRunnable, pipePrompt } from '../runs/command.js';
+import { assertRunnable, pipeRun } from '../runs/command.js';
 import { runLine } from '../runs/lines.js';
 import { type Handler, USUAL_LEASE_S, Worker } from '../runs/worker.js';
 import { routineIdOf } from '../shared/catalog.js';
@@ -15,6 +15,7 @@ interface Options extends TargetOptions {
   routine?: string;
   agent?: string;
   channel?: string;
+  input: 'prompt' | 'body';
   timeout: number;
   concurrency: number;
   lease: number;
@@ -34,14 +35,18 @@ async function work(command: string[], options: Options): Promise<void> {
   await assertRunnable(command);
   const handle: Handler = async (run, dropped) => {
     const startedAtMs = performance.now();
-    const { ok, how, output } = await pipePrompt(command, run, options.timeout, dropped);
+    const { ok, how, output } = await pipeRun(command, run, options.timeout, dropped);
     const status = ok ? 'succeeded' : 'failed';
     note(runLine(run, dropped.aborted ? 'stopped' : `${status} (${how})`, startedAtMs));
     return { status, detail: `${how}\n${output}`.trimEnd() };
   };
   const client = connect(options);
   const routine_id = await routineIdOf(client, options.routine);
-  const worker = new Worker(client, { routine_id, owner, lease_s: options.lease }, handle);
+  const worker = new Worker(
+    client,
+    { routine_id, owner, lease_s: options.lease, prompt: options.input === 'prompt' },
+    handle,
+  );
   const stop = stopSignal();
   // Each command's output is piped to these.
   for (const stream of [process.stdout, process.stderr]) stream.setMaxListeners(0);
@@ -52,7 +57,7 @@ async function work(command: string[], options: Options): Promise<void> {
 export function define(command: Command): void {
   command
     .description(
-      "Claim the runs of routines with a pull target, and start the command for each with the run's prompt on stdin. " +
+      "Claim the runs of routines with a pull target, and start the command for each with the run's prompt or body on stdin. " +
         'Exit status 0 means that the run succeeded. The command gets HOOKWELL_RUN_ID and no token, but it is not ' +
         'sandboxed: it can read whatever you can.',
     )
@@ -61,6 +66,11 @@ export function define(command: Command): void {
     .option('--routine <routine>', "take this routine's runs, by name or id; a worker's token needs the id")
     .option('--agent <id>', "take the runs of this agent's routines")
     .addOption(new Option('--channel <id>', "take the runs of this channel's routines").conflicts('agent'))
+    .addOption(
+      new Option('--input <what>', "stdin: the prompt for an agent, or the event's own bytes for a script")
+        .choices(['prompt', 'body'])
+        .default('prompt'),
+    )
     .addOption(
       numberOption('--timeout <seconds>', 'stop the command and fail the run after this long', {
         least: 1,

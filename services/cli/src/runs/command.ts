@@ -25,6 +25,9 @@ function environmentOf(run: ClaimedRun, env: NodeJS.ProcessEnv): NodeJS.ProcessE
     HOOKWELL_RUN_ID: run.run_id,
     HOOKWELL_ROUTINE_ID: run.routine_id,
     HOOKWELL_ATTEMPT: String(run.attempt),
+    // A sender chooses the type, and no variable can hold U+0000.
+    HOOKWELL_EVENT_TYPE: run.event_type?.replaceAll('\0', '\ufffd') ?? '',
+    HOOKWELL_CONTENT_TYPE: run.headers['content-type'] ?? '',
   };
 }
 
@@ -40,8 +43,11 @@ export async function assertRunnable([program = '']: readonly string[]): Promise
   if (!(await which(program, { nothrow: true }))) throw cannotRun(program, 'not found, or not executable');
 }
 
-/** With no shell, and in a process group of its own, so that stopping it also stops what it has started. */
-export async function pipePrompt(
+/**
+ * Gives the command the run's prompt, or its body if it was claimed without one. The command runs with no shell, and in
+ * a process group of its own, so that stopping it also stops what it has started.
+ */
+export async function pipeRun(
   [program = '', ...args]: readonly string[],
   run: ClaimedRun,
   timeoutS: number,
@@ -58,7 +64,7 @@ export async function pipePrompt(
     child[name].pipe(process[name], { end: false });
   }
   // A command need not read its input.
-  child.stdin.on('error', () => undefined).end(run.prompt);
+  child.stdin.on('error', () => undefined).end(run.prompt ?? Buffer.from(run.body_b64, 'base64'));
 
   const signalAll = (signal: NodeJS.Signals): void => {
     try {

@@ -1,10 +1,11 @@
 import { hostname } from 'node:os';
 import type { Routine } from '#libs/api';
-import type { NewRoutine } from '#libs/api/documents';
+import type { NewRoutine, Owner } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note, safe } from '../shared/output.js';
 import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/subscriptions.js';
+import { listenOwner, machineId } from './listen-owner.js';
 
 type Selection = Pick<NewRoutine, 'trigger' | 'event_type' | 'filters'>;
 
@@ -21,12 +22,15 @@ async function ownRoutine(
   title: string,
   selection: Selection,
 ): Promise<string> {
-  const owner = { type: 'channel', id: `listen:${hostname().slice(0, 64)}:${sourceId}`.slice(0, 200) } as const;
-  const body = { ...selection, target: { type: 'pull' } } as const;
-  const earlier = routines.find((routine) => routine.owner?.id === owner.id);
+  const machine = machineId();
+  const owner = listenOwner(machine, sourceId);
+  const body = { ...selection, owner, target: { type: 'pull' } } as const;
+  const ownedBy = ({ id }: Owner): Routine | undefined => routines.find((routine) => routine.owner?.id === id);
+  // Version 0.1 knew a machine by its host name. The first to listen takes that routine over, with its waiting runs.
+  const earlier = ownedBy(owner) ?? ownedBy(listenOwner(hostname(), sourceId));
   if (earlier) return (await client.call('changeRoutine', { routine_id: earlier.routine_id, body })).routine_id;
-  const name = `Listening to ${title} on ${hostname()}`.slice(0, 200);
-  const { routine_id } = await client.call('createRoutine', { body: { name, owner, ...body } });
+  const name = `${`Listening to ${title} on ${hostname()}`.slice(0, 190)} (${machine.slice(0, 4)})`;
+  const { routine_id } = await client.call('createRoutine', { body: { name, ...body } });
   note(`Made the pull routine ${routine_id}. It keeps events for the next listen until you delete it.`);
   return routine_id;
 }
