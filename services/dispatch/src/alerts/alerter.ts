@@ -24,6 +24,8 @@ export class Alerter {
   private readonly alerts: Repository<AlertRow>;
   /** The events that each workspace's last check sent. It only spares the ledger repeats, which it would drop. */
   private readonly sent = new WeakMap<WorkspaceConfiguration, Set<string>>();
+  /** The configuration for which the alerts of workspaces without an alert routine were last removed. */
+  private prunedAtVersion?: number;
 
   constructor(
     database: Database,
@@ -39,7 +41,11 @@ export class Alerter {
     const configuration = this.snapshot.current;
     if (term.aborted || !configuration) return;
     const workspaces = [...configuration.workspaces.values()].filter((each) => listenersOf(each).length > 0);
-    await this.alerts.delete({ workspace_id: Not(In(workspaces.map(({ id }) => id))) });
+    if (this.prunedAtVersion !== configuration.version) {
+      const { version } = configuration;
+      await this.alerts.delete({ workspace_id: Not(In(workspaces.map(({ id }) => id))) });
+      this.prunedAtVersion = version;
+    }
     const errors: unknown[] = [];
     // One workspace's failure must not keep alerts from the others.
     for (const workspace of workspaces) await this.check(workspace, term).catch((error: unknown) => errors.push(error));

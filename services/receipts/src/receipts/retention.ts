@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { LessThan } from 'typeorm';
 import { MINUTE_MS } from '#libs/model';
 import { Database, inSteps, sweepEvery, Uptime } from '#libs/postgres';
+import { RefusalRow } from '../refusals/refusal.entity.js';
 import { ID_IN_FACET } from './facets.js';
 import { expiryIds } from './lives.js';
 
@@ -23,7 +25,7 @@ export class ReceiptRetention {
     sweepEvery(MINUTE_MS, 'receipts', uptime, async function* () {
       const due = await database.query<{ facet_id: string; expiry_id: string }>(DUE_FACETS, [expiryIds(uptime)]);
       for (const { facet_id, expiry_id } of due) yield* inSteps(database, ERASE, [facet_id, expiry_id]);
-      await database.query('DELETE FROM receipts.refusals WHERE last_at < $1', [new Date(uptime.cutoffMs())]);
+      await database.orm.getRepository(RefusalRow).delete({ last_at: LessThan(new Date(uptime.cutoffMs())) });
     });
   }
 }

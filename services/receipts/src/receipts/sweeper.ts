@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { ServiceContext } from '#libs/nest';
 import { Database, type Sql } from '#libs/postgres';
 import { pause } from '#libs/runtime';
+import { DeletedRoutineRow } from './deleted-routine.entity.js';
 
 const STEP_ROWS = 2000;
 const LOOK_EVERY_MS = 5000;
@@ -27,9 +28,7 @@ export class Sweeper {
 
   /** Deletes one page of receipts. Returns false if no deleted routine was left to sweep. */
   private async step(): Promise<boolean> {
-    const [routine] = await this.database.query<{ routine_id: string }>(
-      'SELECT routine_id FROM receipts.deleted_routines WHERE NOT swept LIMIT 1',
-    );
+    const routine = await this.database.orm.getRepository(DeletedRoutineRow).findOneBy({ swept: false });
     if (!routine) return false;
     await this.database.query(
       `WITH doomed AS (
