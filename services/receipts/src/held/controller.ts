@@ -29,7 +29,7 @@ function idAt(ms: number): string {
   return `hld_${stemFloor(ms)}`;
 }
 
-/** Evidence keeps what is held. Only counts and summaries come here, never a body. */
+/** The REST routes for held deliveries, which evidence stores. Only counts and summaries pass here, never a body. */
 @Controller()
 export class HeldController {
   constructor(private readonly evidence: JetStreamClient) {}
