@@ -67,6 +67,29 @@ it('sends only what differs, and puts back a default that the file leaves out', 
   expect(await cli.text(['apply', cli.file(edited), '--resend-headers'], SECRETS)).toContain('headers: sent again');
 });
 
+it('changes a source in place, and puts back a default that the file leaves out', async () => {
+  const { cli, changes } = await applied();
+  const { id } = changes[0];
+  const read = () => cli.api.call('readConnection', { connection_id: id });
+  expect(await read()).toMatchObject({ key_policy: 'renew' });
+  const apply = (fields: string) =>
+    cli.text(['apply', cli.file(`sources:\n- { vendor: github, id: ${id}, ${fields} }`)]);
+  expect(await apply('name: Code, key_policy: expire, keep_bodies: false')).toContain('name: "GitHub" -> "Code"');
+  expect((await cli.json(['export'])).sources).toMatchObject([
+    { name: 'Code', key_policy: 'expire', keep_bodies: false },
+  ]);
+  await apply('name: Code');
+  expect(await read()).toMatchObject({ key_policy: 'renew', keep_bodies: true });
+});
+
+it('lifts a window that a caller stated only where the file says renew', async () => {
+  const cli = await newTerminal(stack);
+  await cli.subscribe('github_sha256', { name: 'GitHub' });
+  expect(await cli.text(['apply', cli.file('sources: [{ vendor: github }]')])).toBe('No changes.\n');
+  const renew = cli.file('sources: [{ vendor: github, key_policy: renew }]');
+  expect(await cli.text(['apply', renew])).toContain('key_policy: "expire" -> "renew"');
+});
+
 it('deletes only with --prune and --yes, and spares a source that a routine needs', async () => {
   const { cli, routines } = await applied();
   const file = cli.file(
@@ -118,7 +141,7 @@ it("names the line of the server's refusal, and still shows the secrets that wer
   expect(JSON.parse(result.stdout).changes).toMatchObject([{ name: 'a', secret: expect.any(String) }]);
 });
 
-it("refuses to change a source, or to apply with an agent's token", async () => {
+it("refuses to change a source's vendor, or to apply with an agent's token", async () => {
   const { cli } = await applied();
   const changed = cli.file(SAMPLE.replace('vendor: github', 'vendor: stripe'));
   expect(await cli.run(['apply', changed])).toMatchObject(failure(2, '.yaml:3: vendor is "github"'));

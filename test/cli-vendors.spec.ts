@@ -35,8 +35,8 @@ it.concurrent.each([...kinds.values()])('adds $provider, and its events are admi
   expect(sent.status).toBe(profile.success?.status ?? 200);
 });
 
-it('says where the URL and the secret go, when the key expires, and how to get a public URL', async () => {
-  const { stderr } = await sandbox.run(['add', 'Lemon Squeezy']);
+it('says where the URL and the secret go, when a key under expire ends, and how to get a public URL', async () => {
+  const { stderr } = await sandbox.run(['add', 'Lemon Squeezy', '--key-policy', 'expire']);
   for (const words of ['Callback URL', 'Signing secret field', 'when it expires', 'tunnel'])
     expect(stderr).toContain(words);
 });

@@ -113,7 +113,7 @@ describe('a source', () => {
     const startMs = Date.now() - 30_000;
     const current_key = await workspace.key(source.secret, 'brief', startMs, startMs + 1000);
     await workspace.api.call('rotateKey', { ...source.at, body: { current_key, overlap_s: 0 } });
-    expect(await post(source.sample())).toMatchObject({ status: 503 });
+    await source.deliver();
     const page = await browser.open(workspace.api, `/sources/${source.at.connection_id}`);
     await expectText(page, '1 event came under an expired key', 'once the key is rotated');
 
@@ -126,6 +126,30 @@ describe('a source', () => {
     await expectText(page.getByRole('status'), 'Released 1 event');
     expect(await post(source.sample({}, secret))).toMatchObject({ status: 200 });
     await workspace.receipts(2);
+  });
+
+  it('renames a source and changes its settings, and releases what it held after it is deleted', async () => {
+    const workspace = await newWorkspace(stack);
+    const source = await workspace.subscribe();
+    await source.routine();
+    const current_key = await workspace.key(source.secret, 'past', Date.now() - 2000, Date.now() - 1000);
+    await workspace.api.call('rotateKey', { ...source.at, body: { current_key, overlap_s: 0 } });
+    await source.deliver();
+    const page = await browser.open(workspace.api, `/sources/${source.at.connection_id}`);
+    await press(page, 'Edit');
+    await page.getByLabel('Name').fill('Code');
+    await page.getByLabel('Key policy').selectOption('renew');
+    await press(page, 'Save');
+    await expectText(page, 'Valid until rotated');
+    expect(await workspace.api.call('readConnection', source.at)).toMatchObject({ name: 'Code', keep_bodies: true });
+
+    await press(page, 'Delete');
+    await expectText(page.getByRole('dialog'), 'The routine "all" will stay', 'It holds 1 delivery');
+    await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
+    await expectText(page, 'Held for the deleted source');
+    expect((await workspace.api.call('listConcerns', {})).concerns).toMatchObject([{ kind: 'deliveries_held' }]);
+    await press(page, 'Release all');
+    await workspace.receipts(1);
   });
 
   it("takes the secret that Notion posts, and shows it for Notion's dialog", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { useStack } from '#test/stack';
+import { newTerminal } from '#test/terminal';
 import { newWorkspace } from '#test/workspace';
 
 const stack = useStack();
@@ -25,5 +26,33 @@ describe('PATCH on a connection', () => {
     for (const body of [{ connector: 'stripe' }, { key_policy: 'never' }, { name: ' ' }])
       expect((await request('PATCH', path, body)).status).toBe(400);
     expect((await request('PATCH', '/connections/conn_none', {})).status).toBe(404);
+  });
+});
+
+describe('the command line', () => {
+  it('adds a source that renews, and changes it in place', async () => {
+    const cli = await newTerminal(stack);
+    expect(await cli.json(['add', 'github', '--keep-bodies', 'false'])).toMatchObject({ key_expires_at: null });
+    expect(await cli.text(['sources'])).toContain('when rotated');
+    const edited = await cli.json(['sources', 'edit', 'github', '--name', 'Code', '--key-policy', 'expire']);
+    expect(edited).toMatchObject({ name: 'Code', key_policy: 'expire', keep_bodies: false });
+    const wrong = await cli.run(['sources', 'edit', 'Code', '--key-policy', 'never']);
+    expect(wrong.stderr).toContain('key_policy must be one of');
+  });
+
+  it('keeps the secret in use through two rotations, and says when its overlap is shorter than asked', async () => {
+    const cli = await newTerminal(stack);
+    const source = await cli.subscribe();
+    expect((await cli.json(['rotate', '--overlap-hours', '1'])).warnings).toEqual([]);
+    expect((await cli.run(['rotate'])).stderr).toContain('shorter than asked: the older key k1 ends at');
+    await source.deliver();
+  });
+
+  it('names the routines of a source that it removes, and they are no longer active', async () => {
+    const cli = await newTerminal(stack);
+    await (await cli.subscribe()).routine();
+    expect((await cli.run(['sources', 'remove', 'github'])).stderr).toContain('The routine "all" will stay');
+    expect(await cli.text(['sources', 'remove', 'github', '--yes'])).toContain('The routine "all" will stay');
+    expect(await cli.text(['routines'])).toContain('source deleted');
   });
 });

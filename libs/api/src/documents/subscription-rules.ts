@@ -49,7 +49,7 @@ export interface KeyLife {
   not_after_ms: number;
 }
 
-export function windowOf({ version, not_before, not_after }: WebhookKey): KeyLife {
+export function windowOf({ version, not_before, not_after }: Omit<WebhookKey, 'credential'>): KeyLife {
   return { version, not_before_ms: Date.parse(not_before), not_after_ms: Date.parse(not_after) };
 }
 

@@ -56,7 +56,10 @@ it.each([
   [{ keyLeftMs: 0, held: { [SOURCE]: 2 } }, [expect.stringContaining('key_expired')]],
   [{ keyLeftMs: HOUR_MS, key_policy: 'renew' }, []],
   [{ keyLeftMs: -DAY_MS, key_policy: 'renew' }, []],
-  [{ held: { [SOURCE]: 2 } }, ['deliveries_held: 2 events came under an expired key, and started nothing yet.']],
+  [
+    { held: { [SOURCE]: 2 } },
+    ['deliveries_held: 2 events came under an expired key or behind one that did, and started nothing yet.'],
+  ],
   [{ runs: { queued: 1000 } }, ['runs_unclaimed: No worker is taking its runs, with 1000 or more runs waiting.']],
   [{ runs: { queued: 5, running: 1 } }, []],
   [{ runs: { queued: 5 }, routine: { hold: true } }, ['runs_held: The routine is on hold, with 5 runs waiting.']],

@@ -1,7 +1,7 @@
 import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS } from '../time.js';
 import type { Refusals } from './facts.js';
 import { type Alert, amount, forEach, hourOf, type Rule } from './rule.js';
-import { type Key, sources, subscriptions } from './subjects.js';
+import { holds, type Key, sources, subscriptions } from './subjects.js';
 
 /** How long before its end a key needs attention. */
 export const KEY_WARNING_MS = 7 * DAY_MS;
@@ -39,26 +39,26 @@ export const keyExpired: Rule = {
   find: forEach(subscriptions, (key, { nowMs }, { subject }) => {
     const leftMs = key.expiresAtMs - nowMs;
     if (leftMs > 0) return undefined;
-    const detail = 'The key has expired, so senders get 503.';
-    const advice = 'Rotate the key, then release the deliveries that were held.';
+    const detail = 'The key has expired, so deliveries are held and start nothing.';
+    const advice = 'Rotate the key or set key_policy to renew, then release what was held.';
     return {
       listing: { severity: 'problem', detail, advice, command: `rotate ${subject}` },
-      alerts: [keyAlert(key, leftMs, (end) => `its key expired at ${end}, so senders get 503. ${advice}`)],
+      alerts: [keyAlert(key, leftMs, (end) => `its key expired at ${end}, so deliveries are held. ${advice}`)],
     };
   }),
 };
 
 export const deliveriesHeld: Rule = {
-  find: forEach(subscriptions, (key, { held, nowMs }, { subject }) => {
-    const count = held[subject];
-    if (!count) return undefined;
-    const detail = `${amount(count, 'event')} came under an expired key, and started nothing yet.`;
-    const advice = 'Release or discard what is held.';
+  find: forEach(holds, ({ count, key }, { nowMs }, { subject }) => {
+    const detail = `${amount(count, 'event')} came under an expired key or behind one that did, and started nothing yet.`;
+    const advice = `Release or discard what is held.${key ? ' Until then, later events wait too.' : ''}`;
     const alerts = [{ window: String(Math.floor(nowMs / DAY_MS)), text: `${detail} ${advice}`, data: { count } }];
     // Nothing can be released until the key is rotated, and `key_expired` says so.
-    if (key.expiresAtMs <= nowMs) return { alerts };
+    if (key && key.expiresAtMs <= nowMs) return { alerts };
     return { listing: { severity: 'problem', detail, advice, command: `held release ${subject}` }, alerts };
   }),
+  // A deleted source has only its id for a name, and its hold is shown with the list of sources.
+  page: ({ name, connection_id }) => ({ to: name === connection_id ? '/sources' : `/sources/${connection_id}` }),
 };
 
 /** The causes are a closed set, which bounds the alerts that a stranger can raise at a source whose URL they know. */

@@ -1,5 +1,5 @@
 import { keyExpiryMs } from '../key-policy.js';
-import type { WatchedRoutine, WatchedSubscription, WatchedWorkspace } from './facts.js';
+import type { AttentionFacts, WatchedRoutine, WatchedSubscription, WatchedWorkspace } from './facts.js';
 import type { Subject } from './rule.js';
 
 /** `expiresAtMs` is infinite for a key that works until it is rotated. */
@@ -12,6 +12,22 @@ export function subscriptions(workspace: WatchedWorkspace): [Subject, Key][] {
     const connection = workspace.connections.get(connection_id) ?? {};
     const about = { subject, name: connection.name ?? connection_id, connection_id, subscription_id, routine_id: null };
     return [about, { ...current_key, expiresAtMs: keyExpiryMs(connection, current_key.not_after_ms) }];
+  });
+}
+
+/** Each subscription that holds deliveries. One that was deleted has no key. */
+export function holds(
+  workspace: WatchedWorkspace,
+  { held }: AttentionFacts,
+): [Subject, { count: number; key?: Key }][] {
+  const live = new Map(subscriptions(workspace).map(([about, key]) => [about.subject, key]));
+  return Object.entries(held).map(([subject, count]) => {
+    const [connection_id = '', subscription_id = ''] = subject.split('/');
+    const name = workspace.connections.get(connection_id)?.name ?? connection_id;
+    return [
+      { subject, name, connection_id, subscription_id, routine_id: null },
+      { count, key: live.get(subject) },
+    ];
   });
 }
 

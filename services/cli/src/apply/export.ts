@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Routine, Source } from '#libs/api';
+import { type Routine, type Source, sourceSettingsOf } from '#libs/api';
 import type { NewRoutine, Trigger } from '#libs/api/documents';
 import { isMadeByListen } from '../runs/listen-owner.js';
+import { NEW_SOURCE_SETTINGS } from '#libs/client';
 import type { Client } from '../shared/client.js';
 import { targetEntry } from './targets.js';
 
@@ -83,7 +84,7 @@ export function fileOf({ sources, routines: all }: Present): object {
   const variable = variableNamer();
   return {
     sources: sources.map((source) => {
-      const { name, broker, connector, upstream_connection_id, keep_bodies } = source;
+      const { name, broker, connector, upstream_connection_id } = source;
       const fields = {
         name,
         id: sharesName(source, sources) ? source.connection_id : null,
@@ -92,9 +93,9 @@ export function fileOf({ sources, routines: all }: Present): object {
         upstream_connection_id,
         secret: source.subscriptions.length > 0 ? variable(`${name} secret`) : null,
         public_url: publicUrlOf(source),
-        keep_bodies,
+        ...sourceSettingsOf(source),
       };
-      return without(fields, { keep_bodies: true });
+      return without(fields, { ...NEW_SOURCE_SETTINGS });
     }),
     routines: routines.map((routine) => {
       const { name, event_type, filters, active, hold, owner, concurrency, order_by, instruction } = routine;

@@ -1,4 +1,5 @@
-import type { Info } from '#libs/api';
+import { type HeldCount, type Info, orphansOf } from '#libs/api';
+import { orphansInWords } from '#libs/client';
 import { isMadeByListen } from '../runs/listen-owner.js';
 import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
@@ -12,6 +13,8 @@ export interface PlanOptions {
   prune?: boolean;
   resendSecrets?: boolean;
   resendHeaders?: boolean;
+  /** What the workspace's sources hold, to say so of one that is pruned. */
+  held?: HeldCount[];
 }
 
 export interface Plan {
@@ -20,13 +23,16 @@ export interface Plan {
   unlisted: Pick<Change, 'kind' | 'name' | 'id'>[];
 }
 
-function deletion(kind: Change['kind'], id: string, name: string): Step {
+function deletion(kind: Change['kind'], id: string, name: string, leaves?: string): Step {
   const loses = kind === 'routine' ? 'its receipts and runs' : 'its URL and keys';
   const remove = (client: Client): Promise<unknown> =>
     kind === 'routine'
       ? client.call('deleteRoutine', { routine_id: id })
       : client.call('deleteConnection', { connection_id: id });
-  return { change: { action: 'delete', kind, name, id, loses }, run: (client) => remove(client).then(() => ({})) };
+  return {
+    change: { action: 'delete', kind, name, id, loses, leaves },
+    run: (client) => remove(client).then(() => ({})),
+  };
 }
 
 /** Every step that makes the workspace match the file. It changes nothing, and fails before any step if one is wrong. */
@@ -64,7 +70,14 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
     ...(wanted.routines ? unpaired : []).map(({ routine_id, name }) => deletion('routine', routine_id, name)),
     ...(wanted.sources ? sources.unpaired : [])
       .filter(({ connection_id }) => !used.has(connection_id))
-      .map(({ connection_id, name }) => deletion('source', connection_id, name)),
+      .map(({ connection_id, name }) =>
+        deletion(
+          'source',
+          connection_id,
+          name,
+          orphansInWords(orphansOf({ connection_id }, [], options.held ?? [])) || undefined,
+        ),
+      ),
   ];
   if (options.prune) return { steps: [...steps, ...deletions], unlisted: [] };
   return { steps, unlisted: deletions.map(({ change: { kind, name, id } }) => ({ kind, name, id })) };

@@ -27,12 +27,13 @@ function fieldLines(field: string, from: unknown, to: unknown): string[] {
 }
 
 export function describeChange(change: Change): string {
-  const { action, kind, name, id, fields = {}, loses } = change;
+  const { action, kind, name, id, fields = {}, loses, leaves } = change;
   const details = Object.entries(fields).flatMap(
     ([field, { from, to, resent }]) =>
       resent?.map((setting) => `${field}.${setting}: sent again`) ?? fieldLines(field, from, to),
   );
   if (loses) details.push(`loses ${loses} for good`);
+  if (leaves) details.push(leaves);
   const made = [
     ['URL:', change.url],
     ['Secret:', change.secret],

@@ -1,14 +1,16 @@
-import { type Info, type Source, subscriptionUrl } from '#libs/api';
+import { isDeepStrictEqual } from 'node:util';
+import { type Info, isMintedKey, type Source, sourceSettingsOf } from '#libs/api';
+import { windowOf } from '#libs/api/documents';
+import { addSource, finishSource, firstSubscriptionId } from '#libs/client/sources';
 import { Secret } from '#libs/model';
-import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import { prepareKey } from '#libs/signatures';
 import { keyShape, newSecret } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { secretFromEnvironment } from '../shared/input.js';
-import { install } from '../sources/install.js';
 import { keepKey } from '../sources/kept-keys.js';
 import { tidySecret } from '../sources/questions.js';
 import { publicUrlOf } from './export.js';
-import type { Made, Step } from './steps.js';
+import type { Change, Made, Step } from './steps.js';
 import type { WantedSource } from './wanted.js';
 import type { YamlFile } from './yaml-file.js';
 
@@ -21,27 +23,45 @@ export interface Known {
   subscriptionIds: string[];
 }
 
-function assertUnchanged(
+/** These fields decide which signatures a URL takes, so they are fixed when a source is made. */
+function assertSameSender(
   file: YamlFile,
   { path, connection, publicUrl, profile }: WantedSource,
   present: Source,
 ): void {
   const signedUrl = profile.signsUrl ? publicUrlOf(present) : undefined;
   const fields = {
-    name: [connection.name, present.name],
     vendor: [profile.provider, present.broker ?? present.connector],
     connector: [connection.connector, present.connector],
     upstream_connection_id: [connection.upstream_connection_id, present.upstream_connection_id],
-    keep_bodies: [connection.keep_bodies, present.keep_bodies],
     public_url: [signedUrl && (publicUrl ?? signedUrl), signedUrl],
   };
   for (const [field, [wanted, has]] of Object.entries(fields)) {
     if (wanted === has) continue;
     file.fail(
       [...path, field],
-      `${field} is ${JSON.stringify(has)} in the workspace, and a source cannot be changed; add another under a new name, which gets a new URL`,
+      `${field} is ${JSON.stringify(has)} in the workspace, and cannot be changed; add another source under a new name, which gets a new URL`,
     );
   }
+}
+
+/**
+ * A setting that the file leaves out goes back to its default. But only a file that says `renew` lifts a window that a
+ * caller of the API stated, or revives an expired key.
+ */
+function differences(
+  { name, connection, statesKeyPolicy }: WantedSource,
+  present: Source,
+): NonNullable<Change['fields']> {
+  const wanted = { name, ...sourceSettingsOf(connection) };
+  const keys = present.subscriptions.map(({ current_key }) => windowOf(current_key));
+  if (!statesKeyPolicy && !keys.every((key) => isMintedKey(key) && key.not_after_ms > Date.now()))
+    wanted.key_policy = present.key_policy;
+  // Through JSON, which drops the classes of nested settings.
+  const fields = Object.entries(JSON.parse(JSON.stringify(wanted)) as object).map(
+    ([field, to]: [string, unknown]) => [field, { from: present[field as keyof Source], to }] as const,
+  );
+  return Object.fromEntries(fields.filter(([, { from, to }]) => !isDeepStrictEqual(from, to)));
 }
 
 function secretOf(file: YamlFile, { path, profile, secretVariable }: WantedSource): Secret {
@@ -60,49 +80,56 @@ function secretOf(file: YamlFile, { path, profile, secretVariable }: WantedSourc
   return file.fail(at, `${secretVariable} is not a secret of ${profile.title}, which is ${keyShape(profile)}`);
 }
 
-/** Makes the source, or the subscription that it lacks. The secret of one that has a key is left to `rotate`. */
+/** Gives what makes the source, or the subscription that it lacks. */
+function planKey(file: YamlFile, info: Info, wanted: WantedSource, present: Source | undefined): Step['run'] {
+  const { path, profile, connection } = wanted;
+  const publicUrl = wanted.publicUrl ?? info.gateway_url;
+  if (!publicUrl || (profile.signsUrl && !publicUrl.startsWith('https:'))) {
+    return file.fail(path, `${profile.title} needs public_url: the gateway's public https:// address`);
+  }
+  const secret = secretOf(file, wanted).reveal();
+  return async (client) => {
+    const { at, url, current_key, verify_token } = await (present
+      ? finishSource(client, { profile, publicUrl, connection: present }, { secret, routine: false })
+      : addSource(client, { profile, publicUrl, connection, obtainSecret: () => secret, routine: false }));
+    keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
+    return {
+      id: at.connection_id,
+      url,
+      secret: wanted.secretVariable ? undefined : secret,
+      verify_token: verify_token ?? undefined,
+    };
+  };
+}
+
+/** Makes the source, or changes it in place. The secret of one that has a key is left to `rotate`. */
 export function planSource(
   file: YamlFile,
   info: Info,
   wanted: WantedSource,
   present: Source | undefined,
 ): { known: Known; step?: Step } {
-  const { path, name, profile } = wanted;
+  const { path, name } = wanted;
+  const id = present?.connection_id;
   const subscriptionIds = present?.subscriptions.map(({ subscription_id }) => subscription_id) ?? [];
-  const known = {
-    name,
-    ids: [wanted.id, present?.connection_id],
-    connectionId: present?.connection_id,
-    subscriptionIds,
-  };
-  if (present) assertUnchanged(file, wanted, present);
-  if (present && (subscriptionIds.length > 0 || !wanted.secretVariable)) return { known };
-
-  const publicUrl = wanted.publicUrl ?? info.gateway_url;
-  if (!publicUrl || (profile.signsUrl && !publicUrl.startsWith('https:'))) {
-    return file.fail(path, `${profile.title} needs public_url: the gateway's public https:// address`);
-  }
-  const secret = secretOf(file, wanted);
-  const subscription_id = `wsub_${profile.provider}`;
-  subscriptionIds.push(subscription_id);
+  const known = { name, ids: [wanted.id, id], connectionId: id, subscriptionIds };
+  if (present) assertSameSender(file, wanted, present);
+  const fields = present && differences(wanted, present);
+  const changes = Object.entries(fields ?? {}).map(([field, { to }]) => [field, to]);
+  const needsKey = !present || (subscriptionIds.length === 0 && wanted.secretVariable !== undefined);
+  if (!needsKey && changes.length === 0) return { known };
+  const makeKey = needsKey ? planKey(file, info, wanted, present) : undefined;
+  if (needsKey) subscriptionIds.push(firstSubscriptionId(wanted.profile));
 
   const run = async (client: Client): Promise<Made> => {
-    const connection = present ?? (await client.call('createConnection', { body: wanted.connection }));
-    const at = { workspace_id: client.target.workspaceId, connection_id: connection.connection_id, subscription_id };
-    const draft = { profile, connection, publicUrl, kekPem: info.kek_public_key };
-    const current_key = await install(client, draft, at, secret).catch(async (error: unknown) => {
-      if (!present) await client.call('deleteConnection', at).catch(() => {});
-      throw error;
-    });
-    keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
-    known.connectionId = at.connection_id;
-    const key = profile.handshake === 'meta' && prepareKey(profile, secret.reveal());
-    return {
-      id: at.connection_id,
-      url: subscriptionUrl(publicUrl, at),
-      secret: wanted.secretVariable ? undefined : secret.reveal(),
-      verify_token: key ? verifyTokenFor(key) : undefined,
-    };
+    if (id && changes.length > 0)
+      await client.call('changeConnection', { connection_id: id, body: Object.fromEntries(changes) });
+    const made = (await makeKey?.(client)) ?? {};
+    known.connectionId ??= made.id;
+    return made;
   };
-  return { known, step: { path, run, change: { action: present ? 'update' : 'create', kind: 'source', name } } };
+  return {
+    known,
+    step: { path, run, change: { action: present ? 'update' : 'create', kind: 'source', name, id, fields } },
+  };
 }

@@ -21,6 +21,8 @@ export interface Change extends Made {
   fields?: Record<string, { from: unknown; to: unknown; resent?: string[] }>;
   /** What is lost for good, in words. Such a change is made only after asking. */
   loses?: string;
+  /** What a deleted source leaves behind, in words. */
+  leaves?: string;
 }
 
 export interface Step {

@@ -1,3 +1,4 @@
+import { SOURCE_SETTING_NAMES } from '#libs/api';
 import {
   connectionProblem,
   NewConnection,
@@ -6,6 +7,7 @@ import {
   parseDocument,
   triggerOf,
 } from '#libs/api/documents';
+import { connectionOf } from '#libs/client/sources';
 import { routineProblem, storeFilters } from '#libs/model';
 import { givenProblem, settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { findByAnyName, type Profile } from '#libs/vendors';
@@ -24,6 +26,7 @@ export interface Entry {
 export interface WantedSource extends Entry {
   profile: Profile;
   connection: NewConnection;
+  statesKeyPolicy: boolean;
   secretVariable?: string;
   publicUrl?: string;
 }
@@ -46,7 +49,7 @@ const SOURCE_FIELDS = [
   'vendor',
   'secret',
   'public_url',
-  'keep_bodies',
+  ...SOURCE_SETTING_NAMES,
   'connector',
   'upstream_connection_id',
 ];
@@ -101,19 +104,30 @@ function readSource(file: YamlFile, path: Path, value: unknown): WantedSource {
   if (fields.connector !== undefined && !profile.broker)
     file.fail([...path, 'connector'], 'only a broker has a connector');
   const name = text('name') ?? profile.title;
-  const given = {
+  const settings = Object.fromEntries(
+    SOURCE_SETTING_NAMES.map((each) => [each, fields[each] ?? null]).filter(([, each]) => each !== null),
+  );
+  const given = connectionOf(profile, {
     name,
-    connector: text('connector') ?? profile.provider,
-    broker: profile.broker ? profile.provider : null,
-    upstream_connection_id: text('upstream_connection_id') ?? null,
-    keep_bodies: fields.keep_bodies ?? true,
-  };
+    connector: text('connector'),
+    upstreamId: text('upstream_connection_id'),
+    settings,
+  });
   const publicUrl = text('public_url')?.replace(/\/+$/, '');
   const inUrl = publicUrl !== undefined && notificationUrlProblem(publicUrl);
   if (inUrl) file.fail([...path, 'public_url'], inUrl.replace('notification_url', 'public_url'));
   const secretVariable = 'secret' in fields ? variableAt(file, [...path, 'secret'], fields.secret) : undefined;
   const connection = checked(file, path, NewConnection, given, connectionProblem);
-  return { path, name, id: text('id'), profile, connection, secretVariable, publicUrl };
+  return {
+    path,
+    name,
+    id: text('id'),
+    profile,
+    connection,
+    statesKeyPolicy: 'key_policy' in settings,
+    secretVariable,
+    publicUrl,
+  };
 }
 
 /** `trigger: webhook` is short for `trigger: { type: webhook }`. */

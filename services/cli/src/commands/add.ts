@@ -1,18 +1,17 @@
 import type { Command } from 'commander';
-import { type InSubscription, subscriptionUrl } from '#libs/api';
-import { Secret } from '#libs/model';
-import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import type { InSubscription } from '#libs/api';
+import { addSource, connectionOf, installKey, type SourceDraft, urlOf } from '#libs/client/sources';
 import { newSecret } from '#libs/vendors';
 import { type Client, connect } from '../shared/client.js';
 import { SECRET_VARIABLE } from '../shared/input.js';
 import { jsonOption, note, print, printJson } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { type Added, explainAdded, explainUrl } from '../sources/advice.js';
-import { checkConnection, publicUrlFor, upstreamIdFor } from '../sources/drafts.js';
-import { type Draft, install } from '../sources/install.js';
+import { publicUrlFor, upstreamIdFor } from '../sources/drafts.js';
 import { keepKey } from '../sources/kept-keys.js';
-import { awaitPostedSecret } from '../sources/posted-secret.js';
+import { postedOrPipedSecret } from '../sources/posted-secret.js';
 import { askForSecret, profileFor, secretSource } from '../sources/questions.js';
+import { addSourceSettings, givenSettings } from '../sources/settings.js';
 
 interface Options extends TargetOptions {
   name?: string;
@@ -24,65 +23,52 @@ interface Options extends TargetOptions {
 }
 
 /** The URL is shown first, because many vendors give the secret only once they have it. */
-async function obtainSecret(client: Client, draft: Draft, at: InSubscription, options: Options): Promise<Secret> {
+async function obtainSecret(client: Client, draft: SourceDraft, at: InSubscription, options: Options): Promise<string> {
   const { profile } = draft;
   const showUrl = (): void => {
-    const url = subscriptionUrl(draft.publicUrl, at);
+    const url = urlOf(client, draft);
     (options.json ? note : print)(`URL:     ${url}`);
     explainUrl(profile, url);
   };
   const from = secretSource(profile, options.ownSecret);
   if (from !== 'webhook') {
     showUrl();
-    return from === 'user' ? new Secret(newSecret(profile)) : askForSecret(profile);
+    return from === 'user' ? newSecret(profile) : (await askForSecret(profile)).reveal();
   }
   // The URL has to answer before its key exists, so it starts with one that nobody knows.
-  await install(client, draft, at, new Secret(newSecret(profile)));
-  return awaitPostedSecret(client, profile, at, showUrl);
-}
-
-async function subscribe(client: Client, draft: Draft, options: Options): Promise<Added> {
-  const { profile, connection } = draft;
-  const ids = { connection_id: connection.connection_id, subscription_id: `wsub_${profile.provider}` };
-  const at = { workspace_id: client.target.workspaceId, ...ids };
-  const secret = await obtainSecret(client, draft, at, options);
-  const current_key = await install(client, draft, at, secret);
-  const { routine_id } = await client.call('createRoutine', {
-    body: { name: connection.name, trigger: { type: 'subscription', ...ids }, target: { type: 'stream' } },
-  });
-  keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
-  const key = profile.handshake === 'meta' && prepareKey(profile, secret.reveal());
-  return {
-    ...ids,
-    routine_id,
-    url: subscriptionUrl(draft.publicUrl, at),
-    secret: secretSource(profile, options.ownSecret) === 'vendor' ? null : secret.reveal(),
-    verify_token: key ? verifyTokenFor(key) : null,
-    key_expires_at: current_key.not_after,
-  };
+  await installKey(client, draft, newSecret(profile));
+  return postedOrPipedSecret(client, profile, at, showUrl);
 }
 
 async function add(vendor: string, options: Options): Promise<void> {
   const profile = profileFor(vendor);
   const client = connect(options);
-  const info = await client.call('readInfo', {});
-  const publicUrl = await publicUrlFor(profile, info.gateway_url, options.publicUrl);
-  const body = checkConnection({
-    connector: (profile.broker && options.connector) || profile.provider,
-    name: options.name ?? profile.title,
-    broker: profile.broker ? profile.provider : undefined,
-    upstream_connection_id: await upstreamIdFor(profile, options.upstreamId),
+  const publicUrl = await publicUrlFor(profile, (await client.call('readInfo', {})).gateway_url, options.publicUrl);
+  const upstreamId = await upstreamIdFor(profile, options.upstreamId);
+  const connection = connectionOf(profile, { ...options, upstreamId, settings: givenSettings(options) });
+  const { at, url, secret, current_key, verify_token, routine_id } = await addSource(client, {
+    profile,
+    publicUrl,
+    connection,
+    routine: true,
+    obtainSecret: (draft, place) => obtainSecret(client, draft, place, options),
+    onRollback: ({ connection_id }, deleted) =>
+      note(
+        deleted
+          ? 'Nothing was added, and that URL will not work.'
+          : `The unfinished connection ${connection_id} could not be removed.`,
+      ),
   });
-  const connection = await client.call('createConnection', { body });
-
-  const draft = { profile, connection, publicUrl, kekPem: info.kek_public_key };
-  const added = await subscribe(client, draft, options).catch(async (error: unknown) => {
-    await client.call('deleteConnection', { connection_id: connection.connection_id }).then(
-      () => note('Nothing was added, and that URL will not work.'),
-      () => note(`The unfinished connection ${connection.connection_id} could not be removed.`),
-    );
-    throw error;
-  });
+  keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
+  const added: Added = {
+    connection_id: at.connection_id,
+    subscription_id: at.subscription_id,
+    routine_id: routine_id!,
+    url,
+    secret: secretSource(profile, options.ownSecret) === 'vendor' ? null : secret,
+    verify_token,
+    key_expires_at: connection.key_policy === 'renew' ? null : current_key.not_after,
+  };
   if (options.json) printJson(added);
   else explainAdded(profile, added, client.target.workspaceId);
 }
@@ -98,8 +84,6 @@ export function define(command: Command): void {
     .option('--public-url <url>', 'where the vendor reaches the gateway (default: HOOKWELL_PUBLIC_URL of the server)')
     .option('--own-secret', 'read the secret instead of making one or waiting for it')
     .option('--upstream-id <id>', "for a broker such as Nango: the broker's id for the connection")
-    .option('--connector <name>', 'for a broker: the vendor behind it')
-    .addOption(workspaceOption())
-    .addOption(jsonOption())
-    .action(add);
+    .option('--connector <name>', 'for a broker: the vendor behind it');
+  addSourceSettings(command).addOption(workspaceOption()).addOption(jsonOption()).action(add);
 }

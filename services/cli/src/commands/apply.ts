@@ -53,7 +53,8 @@ async function apply(path: string, options: ApplyOptions): Promise<void> {
   const wanted = readWanted(file);
   const client = connect(options);
   const [present, info] = await Promise.all([readPresent(client), client.call('readInfo', {})]);
-  const { steps, unlisted } = planOf(file, wanted, present, info, options);
+  const { held } = options.prune ? await client.call('countHeld', {}) : {};
+  const { steps, unlisted } = planOf(file, wanted, present, info, { ...options, held });
   const { dryRun = false } = options;
   if (!dryRun && steps.length > 0) await getConsent(client, steps, options);
 

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
-import type { InSubscription } from '#libs/api';
 import { type Client, connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
 import { commandInWorkspace, formatTable, jsonOption, note, print, printJson } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
+import { pathOf, type Place, settleHeld } from '../sources/held.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
-
-type Place = Omit<InSubscription, 'workspace_id'>;
 
 interface Options extends TargetOptions, Confirmable {
   id?: string[];
@@ -14,14 +12,11 @@ interface Options extends TargetOptions, Confirmable {
   json?: boolean;
 }
 
-function pathOf({ connection_id, subscription_id }: Place): string {
-  return `${connection_id}/${subscription_id}`;
-}
-
-/** A deleted subscription is named by the path that the counts show. */
+/** A deleted subscription is named by its ids, as the counts show them. Without a name it is the only one that holds any. */
 async function placeOf(client: Client, source: string | undefined): Promise<Place> {
   const { held } = await client.call('countHeld', {});
-  return held.find((each) => pathOf(each) === source) ?? chooseSubscribed(await listSubscribed(client), source).at;
+  const fitting = held.filter((each) => [undefined, pathOf(each), each.connection_id].includes(source));
+  return fitting.length === 1 ? fitting[0]! : chooseSubscribed(await listSubscribed(client), source).at;
 }
 
 async function count(client: Client, options: Options): Promise<void> {
@@ -41,8 +36,14 @@ async function list(source: string | undefined, options: Options): Promise<void>
   const page = await client.call('listHeld', { ...(await placeOf(client, source)), query: { cursor: options.cursor } });
   if (options.json) return printJson(page);
   if (page.deliveries.length === 0) return note('Nothing is held.');
-  const rows = page.deliveries.map((each) => [each.occurred_at, each.event_type, each.delivery_id, each.held_id]);
-  print(formatTable([['ARRIVED', 'EVENT', 'DELIVERY', 'ID'], ...rows]));
+  const rows = page.deliveries.map((each) => [
+    each.occurred_at,
+    each.event_type,
+    each.delivery_id,
+    each.waiting ? 'valid' : 'expired',
+    each.held_id,
+  ]);
+  print(formatTable([['ARRIVED', 'EVENT', 'DELIVERY', 'KEY', 'ID'], ...rows]));
   if (page.next_cursor) note(`For older ones, add: --cursor ${page.next_cursor}`);
 }
 
@@ -56,10 +57,10 @@ async function settle(
   if (operation === 'discardHeld') {
     await confirm(
       options,
-      `${options.id ? 'These deliveries' : `All that ${pathOf(place)} holds`} will be erased for good.`,
+      `${options.id ? 'These deliveries' : `All that an expired key verified for ${pathOf(place)}`} will be erased for good.`,
     );
   }
-  const result = await client.call(operation, { ...place, body: { held_ids: options.id } });
+  const result = await settleHeld(client, operation, place, options.id);
   if (options.json) return printJson(result);
   const repeats = result.repeats > 0 ? `, of which ${result.repeats} had been admitted meanwhile` : '';
   print(`${operation === 'releaseHeld' ? 'Released' : 'Discarded'} ${result.count}${repeats}.`);
@@ -74,7 +75,7 @@ export function define(command: Command): void {
   verb('release [source]', 'admit them, oldest first, once the key has been rotated')
     .option('--id <id...>', 'only these')
     .action((source: string | undefined, options: Options) => settle('releaseHeld', source, options));
-  verb('discard <source>', 'erase them for good')
+  verb('discard <source>', 'erase for good what an expired key verified, and admit what waited behind it')
     .option('--id <id...>', 'only these')
     .addOption(yesOption())
     .action((source: string, options: Options) => settle('discardHeld', source, options));

@@ -34,7 +34,7 @@ export const COMMANDS: Record<string, Group> = {
     mcp: ['give an agent tools to propose routines and read their history', () => import('./mcp.js')],
   },
   'Manage sources': {
-    sources: ['list, show and remove sources', () => import('./sources.js')],
+    sources: ['list, show, change and remove sources', () => import('./sources.js')],
     vendors: ['list the vendors whose webhooks can be verified', () => import('./vendors.js')],
     rotate: ["replace a subscription's secret", () => import('./rotate.js')],
     held: ['list, release or discard what arrived under an expired key', () => import('./held.js')],

@@ -1,19 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { subscriptionUrl } from '#libs/api';
-import { MAX_OVERLAP_S, newKey } from '#libs/api/documents';
+import { keyExpiryMs, subscriptionUrl } from '#libs/api';
 import { ApiError } from '#libs/client';
+import { rotationTo } from '#libs/client/sources';
 import { DAY_MS, HOUR_MS, SECOND_MS, Secret } from '#libs/model';
 import { stopSignal } from '#libs/runtime';
-import { importPublicKek, sealCredential } from '#libs/secrets';
 import { newSecret } from '#libs/vendors';
 import { type Client, connect } from '../shared/client.js';
 import { CliError, describeFailure, EXIT } from '../shared/failure.js';
 import { SECRET_VARIABLE } from '../shared/input.js';
-import { commandInWorkspace, commandName, jsonOption, note, print, printJson } from '../shared/output.js';
+import { commandName, jsonOption, note, print, printJson } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { handOver } from '../sources/hand-over.js';
 import { keepKey } from '../sources/kept-keys.js';
 import { askForSecret, profileFor, secretSource } from '../sources/questions.js';
+import { adviseOnHeld, settleHeld } from '../sources/held.js';
 import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/subscriptions.js';
 
 interface Options extends TargetOptions {
@@ -22,6 +22,7 @@ interface Options extends TargetOptions {
   withinDays?: number;
   ownSecret?: boolean;
   undo?: boolean;
+  release?: boolean;
   json?: boolean;
 }
 
@@ -32,14 +33,18 @@ function upTo(max: number): (text: string) => number {
   };
 }
 
+function lifeOf(connection: Subscribed['connection'], { not_after }: { not_after: string }): string {
+  return Number.isFinite(keyExpiryMs(connection, 0)) ? `ends at ${not_after}` : 'works until it is rotated';
+}
+
 function undoAdvice({ at }: Subscribed): string {
   return `${commandName()} rotate ${at.connection_id}/${at.subscription_id} --workspace ${at.workspace_id} --undo`;
 }
 
-async function undo(client: Client, { at }: Subscribed, version: string): Promise<string> {
+async function undo(client: Client, { at, connection }: Subscribed, version: string): Promise<string> {
   const { subscriptions } = await client.call('undoRotation', { ...at, body: { version } });
   const { current_key } = subscriptions.find((each) => each.subscription_id === at.subscription_id)!;
-  return `The earlier key is current again, with its end at ${current_key.not_after}.`;
+  return `The earlier key is current again, and ${lifeOf(connection, current_key)}.`;
 }
 
 /** Gives what became of it, in words. */
@@ -52,22 +57,23 @@ function tryUndo(client: Client, chosen: Subscribed, version: string): Promise<s
 }
 
 async function replaceKey(client: Client, chosen: Subscribed, options: Options): Promise<void> {
-  const { at, subscription } = chosen;
+  const { at, connection, subscription } = chosen;
   const profile = profileFor(subscription.spec.signature_profile);
   if (options.exec?.trim() === '') throw new CliError('--exec needs a command.', EXIT.usage);
   const made = secretSource(profile, options.ownSecret) === 'user';
   const secret = made ? new Secret(newSecret(profile)) : await askForSecret(profile);
   const info = await client.call('readInfo', {});
-  const credential = await sealCredential(await importPublicKek(info.kek_public_key), at.workspace_id, secret.reveal());
-  const nowMs = Date.now();
-  const current_key = newKey(credential, nowMs, subscription.current_key);
-  // The server counts the overlap from the key's start, which lies a little in the past.
-  const overlapMs = options.overlapHours && options.overlapHours * HOUR_MS + nowMs - Date.parse(current_key.not_before);
-  const overlap_s = Math.min(Math.max(Math.round(overlapMs / SECOND_MS), 0), MAX_OVERLAP_S);
+  const overlapS = (options.overlapHours * HOUR_MS) / SECOND_MS;
+  const body = await rotationTo(client, profile, {
+    secret: secret.reveal(),
+    replaces: subscription.current_key,
+    overlapS,
+  });
+  const { current_key } = body;
 
   const stop = stopSignal();
-  const { subscriptions } = await client
-    .call('rotateKey', { ...at, body: { current_key, overlap_s } })
+  const { subscriptions, warnings = [] } = await client
+    .call('rotateKey', { ...at, body })
     .catch(async (error: unknown) => {
       // It may have been stored all the same, with a secret that nobody will ever see.
       if (!(error instanceof ApiError) || error.status >= 500) note(await tryUndo(client, chosen, current_key.version));
@@ -76,19 +82,20 @@ async function replaceKey(client: Client, chosen: Subscribed, options: Options):
   const url = subscription.notification_url ?? (info.gateway_url ? subscriptionUrl(info.gateway_url, at) : '');
   const problem = options.exec && (await handOver(options.exec, secret, url, stop));
   if (problem) throw new CliError(`The command ${problem}. ${await tryUndo(client, chosen, current_key.version)}`);
-  keepKey(client.target, { at, subscription: { current_key } }, credential);
+  keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
 
   const rotated = subscriptions.find((each) => each.subscription_id === at.subscription_id)!;
   const shown = made && !options.exec ? secret.reveal() : null;
-  if (options.json) return printJson({ ...at, ...rotated, rotated: true, secret: shown });
-  if (shown) print(`Secret:  ${shown}`);
-  if (shown) note(`Where it goes: ${profile.setup.secret}\nThe secret is shown only now.`);
-  note(`The new key ends at ${current_key.not_after}, and the earlier one at ${rotated.previous_key?.not_after}.`);
-  if (Date.parse(subscription.current_key.not_after) <= nowMs) {
-    note(
-      `To admit what arrived while it was expired: ${commandInWorkspace(`held release ${at.connection_id}/${at.subscription_id}`)}`,
-    );
+  if (options.json) printJson({ ...at, ...rotated, rotated: true, secret: shown, warnings });
+  else {
+    if (shown) print(`Secret:  ${shown}`);
+    if (shown) note(`Where it goes: ${profile.setup.secret}\nThe secret is shown only now.`);
+    const earlier = overlapS > 0 ? `ends at ${rotated.previous_key?.not_after}` : 'no longer works';
+    note(`The new key ${lifeOf(connection, current_key)}. The earlier one ${earlier}.`);
   }
+  for (const warning of warnings) note(warning);
+  if (options.release) note(`Released ${(await settleHeld(client, 'releaseHeld', at)).count} held.`);
+  else await adviseOnHeld(client, at);
 }
 
 async function rotate(source: string | undefined, options: Options): Promise<void> {
@@ -114,8 +121,9 @@ export function define(command: Command): void {
       `a shell command that tells the vendor; it gets the secret on stdin and in ${SECRET_VARIABLE}. If it fails, the rotation is undone`,
     )
     .option('--overlap-hours <hours>', 'how long the earlier secret still works', upTo(24), 24)
-    .option('--within-days <days>', 'do nothing unless the key ends within this many days, for cron', upTo(30))
+    .option('--within-days <days>', "do nothing unless the key's 30 days end within this many, for cron", upTo(30))
     .option('--own-secret', 'read the secret instead of making one')
+    .option('--release', 'then admit what was held while the key was expired')
     .option('--undo', 'go back to the earlier key, within a day of a rotation')
     .addOption(workspaceOption())
     .addOption(jsonOption())

@@ -22,6 +22,7 @@ export function reportFailure(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   note(`error: ${describeFailure(error)}`);
+  if (error instanceof Error && error.name === 'InputError') return EXIT.usage;
   return error instanceof CliError ? error.exitCode : EXIT.failed;
 }
 
@@ -29,6 +30,9 @@ export function describeFailure(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // A system call's error, such as a folder that cannot be written, names its cause and its path.
   const expected =
-    error instanceof CliError || error instanceof SetupError || error.name === 'ApiError' || 'syscall' in error;
+    error instanceof CliError ||
+    error instanceof SetupError ||
+    ['ApiError', 'InputError'].includes(error.name) ||
+    'syscall' in error;
   return expected ? error.message : (error.stack ?? inspect(error));
 }

@@ -11,7 +11,8 @@ export interface Added {
   secret: string | null;
   /** What Meta's form calls the verify token. */
   verify_token: string | null;
-  key_expires_at: string;
+  /** Null where the key works until it is rotated. */
+  key_expires_at: string | null;
 }
 
 /** What the user needs before turning to the vendor's settings. */
@@ -30,7 +31,7 @@ export function explainAdded(profile: Profile, added: Added, workspaceId: string
   if (added.secret) print(`Secret:  ${added.secret}`);
   if (added.verify_token) print(`Verify token: ${added.verify_token}`);
   if (added.secret) note(`Where the secret goes: ${profile.setup.secret}\nThe secret is shown only now.`);
-  note(`\nRotate the key before ${added.key_expires_at.slice(0, 10)}, when it expires.`);
+  if (added.key_expires_at) note(`\nRotate the key before ${added.key_expires_at.slice(0, 10)}, when it expires.`);
   if (profile.notes) note(profile.notes);
   note(`\nIts events go to the NATS subject hookwell.runs.${workspaceId}.${added.routine_id}`);
   const trial = hasSharedSecret(profile.scheme)

@@ -1,53 +1,43 @@
 import type { InSubscription } from '#libs/api';
-import { MINUTE_MS, type Secret } from '#libs/model';
-import { pause, stopSignal } from '#libs/runtime';
-import { generateKek, Keyring } from '#libs/secrets/keyring';
+import { awaitPostedSecret } from '#libs/client/sources';
+import { MINUTE_MS } from '#libs/model';
 import type { Profile } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { secretFromStdin } from '../shared/input.js';
 import { note } from '../shared/output.js';
+import { stopSignal } from '../shared/stop-signal.js';
 
 const WAIT_MINUTES = 15;
-const POLL_MS = 250;
 
-/**
- * Waits for a vendor that posts its secret to the URL. The gateway seals it to a key pair that only this process
- * holds, so the control plane passes it on unread. A secret that is piped in ends the wait.
- */
-export async function awaitPostedSecret(
+/** Waits for a vendor that posts its secret to the URL. A secret that is piped in ends the wait. */
+export async function postedOrPipedSecret(
   client: Client,
   profile: Profile,
   at: InSubscription,
-  listening: () => void,
-): Promise<Secret> {
-  const { publicPem, privatePem } = generateKek();
-  const keyring = await Keyring.fromPem(privatePem);
-  const ask = async (): Promise<Secret | undefined> => {
-    const { sealed_secret } = await client.call('captureSecret', { ...at, body: { public_key: publicPem } });
-    return sealed_secret ? keyring.open(at.workspace_id, sealed_secret) : undefined;
-  };
-  const stop = stopSignal();
-  const deadlineMs = Date.now() + WAIT_MINUTES * MINUTE_MS;
-  let piped: Secret | undefined;
-  if (!process.stdin.isTTY)
-    secretFromStdin().then(
-      (secret) => (piped = secret),
-      () => undefined,
-    );
-
+  showUrl: () => void,
+): Promise<string> {
+  const [stop, late, done] = [stopSignal(), AbortSignal.timeout(WAIT_MINUTES * MINUTE_MS), new AbortController()];
   try {
-    await ask();
-    listening();
-    note(`Waiting up to ${WAIT_MINUTES} minutes for ${profile.title} to post its secret there. Ctrl-C cancels.`);
-    while (!stop.aborted && Date.now() < deadlineMs) {
-      const secret = piped ?? (await ask());
-      if (secret) return secret;
-      await pause(POLL_MS, stop);
-    }
+    return await new Promise<string>((resolve, reject) => {
+      const onListening = (): void => {
+        showUrl();
+        note(`Waiting up to ${WAIT_MINUTES} minutes for ${profile.title} to post its secret there. Ctrl-C cancels.`);
+        // An empty stdin is no secret, and the wait goes on.
+        if (!process.stdin.isTTY)
+          secretFromStdin().then(
+            (secret) => resolve(secret.reveal()),
+            () => {},
+          );
+      };
+      const signal = AbortSignal.any([stop, late, done.signal]);
+      awaitPostedSecret(client, at, { signal, onListening }).then(resolve, reject);
+    });
+  } catch (error) {
+    if (stop.aborted) throw new CliError('Cancelled.', EXIT.interrupted);
+    throw late.aborted ? new CliError(`${profile.title} posted no secret. Check that it can reach the URL.`) : error;
   } finally {
+    done.abort();
     process.stdin.destroy();
   }
-  if (stop.aborted) throw new CliError('Cancelled.', EXIT.interrupted);
-  throw new CliError(`${profile.title} posted no secret. Check that it can reach the URL.`);
 }

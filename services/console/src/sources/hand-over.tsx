@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { verifyTokenOf } from '#libs/client/sources';
 import type { Profile } from '#libs/vendors';
 import { Copyable } from '../ui/copy.js';
-import { verifyTokenOf } from './keys.js';
 
 export function needsHandOver({ setup, handshake }: Profile): boolean {
   return setup.secretFrom !== 'vendor' || handshake === 'meta';
@@ -13,7 +13,7 @@ export function HandOver({ profile, secret }: { profile: Profile; secret: string
   const meta = profile.handshake === 'meta';
   const token = useQuery({
     queryKey: ['verify token', secret],
-    queryFn: () => verifyTokenOf(secret),
+    queryFn: () => verifyTokenOf(profile, secret),
     enabled: meta,
     gcTime: 0,
   });

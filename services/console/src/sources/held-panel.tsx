@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { HeldCount, Source } from '#libs/api';
 import type { ApiClient } from '#libs/client';
+import { useCatalog } from '../session/catalog.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm } from '../ui/dialog.js';
@@ -15,12 +16,13 @@ import { hasExpired } from './key-state.js';
 
 const LISTED = 10;
 
-function HeldPanel({ source, held }: { source: Source; held: HeldCount }): ReactNode {
+/** `source` is undefined once it has been deleted. */
+function HeldPanel({ source, held }: { source?: Source; held: HeldCount }): ReactNode {
   const { connection_id, subscription_id, count, oldest_at } = held;
   const at = { connection_id, subscription_id };
   const latest = useApi('listHeld', { ...at, query: { limit: LISTED } }, { everyMs: SLOW_MS });
-  const key = source.subscriptions.find((each) => each.subscription_id === subscription_id)?.current_key;
-  const releasable = key && !hasExpired(key);
+  const key = source?.subscriptions.find((each) => each.subscription_id === subscription_id)?.current_key;
+  const releasable = !source || !key || !hasExpired(source, key);
   const release = async (client: ApiClient): Promise<string> => {
     const released = await client.call('releaseHeld', { ...at, body: {} });
     const repeats =
@@ -39,16 +41,17 @@ function HeldPanel({ source, held }: { source: Source; held: HeldCount }): React
         question="Discard all that is held?"
         act={(client) => client.call('discardHeld', { ...at, body: {} })}
       >
-        They are erased without being admitted. Unless the vendor sends them again, they are lost.
+        What the expired key verified is erased without being admitted. Unless the vendor sends it again, it is lost.
       </Confirm>
     </>
   );
   return (
-    <Panel title="Held deliveries" actions={actions} flush>
+    <Panel title={source ? 'Held deliveries' : `Held for the deleted source ${connection_id}`} actions={actions} flush>
       <Notice tone="warn">
-        {formatCount(count, 'event')} came under an expired key, the first <Ago at={oldest_at} />.{' '}
+        {formatCount(count, 'event')} came under an expired key or behind one that did, the first <Ago at={oldest_at} />
+        .{' '}
         {releasable
-          ? 'Releasing admits them, and starts their runs.'
+          ? 'Releasing admits them in order, and starts their runs. Until then, later events wait too.'
           : 'They are kept, and can be released once the key is rotated.'}
         {count > LISTED && ` These are the latest ${LISTED}.`}
       </Notice>
@@ -75,4 +78,12 @@ export function Held({ source }: { source: Source }): ReactNode {
   return useApi('countHeld', {}, { everyMs: SLOW_MS })
     .data?.held.filter(({ connection_id }) => connection_id === source.connection_id)
     .map((held) => <HeldPanel key={held.subscription_id} source={source} held={held} />);
+}
+
+/** A deleted source has no page, so what it holds is shown below the list of sources. */
+export function HeldOfDeleted(): ReactNode {
+  const sources = useCatalog().data?.sources;
+  return useApi('countHeld', {}, { everyMs: SLOW_MS })
+    .data?.held.filter((held) => sources?.every(({ connection_id }) => connection_id !== held.connection_id))
+    .map((held) => <HeldPanel key={`${held.connection_id}/${held.subscription_id}`} held={held} />);
 }

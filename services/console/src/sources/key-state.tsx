@@ -1,18 +1,23 @@
 import type { ReactNode } from 'react';
-import type { KeyWindow } from '#libs/api';
+import { keyExpiryMs, type KeyWindow, type Source } from '#libs/api';
 import { KEY_WARNING_MS } from '#libs/api/documents';
 import { Ago, Badge } from '../ui/text.js';
 
-export function hasExpired(key: KeyWindow): boolean {
-  return Date.parse(key.not_after) <= Date.now();
+function leftMs(source: Source, current: KeyWindow): number {
+  return keyExpiryMs(source, Date.parse(current.not_after)) - Date.now();
 }
 
-export function KeyState({ of: key }: { of: KeyWindow }): ReactNode {
-  const soon = Date.parse(key.not_after) - Date.now() <= KEY_WARNING_MS;
+export function hasExpired(source: Source, current: KeyWindow): boolean {
+  return leftMs(source, current) <= 0;
+}
+
+export function KeyState({ source, current }: { source: Source; current: KeyWindow }): ReactNode {
+  const left = leftMs(source, current);
+  if (left === Infinity) return <Badge tone="good">Valid until rotated</Badge>;
   return (
-    <Badge tone={hasExpired(key) ? 'bad' : soon ? 'warn' : 'good'}>
+    <Badge tone={left <= 0 ? 'bad' : left <= KEY_WARNING_MS ? 'warn' : 'good'}>
       <span>
-        {hasExpired(key) ? 'Expired' : 'Expires'} <Ago at={key.not_after} />
+        {left <= 0 ? 'Expired' : 'Expires'} <Ago at={current.not_after} />
       </span>
     </Badge>
   );

@@ -1,43 +1,41 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { connectionProblem, NewConnection } from '#libs/api/documents';
+import { SOURCE_SETTING_NAMES, SOURCE_SETTINGS } from '#libs/api';
+import { NEW_SOURCE_SETTINGS } from '#libs/client';
+import { connectionOf, createSource } from '#libs/client/sources';
 import { type Profile, PROFILES } from '#libs/vendors';
-import { checked } from '../session/checked.js';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { FormDialog } from '../ui/dialog.js';
-import { SelectField, TextField } from '../ui/fields.js';
+import { TextField } from '../ui/fields.js';
 import { Link, useGo } from '../ui/link.js';
 import { Notice } from '../ui/notice.js';
 import { Page } from '../ui/page.js';
 import { SearchBox } from '../ui/search-box.js';
 import { CannotSeal } from './secret-field.js';
+import { NameField, SettingFields, settingsOf, type SettingTexts } from './settings.js';
 import { Monogram } from './vendor.js';
 
 const BY_TITLE = PROFILES.toSorted((a, b) => a.title.localeCompare(b.title));
 
+/** Adding a source asks only for the settings that are a choice. The rest are on the source's page. */
+const CHOICES = SOURCE_SETTING_NAMES.filter((name) => typeof SOURCE_SETTINGS[name].input !== 'string');
+
 function NameDialog({ profile, onClose }: { profile: Profile; onClose: () => void }): ReactNode {
   const [name, setName] = useState(profile.title);
   const [upstreamId, setUpstreamId] = useState('');
-  const [kept, setKept] = useState('all');
+  const [texts, setTexts] = useState<SettingTexts>({});
   const go = useGo();
   const cache = useQueryClient();
   const action = useAction(async (client) => {
-    const brokered = profile.broker && { broker: profile.provider, upstream_connection_id: upstreamId.trim() };
-    const draft = { connector: profile.provider, name: name.trim(), keep_bodies: kept === 'all', ...brokered };
-    const made = await client.call('createConnection', { body: checked(NewConnection, draft, connectionProblem) });
+    const choices = { name: name.trim(), upstreamId: upstreamId.trim() || undefined, settings: settingsOf(texts) };
+    const made = await createSource(client, connectionOf(profile, choices));
     await cache.invalidateQueries();
     go(`/sources/${made.connection_id}`);
   });
   return (
     <FormDialog title={`Add ${profile.title}`} submit="Get its URL" action={action} onClose={onClose}>
-      <TextField
-        label="Name"
-        hint="Receipts and routines call the source by it."
-        value={name}
-        onChange={setName}
-        required
-      />
+      <NameField value={name} onChange={setName} />
       {profile.broker && (
         <TextField
           label={`${profile.title}'s id for the connection`}
@@ -48,16 +46,7 @@ function NameDialog({ profile, onClose }: { profile: Profile; onClose: () => voi
           mono
         />
       )}
-      <SelectField
-        label="Keep the bodies"
-        hint="They are stored encrypted. With all of them, a wrong filter loses nothing."
-        value={kept}
-        onChange={setKept}
-        options={[
-          ['all', 'of all events'],
-          ['started', 'only of events that start a run'],
-        ]}
-      />
+      <SettingFields names={CHOICES} stored={NEW_SOURCE_SETTINGS} texts={texts} onChange={setTexts} />
       {profile.notes && <Notice tone="info">{profile.notes}</Notice>}
     </FormDialog>
   );

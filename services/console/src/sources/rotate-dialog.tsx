@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Source, Subscription } from '#libs/api';
+import { rotationTo } from '#libs/client/sources';
 import { useAction } from '../session/hooks.js';
-import { useSession } from '../session/session.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
 import { SelectField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
@@ -9,8 +9,7 @@ import { toast } from '../ui/toasts.js';
 import { Capture } from './capture.js';
 import { HandOver, needsHandOver } from './hand-over.js';
 import { hasExpired } from './key-state.js';
-import { rotate, suggestedSecret } from './keys.js';
-import { SecretField } from './secret-field.js';
+import { SecretField, suggestedSecret } from './secret-field.js';
 import { profileOf } from './vendor.js';
 
 const OVERLAPS = [
@@ -26,21 +25,29 @@ interface RotateProps {
 }
 
 export function RotateDialog({ source, subscription, onClose }: RotateProps): ReactNode {
-  const session = useSession();
   const profile = profileOf(source);
   const [secret, setSecret] = useState(() => suggestedSecret(profile));
   const [overlap, setOverlap] = useState('86400');
   const action = useAction(
-    () => rotate(session, source, subscription, secret.trim(), Number(overlap)),
-    () => {
+    async (client) => {
+      const { subscription_id, current_key: replaces } = subscription;
+      const body = await rotationTo(client, profile, { secret: secret.trim(), replaces, overlapS: Number(overlap) });
+      return client.call('rotateKey', { connection_id: source.connection_id, subscription_id, body });
+    },
+    ({ warnings }) => {
       toast('The new key is in use.');
-      if (!needsHandOver(profile)) onClose();
+      if (!needsHandOver(profile) && !warnings) onClose();
     },
   );
 
   if (action.isSuccess) {
     return (
-      <Dialog title={`Now tell ${profile.title}`} onClose={onClose}>
+      <Dialog title={needsHandOver(profile) ? `Now tell ${profile.title}` : 'The key is rotated'} onClose={onClose}>
+        {action.data.warnings?.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {warning}
+          </Notice>
+        ))}
         <HandOver profile={profile} secret={secret.trim()} />
         <div className="row submit">
           <button className="primary" onClick={onClose}>
@@ -56,19 +63,17 @@ export function RotateDialog({ source, subscription, onClose }: RotateProps): Re
       {profile.setup.secretFrom === 'webhook' && isSecureContext && !secret && (
         <Capture source={source} subscription={subscription} onSecret={setSecret} />
       )}
-      {hasExpired(subscription.current_key) ? (
-        <Notice tone="info">
-          The old key has expired. What it verified since is held, for you to release afterwards.
-        </Notice>
-      ) : (
-        <SelectField
-          label="Accept the old secret too"
-          hint="Events are then not refused while you update the vendor. The new key lasts 30 days."
-          value={overlap}
-          onChange={setOverlap}
-          options={OVERLAPS}
-        />
-      )}
+      <SelectField
+        label="Accept the old secret too"
+        hint={
+          hasExpired(source, subscription.current_key)
+            ? 'It has expired, so what it verifies is held, for you to release afterwards.'
+            : 'Events are then not refused while you update the vendor.'
+        }
+        value={overlap}
+        onChange={setOverlap}
+        options={OVERLAPS}
+      />
     </FormDialog>
   );
 }

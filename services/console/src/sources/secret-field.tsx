@@ -1,7 +1,12 @@
 import type { ReactNode } from 'react';
-import { hasSharedSecret, type Profile } from '#libs/vendors';
+import { hasSharedSecret, newSecret, type Profile } from '#libs/vendors';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
+
+/** A secret to start from, where the vendor lets the user choose it. */
+export function suggestedSecret(profile: Profile): string {
+  return profile.setup.secretFrom === 'user' ? newSecret(profile) : '';
+}
 
 export function CannotSeal(): ReactNode {
   return (

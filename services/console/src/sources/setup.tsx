@@ -1,7 +1,8 @@
 import { Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Source, subscriptionUrl } from '#libs/api';
+import type { Source } from '#libs/api';
 import { notificationUrlProblem } from '#libs/api/documents';
+import { finishSource, installKey, urlOf } from '#libs/client/sources';
 import { newSecret } from '#libs/vendors';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
@@ -13,8 +14,7 @@ import { Step } from '../ui/steps.js';
 import { Capture } from './capture.js';
 import { FirstEvent } from './first-event.js';
 import { HandOver } from './hand-over.js';
-import { firstSubscriptionId, rotate, subscribe, suggestedSecret } from './keys.js';
-import { CannotSeal, SecretField } from './secret-field.js';
+import { CannotSeal, SecretField, suggestedSecret } from './secret-field.js';
 import { profileOf } from './vendor.js';
 import { WebhookUrl } from './webhook-url.js';
 
@@ -30,21 +30,17 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const base = asksForBase ? typedBase : (gateway_url ?? '');
   const [secret, setSecret] = useState(() => suggestedSecret(profile));
 
-  const at = {
-    workspace_id: session.workspaceId,
-    connection_id: source.connection_id,
-    subscription_id: firstSubscriptionId(source),
-  };
-  const url = subscriptionUrl(base.trim().replace(/\/+$/, ''), at);
+  const draft = { profile, connection: source, publicUrl: base.trim().replace(/\/+$/, '') };
+  const url = urlOf(session.client, draft);
   const urlProblem = profile.signsUrl && notificationUrlProblem(url)?.replace('notification_url', 'The public address');
-  const save = useAction(async () => {
+  const save = useAction(async (client) => {
     if (urlProblem) throw new Error(urlProblem);
     // Where the secret is posted, the URL has to answer before its key exists. It starts with one that nobody knows.
-    await subscribe(session, source, posted ? newSecret(profile) : secret.trim(), url);
+    await finishSource(client, draft, { secret: posted ? newSecret(profile) : secret.trim(), routine: true });
   });
-  const install = useAction((_client, captured: string) => {
+  const install = useAction((client, captured: string) => {
     setSecret(captured);
-    return rotate(session, source, subscription!, captured, 0);
+    return installKey(client, draft, captured);
   });
   const keyed = posted ? install.isSuccess : subscription !== undefined;
 

@@ -1,20 +1,22 @@
 import { Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Routine, Source } from '#libs/api';
+import { orphansOf, type Routine, type Source } from '#libs/api';
+import { orphansInWords } from '#libs/client';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { SourceRefusals } from '../refusals/source-refusals.js';
 import { RoutineTable } from '../routines/routine-table.js';
 import { useCatalog } from '../session/catalog.js';
+import { SLOW_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
-import { Confirm } from '../ui/dialog.js';
+import { Confirm, Opens } from '../ui/dialog.js';
 import { Empty, Missing } from '../ui/empty.js';
-import { formatCount } from '../ui/format.js';
 import { Link, useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
 import { Page, Panel } from '../ui/page.js';
 import { HowToSend } from './first-event.js';
 import { Held } from './held-panel.js';
+import { EditSourceDialog } from './settings.js';
 import { Setup } from './setup.js';
 import { routinesOf } from './sources-page.js';
 import { SubscriptionPanel } from './subscription-panel.js';
@@ -27,14 +29,15 @@ interface SourceProps {
 
 function DeleteSource({ source: { name, connection_id }, routines }: SourceProps): ReactNode {
   const go = useGo();
+  const held = useApi('countHeld', {}, { everyMs: SLOW_MS }).data?.held ?? [];
   return (
     <Confirm
       label="Delete"
       question={`Delete “${name}”?`}
       act={(client) => client.call('deleteConnection', { connection_id }).then(() => go('/sources'))}
     >
-      Its URL stops working at once, and its keys are erased.
-      {routines.length > 0 && ` ${formatCount(routines.length, 'routine')} will get no more events.`}
+      Its URL stops working at once, and its keys are erased.{' '}
+      {orphansInWords(orphansOf({ connection_id }, routines, held))}
     </Confirm>
   );
 }
@@ -88,7 +91,14 @@ function Found(props: SourceProps): ReactNode {
           {profileOf(source).title} · <code>{source.connection_id}</code>
         </>
       }
-      actions={manages && <DeleteSource {...props} />}
+      actions={
+        manages && (
+          <>
+            <Opens label="Edit">{(close) => <EditSourceDialog source={source} onClose={close} />}</Opens>
+            <DeleteSource {...props} />
+          </>
+        )
+      }
     >
       {settingUp ? <Setup source={source} onDone={() => setSettingUp(false)} /> : <Details {...props} />}
     </Page>

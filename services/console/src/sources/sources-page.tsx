@@ -11,6 +11,7 @@ import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
 import { Table } from '../ui/table.js';
 import { Badge } from '../ui/text.js';
+import { HeldOfDeleted } from './held-panel.js';
 import { KeyState } from './key-state.js';
 import { Monogram, profileOf } from './vendor.js';
 
@@ -31,7 +32,7 @@ export function routinesOf({ connection_id }: Source, routines: Routine[]): Rout
 function SoonestKey({ source }: { source: Source }): ReactNode {
   const keys = source.subscriptions.map(({ current_key }) => current_key);
   const [soonest] = keys.sort((a, b) => Date.parse(a.not_after) - Date.parse(b.not_after));
-  return soonest ? <KeyState of={soonest} /> : <Badge tone="warn">Needs its secret</Badge>;
+  return soonest ? <KeyState source={source} current={soonest} /> : <Badge tone="warn">Needs its secret</Badge>;
 }
 
 export function SourcesPage(): ReactNode {
@@ -80,6 +81,7 @@ export function SourcesPage(): ReactNode {
           }
         </Loaded>
       </div>
+      <HeldOfDeleted />
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type Source, type Subscription, subscriptionUrl } from '#libs/api';
+import { type KeyWindow, type Source, type Subscription, subscriptionUrl } from '#libs/api';
 import { TRUST } from '#libs/model';
 import { useSession } from '../session/session.js';
 import { Opens } from '../ui/dialog.js';
@@ -8,16 +8,30 @@ import { Panel } from '../ui/page.js';
 import { Time } from '../ui/text.js';
 import { hasExpired, KeyState } from './key-state.js';
 import { RotateDialog } from './rotate-dialog.js';
+import { settingFacts } from './settings.js';
 import { profileOf } from './vendor.js';
 import { WebhookUrl } from './webhook-url.js';
 
+function EarlierKey({ of: { not_after, held_until } }: { of: KeyWindow }): ReactNode {
+  const accepted = Date.parse(not_after) > Date.now();
+  return (
+    <div>
+      {accepted ? 'Accepted too until' : 'What it verifies is held until'}{' '}
+      <Time at={accepted ? not_after : held_until!} />
+    </div>
+  );
+}
+
 export function SubscriptionPanel({ source, subscription }: { source: Source; subscription: Subscription }): ReactNode {
   const { info, workspaceId, can } = useSession();
-  const { subscription_id, notification_url, current_key, previous_key, spec } = subscription;
+  const { subscription_id, notification_url, current_key, previous_key, older_keys = [], spec } = subscription;
   const profile = profileOf(source);
   const at = { workspace_id: workspaceId, connection_id: source.connection_id, subscription_id };
+  const earlier = (previous_key ? [previous_key, ...older_keys] : []).filter(
+    ({ not_after, held_until }) => Date.parse(held_until ?? not_after) > Date.now(),
+  );
   const rotate = can('connection.manage') && (
-    <Opens label="Rotate key" className={hasExpired(current_key) ? 'primary' : undefined}>
+    <Opens label="Rotate key" className={hasExpired(source, current_key) ? 'primary' : undefined}>
       {(close) => <RotateDialog source={source} subscription={subscription} onClose={close} />}
     </Opens>
   );
@@ -31,17 +45,13 @@ export function SubscriptionPanel({ source, subscription }: { source: Source; su
         of={{
           Key: (
             <span className="row">
-              <KeyState of={current_key} /> <code className="muted">{current_key.version}</code>
+              <KeyState source={source} current={current_key} /> <code className="muted">{current_key.version}</code>
             </span>
           ),
-          'Previous key': previous_key && !hasExpired(previous_key) && (
-            <>
-              Accepted too until <Time at={previous_key.not_after} />
-            </>
-          ),
+          'Previous key': earlier.length > 0 && earlier.map((key) => <EarlierKey key={key.version} of={key} />),
           Signature: <code>{spec.header}</code>,
           Proves: TRUST[profile.trust],
-          Bodies: source.keep_bodies ? 'All are kept, encrypted.' : 'Only those that start a run are kept.',
+          ...settingFacts(source),
         }}
       />
     </Panel>

@@ -1,0 +1,17 @@
+// Adding a source and rotating its key, for the CLI, `apply` and the console. It runs in a browser too. It is an entry
+// point of its own because it loads the validators, which most commands do without.
+export {
+  addSource,
+  type AddedSource,
+  connectionOf,
+  createSource,
+  finishSource,
+  firstSubscriptionId,
+  installKey,
+  type SourceDraft,
+  urlOf,
+} from './add.js';
+export { checked, InputError } from './checked.js';
+export { rotationTo } from './keys.js';
+export { awaitPostedSecret } from './posted-secret.js';
+export { verifyTokenOf } from './verify-token.js';

@@ -1,0 +1,79 @@
+import { type ReactNode, useState } from 'react';
+import {
+  type Source,
+  SOURCE_SETTING_NAMES,
+  SOURCE_SETTINGS,
+  type SourceSettingName,
+  type SourceSettings,
+} from '#libs/api';
+import { ConnectionChange } from '#libs/api/documents';
+import { settingFromText, settingInWords, settingToText } from '#libs/client';
+import { checked } from '#libs/client/sources';
+import { useAction } from '../session/hooks.js';
+import { FormDialog } from '../ui/dialog.js';
+import { AreaField, SelectField, TextField } from '../ui/fields.js';
+
+/** What the user has typed or chosen, for the settings that they touched. */
+export type SettingTexts = Partial<Record<SourceSettingName, string>>;
+
+export function settingsOf(texts: SettingTexts): Record<string, unknown> {
+  const touched = SOURCE_SETTING_NAMES.filter((name) => texts[name] !== undefined);
+  return Object.fromEntries(touched.map((name) => [name, settingFromText(name, texts[name]!)]));
+}
+
+export function settingFacts(source: Source): Record<string, string | undefined> {
+  return Object.fromEntries(
+    SOURCE_SETTING_NAMES.map((name) => [SOURCE_SETTINGS[name].title, settingInWords(name, source[name])]),
+  );
+}
+
+interface SettingFieldsProps {
+  names: SourceSettingName[];
+  stored: SourceSettings;
+  texts: SettingTexts;
+  onChange: (texts: SettingTexts) => void;
+}
+
+export function SettingFields({ names, stored, texts, onChange }: SettingFieldsProps): ReactNode {
+  return names.map((name) => {
+    const { title, help, input } = SOURCE_SETTINGS[name];
+    const field = {
+      label: title,
+      hint: help,
+      value: texts[name] ?? settingToText(name, stored[name]),
+      onChange: (text: string) => onChange({ ...texts, [name]: text }),
+    };
+    if (input === 'json') return <AreaField key={name} {...field} mono />;
+    if (typeof input === 'string') return <TextField key={name} {...field} mono />;
+    const options = input.map(([value, words]) => [settingToText(name, value), words] as const);
+    return <SelectField key={name} {...field} options={options} />;
+  });
+}
+
+export function NameField({ value, onChange }: { value: string; onChange: (name: string) => void }): ReactNode {
+  return (
+    <TextField
+      label="Name"
+      hint="Receipts and routines call the source by it."
+      value={value}
+      onChange={onChange}
+      required
+    />
+  );
+}
+
+/** Sends only what the user touched, so that it undoes nobody else's change. */
+export function EditSourceDialog({ source, onClose }: { source: Source; onClose: () => void }): ReactNode {
+  const [name, setName] = useState<string>();
+  const [texts, setTexts] = useState<SettingTexts>({});
+  const action = useAction((client) => {
+    const body = checked(ConnectionChange, { name: name?.trim(), ...settingsOf(texts) });
+    return client.call('changeConnection', { connection_id: source.connection_id, body });
+  }, onClose);
+  return (
+    <FormDialog title="Edit the source" submit="Save" action={action} onClose={onClose}>
+      <NameField value={name ?? source.name} onChange={setName} />
+      <SettingFields names={SOURCE_SETTING_NAMES} stored={source} texts={texts} onChange={setTexts} />
+    </FormDialog>
+  );
+}
