@@ -26,6 +26,7 @@ export interface Setting {
   input: Input;
   /** Its label, in a form or a list of facts. */
   title: string;
+  /** A sentence that also serves without the title. */
   help?: string;
   /** Its option on the command line, such as `--timeout <seconds>`. */
   flag?: string;

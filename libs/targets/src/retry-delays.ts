@@ -8,6 +8,6 @@ export const DEFAULT_RETRY_DELAYS_S = [
 export const RETRY_DELAYS: Setting = {
   input: { type: 'numbers', min: 0, max: 604_800 },
   title: 'Seconds before each retry',
-  help: 'Such as 5,60,600. With "none", a run has one attempt.',
+  help: 'The wait before each retry, such as 5,60,600. With "none", a run has one attempt.',
   flag: '--retry-delays <seconds>',
 };

@@ -19,6 +19,7 @@ export const SETTINGS = {
       ],
     },
     title: 'What is sent',
+    help: 'A ready message for a service, in place of the event.',
     unset: 'The event as it arrived',
     flag: '--format <format>',
     isMain: () => true,
@@ -32,7 +33,7 @@ export const SETTINGS = {
   secret_url: {
     input: { type: 'url' },
     title: 'Secret URL',
-    help: "In place of the endpoint URL, for an address that is itself a credential, such as Slack's.",
+    help: "A URL that is itself a credential, such as Slack's, in place of a plain one.",
     flag: '--secret-url [variable]',
     replaces: 'url',
     sealed: {
@@ -52,6 +53,7 @@ export const SETTINGS = {
   method: {
     input: { type: 'choice', options: ['POST', 'PUT', 'PATCH'].map((method) => [method, method] as const) },
     title: 'Method',
+    help: "Each request's method.",
     default: 'POST',
     flag: '--method <method>',
   },
@@ -64,12 +66,14 @@ export const SETTINGS = {
   timeout_s: {
     input: { type: 'number', min: 0.1, max: 300 },
     title: 'Time-out in seconds',
+    help: 'How long an attempt may take.',
     default: 30,
     flag: '--timeout <seconds>',
   },
   rate_per_s: {
     input: { type: 'number', min: 0.001, max: 100_000 },
     title: 'Attempts a second',
+    help: 'How many attempts may start in a second.',
     unset: 'No limit',
     flag: '--rate <count>',
   },
@@ -81,13 +85,13 @@ export const SETTINGS = {
       suggested: SIGNERS.map(({ name, title }) => [name, title] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
     },
     title: 'Sign as',
-    help: "A vendor's scheme, such as stripe_v1, in place of Standard Webhooks.",
+    help: "Sign in a vendor's scheme, such as stripe_v1, in place of Standard Webhooks.",
     flag: '--sign-as <profile>',
   },
   signing_secret: {
     input: { type: 'text', maxLength: 1024 },
     title: 'Your own signing secret',
-    help: 'The one that your endpoint already verifies with. Without it, Hookwell makes one.',
+    help: 'The secret that your endpoint already verifies with. Without it, Hookwell makes one.',
     flag: '--signing-secret [variable]',
     sealed: shownAsFlag('own_signing_secret', false),
   },

@@ -49,10 +49,10 @@ function parserOf(input: Input): (text: string, earlier: unknown) => unknown {
   }
 }
 
-function helpOf({ input, title, help }: Setting): string {
+function helpOf({ input, title, help = title }: Setting): string {
   if (input.type === 'headers') return 'send a header, with its value from an environment variable. Repeat it for more';
   const choices = input.type === 'choice' ? `: ${input.options.map(([value]) => value).join(', ')}` : '';
-  return `${title[0]!.toLowerCase()}${title.slice(1)}${choices}${help ? `. ${help.replace(/\.$/, '')}` : ''}`;
+  return help.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, '') + choices;
 }
 
 export function addTargetOptions(command: Command): Command {
