@@ -1,13 +1,16 @@
 import { describe, expect, it } from '@jest/globals';
 import { verify as verifyGithub } from '@octokit/webhooks-methods';
 import { Webhook } from 'standardwebhooks';
+import { copyable, expectText, fill, press, useBrowser } from '#test/browser';
 import { webhookRoutine } from '#test/routines';
 import { ALLOW_LOOPBACK, newRoutine, useTargets } from '#test/runs';
 import { useStack } from '#test/stack';
 import { newTerminal } from '#test/terminal';
+import { newWorkspace } from '#test/workspace';
 
 const stack = useStack(ALLOW_LOOPBACK);
 const newTarget = useTargets();
+const browser = useBrowser(stack);
 const TOKEN = 'T0KEN-of-the-url';
 
 const sendingTo = (target: object) => newRoutine(stack, { target: { type: 'http', ...target } });
@@ -123,4 +126,26 @@ it('apply reads a sealed setting only when it must be sent, and export writes a 
   const exported = await cli.text(['export']);
   for (const name of ['CHAT_SECRET_URL', 'APP_SIGNING_SECRET', 'PAGE_ROUTING_KEY']) expect(exported).toContain(name);
   expect(await changed([cli.file(exported)])).toEqual([]);
+});
+
+it("the console takes Slack's secret URL, and keeps it through a later change", async () => {
+  const [workspace, slack] = [await newWorkspace(stack), await newTarget()];
+  const page = await browser.open(workspace.api, '/routines/new');
+  await fill(page, 'Name', 'Chat');
+  await page.getByText('An endpoint', { exact: true }).click();
+  await page.getByLabel('What is sent').selectOption('slack');
+  await fill(page, 'Secret URL', `${slack.url}/T0KEN`);
+  await press(page, 'Save routine');
+  expect(await copyable(page, 'secret')).toMatch(/^whsec_/);
+  await press(page, 'Done');
+  expect(await copyable(page, 'endpoint')).toBe(`${new URL(slack.url).origin}/…`);
+  await page.getByText('More options').click();
+  await page.getByLabel('Method').selectOption('PUT');
+  await press(page, 'Save');
+  await expectText(page, 'Saved.');
+  await press(page, 'Send test event');
+  expect(await slack.got(1)).toMatchObject([
+    { method: 'PUT', url: '/hook/T0KEN', json: { text: 'Chat: openbot.test' } },
+  ]);
+  expect(await page.content()).not.toContain('T0KEN');
 });

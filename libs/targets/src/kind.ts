@@ -36,8 +36,8 @@ export interface Setting {
   sealed?: Sealed;
   /** A setting that this one stands in for. */
   replaces?: string;
-  /** Whether a form shows it at once, given the other fields' text. Otherwise it is among the further options. */
-  isMain?(texts: Readonly<Record<string, string | undefined>>): boolean;
+  /** Where a form shows it, given the text of every field. By default that is among the further options. */
+  placeOf?(texts: Readonly<Record<string, string | undefined>>): 'main' | 'more' | 'nowhere';
 }
 
 /** A command-line option that sets up a target for a well-known service, given one secret. */

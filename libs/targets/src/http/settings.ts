@@ -22,13 +22,14 @@ export const SETTINGS = {
     help: 'A ready message for a service, in place of the event.',
     unset: 'The event as it arrived',
     flag: '--format <format>',
-    isMain: () => true,
+    placeOf: () => 'main',
   },
   url: {
     input: { type: 'url' },
     title: 'Endpoint URL',
     help: "Leave it empty with a secret URL, or for PagerDuty's usual address.",
-    isMain: () => true,
+    // Slack's URL is a credential, so it must not be pasted here.
+    placeOf: ({ format, url }) => (format === 'slack' && !url ? 'nowhere' : 'main'),
   },
   secret_url: {
     input: { type: 'url' },
@@ -41,14 +42,14 @@ export const SETTINGS = {
       show: (url) => (typeof url === 'string' && URL.canParse(url) ? new URL(url).origin : null),
       isSent: true,
     },
-    isMain: ({ format }) => format === 'slack',
+    placeOf: ({ format }) => (format === 'slack' ? 'main' : 'more'),
   },
   routing_key: {
     input: { type: 'text', maxLength: 256 },
     title: 'PagerDuty routing key',
     help: 'The integration key of an Events API v2 integration.',
     sealed: shownAsFlag('has_routing_key', true),
-    isMain: ({ format }) => format === 'pagerduty',
+    placeOf: ({ format, routing_key }) => (format === 'pagerduty' || routing_key ? 'main' : 'nowhere'),
   },
   method: {
     input: { type: 'choice', options: ['POST', 'PUT', 'PATCH'].map((method) => [method, method] as const) },
@@ -85,8 +86,9 @@ export const SETTINGS = {
       suggested: SIGNERS.map(({ name, title }) => [name, title] as const).sort(([a], [b]) => (a < b ? -1 : 1)),
     },
     title: 'Sign as',
-    help: "Sign in a vendor's scheme, such as stripe_v1, in place of Standard Webhooks.",
+    help: "Sign with a vendor's scheme, such as stripe_v1, in place of Standard Webhooks.",
     flag: '--sign-as <profile>',
+    placeOf: ({ format, sign_as }) => (format && !sign_as ? 'nowhere' : 'more'),
   },
   signing_secret: {
     input: { type: 'text', maxLength: 1024 },
@@ -94,5 +96,6 @@ export const SETTINGS = {
     help: 'The secret that your endpoint already verifies with. Without it, Hookwell makes one.',
     flag: '--signing-secret [variable]',
     sealed: shownAsFlag('own_signing_secret', false),
+    placeOf: ({ format, signing_secret }) => (format && !signing_secret ? 'nowhere' : 'more'),
   },
 } satisfies Record<string, Setting>;

@@ -6,9 +6,9 @@ import { SettingField } from './setting-field.js';
 
 export function TargetFields({ draft, change }: DraftProps): ReactNode {
   const { target } = draft;
-  const settingFields = (main: boolean): ReactNode =>
+  const settingFields = (place: 'main' | 'more'): ReactNode =>
     settingsOf(target.type)
-      .filter(([, setting]) => (setting.isMain?.(target.texts) ?? false) === main)
+      .filter(([, setting]) => (setting.placeOf?.(target.texts) ?? 'more') === place)
       .map(([name, setting]) => (
         <SettingField
           key={name}
@@ -30,7 +30,7 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
         />
         <small>{TARGET_KINDS[target.type].about}</small>
       </div>
-      {settingFields(true)}
+      {settingFields('main')}
       {(target.type === 'pull' || draft.instruction !== '') && (
         <AreaField
           label="Instruction"
@@ -43,7 +43,7 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
       <details className="more">
         <summary>More options</summary>
         <div className="stack">
-          {settingFields(false)}
+          {settingFields('more')}
           <div className="fields">
             <TextField
               label="Runs at once"
