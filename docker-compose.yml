@@ -96,7 +96,8 @@ services:
       HOOKWELL_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     depends_on:
       nats: { condition: service_healthy }
-    volumes: ['ingest-secrets:/run/secrets/hookwell:ro']
+    # Large bodies wait in /tmp until they are verified.
+    volumes: ['ingest-secrets:/run/secrets/hookwell:ro', /tmp]
 
   evidence:
     <<: *service

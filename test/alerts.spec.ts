@@ -149,7 +149,7 @@ it("tells once of a burst of refusals, with none of the stranger's words", async
   const startMs = Date.now();
   const workspace = await newWorkspace(stack);
   const { routine_id } = await alertRoutine(workspace, {});
-  const source = await workspace.subscribe();
+  const source = await workspace.subscribe('github_sha256', { max_body_bytes: 262_144 });
   const burst = async () => {
     const oversize = { ...source.sample({ deliveryId: 'planted' }), body: Buffer.alloc(300_000) };
     for (let n = 0; n < 15; n++) expect(await post(oversize)).toMatchObject({ status: 413 });

@@ -10,7 +10,7 @@ const stack = useStack();
 
 it('takes a body of exactly 256 KiB, and answers 413 to one byte more without waiting for the rest', async () => {
   const workspace = await newWorkspace(stack);
-  const { profile, secret, url } = await workspace.subscribe();
+  const { profile, secret, url } = await workspace.subscribe('hmac_sha256_hex');
   const ofSize = (size) =>
     sign(profile, secret, { url, nowMs: Date.now(), eventType: 'ping', body: Buffer.from('{"zen":"a"}'.padEnd(size)) });
   expect((await post(ofSize(262_144))).status).toBe(200);
@@ -93,8 +93,7 @@ it('answers 404 to an unknown route, and counts nothing', async () => {
   expect((await workspace.api.call('listRefusals', {})).refusals).toHaveLength(1);
 });
 
-it("refuses to start on a broker that cannot carry the largest body, or with another KEK's half", async () => {
-  await expect(stack.replica(['ingest'], { HOOKWELL_MAX_BODY_BYTES: '30000000' })).rejects.toThrow('max_payload');
+it("refuses to start with another KEK's half", async () => {
   await expect(stack.replica(['ingest'], { HOOKWELL_KEK_PRIVATE_FILE: `${stack.dir}/kek.public.pem` })).rejects.toThrow(
     'HOOKWELL_KEK_PRIVATE_FILE',
   );

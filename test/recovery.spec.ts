@@ -93,18 +93,17 @@ it('answers 503 while the database is down, and admits those deliveries when it 
   await runMessages(stack.nats, workspace.id, 2);
 });
 
-it('keeps more during an outage than has room to wait for a verdict', async () => {
+it('keeps a burst at the very start of an outage, a large body, and a burst while they drain', async () => {
   const { workspace, source } = await setUp();
-  const postLarge = async () => (await post(source.sample({ extra: { padding: 'x'.repeat(250_000) } }))).status;
+  const postOf = (bytes: number) => post(source.sample({ extra: { padding: 'x'.repeat(bytes) } }));
+  const burst = () => Promise.all(Array.from({ length: 150 }, () => postOf(200_000)));
   await stack.database.setReachable(false);
-  try {
-    expect(await postLarge()).toBe(503);
-    expect(new Set(await Promise.all(Array.from({ length: 100 }, postLarge)))).toEqual(new Set([503]));
-  } finally {
-    await stack.database.setReachable(true);
-  }
+  const large = postOf(3_000_000);
+  const during = await burst().finally(() => stack.database.setReachable(true));
+  await Promise.all([burst(), large]);
 
-  await workspace.receipts(101);
+  expect(new Set(during.map(({ status }) => status))).toEqual(new Set([503]));
+  await workspace.receipts(301);
 });
 
 it('admits while the control plane is down, and receipts then reclaim what AUDIT no longer holds', async () => {

@@ -66,6 +66,7 @@ it('verifies, admits and refuses a relayed delivery as a direct one', async () =
   expect(await post(delivery)).toMatchObject({ status: 200 });
   await github.workspace.refusal('duplicate');
 
+  await github.workspace.api.call('changeConnection', { ...github.at, body: { max_body_bytes: 262_144 } });
   for (const bad of [Buffer.from('{}'), Buffer.alloc(300_000), Buffer.alloc(2_000_000)]) {
     const [direct, through] = [await post({ ...delivery, body: bad }), await post({ ...delivery, body: bad }, url)];
     expect([through.status, through.text]).toEqual([direct.status, direct.text]);
@@ -73,6 +74,17 @@ it('verifies, admits and refuses a relayed delivery as a direct one', async () =
   expect(await postChunks({ ...delivery, url }, [Buffer.alloc(2 ** 25 + 1)], false)).toBe(413);
   await github.workspace.refusal('body_too_large', 5);
   expect(await github.bodies(1)).toEqual([body]);
+});
+
+it('carries large bodies in parts, side by side', async () => {
+  const github = await newVendor(stack, 'github_sha256');
+  const bodies = ['a', 'b'].map((letter) => JSON.stringify({ ref: letter.repeat(2_500_000) }));
+  const deliveries = bodies.map((body) => github.signed(body, { eventType: 'push' }));
+
+  const answers = await Promise.all(deliveries.map((delivery) => post(delivery, relayed(delivery.url))));
+
+  expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+  expect((await github.bodies(2)).sort().map((body, index) => body === bodies[index])).toEqual([true, true]);
 });
 
 it('passes handshakes by GET and HEAD, and a signature over the URL', async () => {

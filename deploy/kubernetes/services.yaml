@@ -32,8 +32,11 @@ spec:
           resources: { requests: { cpu: 100m, memory: 256Mi } }
           securityContext:
             { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
-          volumeMounts: [{ name: secrets, mountPath: /run/secrets/hookwell }]
-      volumes: [{ name: secrets, secret: { secretName: hookwell-ingest-secrets } }]
+          volumeMounts: [{ name: secrets, mountPath: /run/secrets/hookwell }, { name: tmp, mountPath: /tmp }]
+      volumes:
+        - { name: secrets, secret: { secretName: hookwell-ingest-secrets } }
+        # Large bodies wait here until they are verified.
+        - { name: tmp, emptyDir: {} }
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -109,4 +109,4 @@ groups:
         expr: sum(increase(hookwell_deliveries_total{outcome="body_too_large"}[15m])) > 0
         labels: { severity: warning }
         annotations:
-          summary: 'Bodies over the cap were refused. If a vendor sent them, raise HOOKWELL_MAX_BODY_BYTES.'
+          summary: 'Bodies over the cap were refused. If a vendor sent them, raise max_body_bytes on its source.'

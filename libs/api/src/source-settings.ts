@@ -9,6 +9,8 @@ export interface SourceSettings {
   keep_bodies: boolean;
   /** With `renew` the current key works until it is rotated. With `expire` it ends at its `not_after`. */
   key_policy: KeyPolicy;
+  /** The largest body. Null is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`. */
+  max_body_bytes: number | null;
 }
 
 export type SourceSettingName = keyof SourceSettings;
@@ -41,6 +43,12 @@ export const SOURCE_SETTINGS: { [Name in SourceSettingName]: SourceSetting<Sourc
       ['renew', 'works until it is rotated'],
       ['expire', 'expires after 30 days'],
     ],
+  },
+  max_body_bytes: {
+    default: null,
+    title: 'Largest body',
+    help: "In bytes, up to 32 MiB. By default, the vendor's documented maximum.",
+    input: 'number',
   },
 };
 

@@ -1,16 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, NO_BODY } from '#libs/messages';
-import { placeOfEvidence } from '#libs/model';
+import { MAX_BODY_BYTES, placeOfEvidence } from '#libs/model';
 import { Database, lines } from '#libs/postgres';
 import { BodyKeys } from './body-keys.js';
 import { DamagedError, decrypt, encrypt } from './cipher.js';
 
-const CACHE_BYTES = 24 * 2 ** 20;
 const READ_BYTES = 8 * 2 ** 20;
 
-/** One for the process, so that dispatch need not read back what evidence has just stored beside it. */
-const recent = new LRUCache<string, Batch>({ maxSize: CACHE_BYTES });
+/** A frame of more than this holds one large body. */
+export const LARGE_FRAME_BYTES = 2 ** 20;
+
+// For the whole process, so that dispatch need not read back what evidence has just stored beside it. Large batches
+// have their own, for a short time, so that they do not push out the small ones.
+const recentSmall = new LRUCache<string, Batch>({ maxSize: 24 * 2 ** 20 });
+const recentLarge = new LRUCache<string, Batch>({ maxSize: 2 * MAX_BODY_BYTES, ttl: 15_000, ttlAutopurge: true });
+
+function remember(batch: Batch, size: number): void {
+  (size > LARGE_FRAME_BYTES ? recentLarge : recentSmall).set(batch.id, batch, { size });
+}
 
 /** A delivery as it arrived. */
 export interface StoredBody {
@@ -67,7 +75,7 @@ export class Bodies {
           bodies,
         )
       : batch.frame;
-    recent.set(batch.id, { id: batch.id, replyTo: batch.replyTo, facts, bodies }, { size: batch.frame.length });
+    remember({ id: batch.id, replyTo: batch.replyTo, facts, bodies }, batch.frame.length);
     const workspaceIds = [...new Set(facts.filter((fact) => fact !== null).map((fact) => fact.workspace_id))];
     return { batchId: batch.id, workspaceIds, ...(await this.sealBytes(batch.id, frame)) };
   }
@@ -94,7 +102,7 @@ export class Bodies {
     const missing = new Map<string, ((batch: Batch) => void)[]>();
     wanted.forEach(({ workspaceId, evidenceId }, at) => {
       const { batchId, index } = placeOfEvidence(evidenceId);
-      const batch = recent.get(batchId);
+      const batch = recentSmall.get(batchId) ?? recentLarge.get(batchId);
       if (batch) {
         found[at] = bodyIn(batch, index, workspaceId);
         return;
@@ -104,7 +112,7 @@ export class Bodies {
       takers.push((loaded) => {
         const stored = bodyIn(loaded, index, workspaceId);
         // A copy, so that a small body does not keep its whole batch in memory.
-        found[at] = stored && { ...stored, body: Buffer.from(stored.body) };
+        found[at] = stored && (loaded.bodies.length > 1 ? { ...stored, body: Buffer.from(stored.body) } : stored);
       });
     });
     for await (const batch of this.load([...missing.keys()]))
@@ -127,7 +135,7 @@ export class Bodies {
           if (!(error instanceof DamagedError)) throw error;
         });
         if (!batch) continue;
-        recent.set(batch_id, batch, { size: sealed.length });
+        remember(batch, sealed.length);
         yield batch;
       }
       const last = rows.at(-1)?.batch_id;

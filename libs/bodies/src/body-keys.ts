@@ -70,13 +70,20 @@ export class BodyKeys {
   }
 
   async byId(keyId: string): Promise<Buffer> {
+    const bytes = await this.find(keyId);
+    if (!bytes) throw new Error(`the body key ${keyId} is not stored`);
+    return bytes;
+  }
+
+  async find(keyId: string): Promise<Buffer | undefined> {
     const known = this.opened.get(keyId);
     if (known) return known;
     const [row] = await this.database.query<{ envelope: Envelope }>(
       'SELECT envelope FROM evidence.body_keys WHERE key_id = $1',
       [keyId],
     );
-    const secret = row && (await this.keyring.open(SCOPE, row.envelope));
+    if (!row) return undefined;
+    const secret = await this.keyring.open(SCOPE, row.envelope);
     if (!secret) throw new Error(`the body key ${keyId} cannot be opened with this KEK`);
     const bytes = Buffer.from(secret.reveal(), 'base64');
     this.opened.set(keyId, bytes);

@@ -12,9 +12,11 @@ export {
   type HeldStep,
   type HoldPlace,
 } from './intake/held.js';
-export { Intake, type Outcome, type Unavailability } from './intake/intake.js';
+export type { Outcome, Unavailability } from './intake/batch-sender.js';
+export { BulkIntake } from './intake/bulk-intake.js';
+export { Intake } from './intake/intake.js';
 export { record } from './intake/outbox.js';
 export { evidenceOf, firstReceipt, receiptOfRun, recordsOf } from './intake/records.js';
-export { INTAKE_SUBJECT, intakeStream, SET_ASIDE_LIST } from './intake/stream.js';
+export { bulkIntakeStream, INTAKE_SUBJECT, intakeStream, SET_ASIDE_LIST } from './intake/stream.js';
 export { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from './kek/messages.js';
 export { answersRollCall, callRoll, type KekHolder } from './kek/roll-call.js';

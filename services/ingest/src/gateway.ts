@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Snapshot } from '#libs/config';
-import { Intake } from '#libs/messages';
+import { Broker } from '#libs/jetstream';
 import { type Reply, SetupError } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import {
   abandonBody,
+  assertCanSpool,
   type Counter,
   detailReply,
   type Durations,
@@ -17,6 +18,9 @@ import { Keyring } from '#libs/secrets/keyring';
 import { OUT_OF_TOUCH } from './admission/answers.js';
 import { RoutineRoute } from './routines/route.js';
 import { SubscriptionRoute } from './subscriptions/route.js';
+
+/** For the largest frame on INTAKE or chunk on the bulk queue, with room to spare. */
+const MIN_PAYLOAD_BYTES = 640 * 1024;
 
 const FAULT = detailReply(503, 'the gateway could not handle this request');
 
@@ -30,7 +34,7 @@ export class Gateway extends RequestHandler implements OnModuleInit {
     private readonly snapshot: Snapshot,
     private readonly subscriptions: SubscriptionRoute,
     private readonly routines: RoutineRoute,
-    private readonly intake: Intake,
+    private readonly broker: Broker,
     private readonly keyring: Keyring,
     private readonly context: ServiceContext,
   ) {
@@ -40,12 +44,12 @@ export class Gateway extends RequestHandler implements OnModuleInit {
   }
 
   async onModuleInit(): Promise<void> {
-    if (this.context.settings.maxBodyBytes > this.intake.maxBodyBytes) {
+    if (this.broker.maxPayloadBytes < MIN_PAYLOAD_BYTES) {
       throw new SetupError(
-        `The broker's max_payload can carry a body of ${this.intake.maxBodyBytes} bytes at most. ` +
-          'Raise it, or lower HOOKWELL_MAX_BODY_BYTES.',
+        `The broker's max_payload must be at least ${MIN_PAYLOAD_BYTES} bytes. Its default is enough.`,
       );
     }
+    await assertCanSpool();
     const { installation } = await this.snapshot.first();
     if (installation) this.keyring.assertHolds(installation.kek_id);
   }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { keyExpiryMs } from '#libs/api';
 import { type Configuration, Snapshot } from '#libs/config';
-import { Broker, Stream } from '#libs/jetstream';
-import { intakeStream } from '#libs/messages';
+import type { StreamState } from '#libs/jetstream';
+import { BulkIntake, Intake } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 
 /** For each subscription whose key can expire, the seconds until it does. */
@@ -21,10 +21,15 @@ function keyLives({ workspaces }: Configuration, nowMs: number): number[] {
 /** Ingest reports these because it needs only the broker, and INTAKE fills while the database is down. */
 @Injectable()
 export class Gauges {
-  constructor(broker: Broker, snapshot: Snapshot, { metrics, settings }: ServiceContext) {
-    const intake = new Stream(broker, intakeStream(settings));
-    metrics.gauge('hookwell_intake_batches', async () => (await intake.state()).messages);
-    metrics.gauge('hookwell_intake_fill_ratio', async () => (await intake.state()).bytes / settings.intakeMaxBytes);
+  constructor(intake: Intake, bulk: BulkIntake, snapshot: Snapshot, { metrics, settings }: ServiceContext) {
+    const queues = (): Promise<[StreamState, StreamState]> => Promise.all([intake.stream.state(), bulk.stream.state()]);
+    metrics.gauge('hookwell_intake_batches', async () =>
+      (await queues()).reduce((sum, { messages }) => sum + messages, 0),
+    );
+    metrics.gauge(
+      'hookwell_intake_fill_ratio',
+      async () => Math.max(...(await queues()).map(({ bytes }) => bytes)) / settings.intakeMaxBytes,
+    );
 
     const lives = (): number[] | undefined => snapshot.current && keyLives(snapshot.current, Date.now());
     metrics.gauge('hookwell_expired_keys', () => lives()?.filter((seconds) => seconds <= 0).length);

@@ -1,10 +1,12 @@
 import { Module } from '@nestjs/common';
 import { Snapshot } from '#libs/config';
-import { answersRollCall, Intake, RefusalCounter, SecretCaptures } from '#libs/messages';
+import { answersRollCall, BulkIntake, Intake, RefusalCounter, SecretCaptures } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { RequestHandler } from '#libs/runtime';
 import { Keyring } from '#libs/secrets/keyring';
 import { Admitter } from './admission/admitter.js';
+import { IntakeRouter } from './admission/intake-router.js';
+import { SpooledBodies } from './admission/spooled-bodies.js';
 import { Gateway } from './gateway.js';
 import { Gauges } from './gauges.js';
 import { Registrar } from './relay/registrar.js';
@@ -22,15 +24,18 @@ import { SubscriptionRoute } from './subscriptions/route.js';
     fromSettings(Keyring, Keyring.load),
     answersRollCall(Keyring),
     Admitter,
-    Gauges,
+    BulkIntake,
     Endpoints,
+    Gauges,
     Intake,
+    IntakeRouter,
     RefusalCounter,
     Registrar,
     RoutineKeys,
     RoutineRoute,
     SecretCaptures,
     Snapshot,
+    SpooledBodies,
     SubscriptionRoute,
     Uplink,
   ],

@@ -1,4 +1,5 @@
-import { IsBoolean, IsIn, IsOptional, Matches } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, IsOptional, Matches, Max, Min } from 'class-validator';
+import { MAX_BODY_BYTES } from '#libs/model';
 import { PROFILES } from '#libs/vendors';
 import { KEY_POLICIES, type KeyPolicy, type SourceSettings } from '../source-settings.js';
 import { IsLabel, IsName } from './fields.js';
@@ -21,6 +22,13 @@ export class ConnectionChange implements Partial<Record<keyof SourceSettings, un
   @IsOptional()
   @IsIn(KEY_POLICIES)
   key_policy?: KeyPolicy | null;
+
+  /** The largest body. The default is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`. */
+  @IsOptional()
+  @IsInt()
+  @Min(1)
+  @Max(MAX_BODY_BYTES)
+  max_body_bytes?: number | null;
 }
 
 export class NewConnection extends ConnectionChange {

@@ -41,7 +41,7 @@ const CAUSES: Record<string, Cause> = {
   },
   body_too_large: {
     title: 'The body is too large',
-    advice: 'Send less. For a vendor, HOOKWELL_MAX_BODY_BYTES raises the limit.',
+    advice: "Raise the source's max_body_bytes, up to 32 MiB. A routine's own URL takes 64 KiB.",
   },
   unsupported_media_type: { title: 'The content type is not JSON', advice: 'Send Content-Type: application/json.' },
   secret_missing: { title: 'The routine has no secret yet', advice: 'Make one, and give it to the sender.' },

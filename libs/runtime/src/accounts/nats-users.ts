@@ -60,7 +60,10 @@ function permissionsOf(service: Service): NatsUser['permissions'] {
       allow: ['hookwell.>', '_INBOX.>', ...api, ...(BUCKETS_WRITTEN[service] ?? [])],
       deny: service === 'evidence' ? undefined : LEDGER_SUBJECTS,
     },
-    subscribe: { allow: ['hookwell.>', `${inboxPrefixOf(service)}.>`], deny: ['hookwell.intake', 'hookwell.runs.>'] },
+    subscribe: {
+      allow: ['hookwell.>', `${inboxPrefixOf(service)}.>`],
+      deny: ['hookwell.intake', 'hookwell.intake.>', 'hookwell.runs.>'],
+    },
   };
 }
 

@@ -18,6 +18,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
       'X-GitHub-Hook-Installation-Target-Type',
     ],
     form: 'payload',
+    maxBodyBytes: 25 * MIB,
     sample: { repository: { id: 1, full_name: 'example/widgets' }, sender: { login: 'example' } },
     eventTypes: ['issues', 'issue_comment', 'pull_request', 'repository'],
     setup: {
@@ -27,7 +28,7 @@ export const CODE_HOSTS: readonly ProfileData[] = [
     },
     confirmed: { by: 'sdk', source: '@octokit/webhooks-methods' },
     notes:
-      "GitHub never retries by itself. Its event header is unsigned, so the four listed families are told by the body's structure and a header that contradicts it is refused. Payloads can reach 25 MB: raise HOOKWELL_MAX_BODY_BYTES if large pushes matter.",
+      "GitHub never retries by itself. Its event header is unsigned, so the four listed families are told by the body's structure and a header that contradicts it is refused.",
   },
   {
     name: 'gitlab_token',

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import type { Command } from 'commander';
 import { subscriptionUrl } from '#libs/api';
-import { parseJson } from '#libs/model';
+import { MAX_BODY_BYTES, parseJson } from '#libs/model';
 import { sampleDelivery, sign, type Signed } from '#libs/signatures';
 import { findProfile, hasSharedSecret, type Profile } from '#libs/vendors';
 import { connect, networkCause } from '../shared/client.js';
@@ -16,8 +16,8 @@ import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/su
 
 const TIMEOUT_MS = 15_000;
 
-/** The most that HOOKWELL_MAX_BODY_BYTES can allow. */
-const MAX_FILE_BYTES = 32 * 2 ** 20;
+/** A file has this long for each of its MiB as well, so that it gets through on a slow line. */
+const TIMEOUT_MS_A_MIB = 10_000;
 
 const JSON_MEDIA = /^\s*application\/(?:[^;\s]+\+)?json\s*(?:;|$)/i;
 
@@ -46,7 +46,7 @@ function signingProfileOf({ subscription }: Subscribed): Profile {
 
 /** Some sources admit any bytes, so a mistyped file would get a 200 and then match no filter. */
 async function readBodyFile(path: string, contentType: string = 'application/json'): Promise<Buffer> {
-  const body = await readBounded(createReadStream(path), MAX_FILE_BYTES, 'The file');
+  const body = await readBounded(createReadStream(path), MAX_BODY_BYTES, 'The file');
   const parsed = JSON_MEDIA.test(contentType) ? parseJson(body) : undefined;
   if (!parsed || parsed.ok) return body;
   const why = parsed.fault === 'syntax' ? '' : `: it ${parsed.detail}`;
@@ -58,7 +58,7 @@ async function readBodyFile(path: string, contentType: string = 'application/jso
 
 async function post(url: string, { headers, body }: Signed): Promise<Answered> {
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const signal = AbortSignal.timeout(TIMEOUT_MS + Math.floor(body.length / 2 ** 20) * TIMEOUT_MS_A_MIB);
     const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
     const repeatOf = response.headers.get('hookwell-repeat-of');
     return { status: response.status, answer: (await response.text()).slice(0, 500), repeatOf };

@@ -63,7 +63,8 @@ export async function startNats(options: NatsOptions): Promise<PrivateServer> {
     const config = [
       `listen: "127.0.0.1:${port}"`,
       `max_payload: ${maxPayloadBytes}`,
-      `max_pending: ${Math.max(64 * MIB, 4 * maxPayloadBytes)}`,
+      // A subscriber's client asks for 100 messages at a time, and is cut off if they come to more than this.
+      `max_pending: ${128 * maxPayloadBytes}`,
       'authorization {\n  timeout: 10\n  include "users.conf"\n}',
       `jetstream { store_dir: ".", max_file_store: ${MAX_FILE_STORE_BYTES} }`,
       ...(options.moreConfig ?? []),

@@ -1,9 +1,10 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { SetAsideMessage } from '#libs/api';
-import { Broker, OnQueue, OnRequest } from '#libs/jetstream';
-import { decodeFrame, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
+import { Broker, OnQueue, OnRequest, Stream, workThroughChunked } from '#libs/jetstream';
+import { bulkIntakeStream, decodeFrame, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
+import { Database } from '#libs/postgres';
 import { Hold } from '../held/hold.js';
 import { Publishers } from '../publishing/publishers.js';
 import { LedgerWriter } from './ledger-writer.js';
@@ -20,9 +21,16 @@ export class AdmissionController {
     private readonly publishers: Publishers,
     private readonly setAside: SetAside,
     private readonly broker: Broker,
+    database: Database,
     context: ServiceContext,
   ) {
     this.tally = new Tally(context.metrics);
+    // One replica reads the bulk queue, because the chunks of a frame must all come to the same reader.
+    const bulk = new Stream(broker, bulkIntakeStream(context.settings));
+    context.lifetime.loop(`reading ${bulk.spec.name}`, async (signal) => {
+      const read = (term: AbortSignal): Promise<void> => workThroughChunked(bulk, term, (frames) => this.admit(frames));
+      await database.lead(`read ${bulk.spec.name}`, await broker.link(signal), read);
+    });
   }
 
   /** A fault of the database throws, and the frames come again. A fault of one frame or fact stops no other. */

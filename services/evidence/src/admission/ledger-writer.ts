@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Bodies, BodyKeys, type FramedBatch, type SealedBatch } from '#libs/bodies';
+import { Bodies, BodyKeys, type FramedBatch, LARGE_FRAME_BYTES, type SealedBatch } from '#libs/bodies';
 import { Database, type Sql } from '#libs/postgres';
 import { type Admission, admit } from './admit.js';
 import { type Candidate, candidatesOf } from './candidates.js';
-import { append, lockHeads, readKnown } from './statements.js';
+import { append, deleteBodies, insertBodies, lockHeads, readKnown } from './statements.js';
 
 interface Prepared {
   batch: FramedBatch;
@@ -15,6 +15,8 @@ interface Work {
   prepared: Prepared[];
   workspaceIds: string[];
   leavingHold?: true;
+  /** Those whose bodies this transaction has stored already. */
+  stored?: Prepared[];
 }
 
 /** `flat` and `flatMap` cost several times as much for each item. */
@@ -26,6 +28,10 @@ function joined<Item>(lists: readonly Item[][]): Item[] {
 
 function soundOf(prepared: readonly Prepared[]): Candidate[] {
   return joined(prepared.map((each) => each.candidates)).filter((candidate) => candidate !== undefined);
+}
+
+function hasLargeBody({ batch, candidates }: Prepared): boolean {
+  return batch.frame.length > LARGE_FRAME_BYTES && candidates.length === 1 && candidates[0]?.keepBody === true;
 }
 
 function prepare(batches: readonly FramedBatch[]): Work {
@@ -49,6 +55,7 @@ export class LedgerWriter {
   async commit(batches: readonly FramedBatch[]): Promise<Admission> {
     await this.keys.current();
     const work = prepare(batches);
+    if (work.prepared.some(hasLargeBody)) return this.commitLarge(work);
     return (
       (await this.attempt(this.database, work)) ?? this.database.transaction((sql) => this.attemptLocked(sql, work))
     );
@@ -59,6 +66,20 @@ export class LedgerWriter {
     return this.attemptLocked(sql, { ...prepare([batch]), leavingHold: true });
   }
 
+  /** Writes the large bodies before it locks the heads, so that their workspaces' other deliveries do not wait for that. */
+  private async commitLarge(work: Work): Promise<Admission> {
+    const large = work.prepared.filter(hasLargeBody);
+    const sealed = await Promise.all(large.map(({ batch }) => this.bodies.seal(batch, [true])));
+    return this.database.transaction(async (sql) => {
+      const inserted: Prepared[] = [];
+      for (const [index, each] of large.entries()) if (await insertBodies(sql, sealed[index]!)) inserted.push(each);
+      const admission = await this.attemptLocked(sql, { ...work, stored: large });
+      for (const { batch, candidates } of inserted)
+        if (!admission.appended.has(candidates[0]!)) await deleteBodies(sql, batch.id);
+      return admission;
+    });
+  }
+
   private async attemptLocked(sql: Sql, work: Work): Promise<Admission> {
     await lockHeads(sql, work.workspaceIds);
     const admission = await this.attempt(sql, work);
@@ -66,7 +87,10 @@ export class LedgerWriter {
     return admission;
   }
 
-  private async attempt(sql: Sql, { prepared, workspaceIds, leavingHold }: Work): Promise<Admission | undefined> {
+  private async attempt(
+    sql: Sql,
+    { prepared, workspaceIds, leavingHold, stored }: Work,
+  ): Promise<Admission | undefined> {
     const candidates = joined(prepared.map((each) => each.candidates));
     const known = await readKnown(sql, workspaceIds, joined(soundOf(prepared).map((each) => each.markerKeys)));
     if (known.heads.size < workspaceIds.length) return undefined;
@@ -74,6 +98,7 @@ export class LedgerWriter {
     if (admission.markers.size === 0) return admission;
     const sealed: SealedBatch[] = [];
     for (const each of prepared) {
+      if (stored?.includes(each)) continue;
       const keep = each.candidates.map(
         (candidate) => candidate?.keepBody === true && admission.appended.has(candidate),
       );

@@ -133,3 +133,17 @@ export async function append(
   ]);
   return fence?.holds === true;
 }
+
+/** False if the batch's bodies are stored already. */
+export async function insertBodies(sql: Sql, { batchId, workspaceIds, keyId, parts }: SealedBatch): Promise<boolean> {
+  const rows = await sql.query(
+    `INSERT INTO evidence.bodies (batch_id, workspace_ids, key_id, sealed) VALUES ($1, $2, $3, $4)
+     ON CONFLICT DO NOTHING RETURNING 1`,
+    [batchId, workspaceIds, keyId, Buffer.concat(parts)],
+  );
+  return rows.length > 0;
+}
+
+export async function deleteBodies(sql: Sql, batchId: string): Promise<void> {
+  await sql.query('DELETE FROM evidence.bodies WHERE batch_id = $1', [batchId]);
+}

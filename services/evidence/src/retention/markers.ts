@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Broker, Stream } from '#libs/jetstream';
-import { intakeStream } from '#libs/messages';
+import { bulkIntakeStream, intakeStream } from '#libs/messages';
 import { HOUR_MS, stemFloor } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database, sweepEvery } from '#libs/postgres';
@@ -17,20 +17,21 @@ const ERASE = `
 /** Markers have no index by age, which admission would pay for. So this reads the table in the order of its pages. */
 @Injectable()
 export class MarkerRetention {
-  private readonly intake: Stream;
+  private readonly queues: Stream[];
 
   constructor(
     private readonly database: Database,
     broker: Broker,
     context: ServiceContext,
   ) {
-    this.intake = new Stream(broker, intakeStream(context.settings));
+    this.queues = [intakeStream, bulkIntakeStream].map((spec) => new Stream(broker, spec(context.settings)));
     sweepEvery(6 * HOUR_MS, 'replay markers', context, (nowMs) => this.round(nowMs));
   }
 
   private async *round(nowMs: number): AsyncGenerator<void> {
     // A delivery that waits in INTAKE is judged as of its arrival. The hour allows for the gateways' clocks.
-    const { oldestAtMs = nowMs } = await this.intake.state();
+    const states = await Promise.all(this.queues.map((queue) => queue.state()));
+    const oldestAtMs = Math.min(...states.map((state) => state.oldestAtMs ?? nowMs));
     const expired = `evd_${stemFloor(Math.min(nowMs, oldestAtMs) - MARKER_LIFE_MS - HOUR_MS)}`;
     const [table] = await this.database.query<{ pages: number }>(
       "SELECT pg_relation_size('evidence.markers') / current_setting('block_size')::int AS pages",

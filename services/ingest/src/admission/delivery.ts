@@ -1,13 +1,18 @@
 import type { RoutineEntity } from '#libs/config';
-import { type Evidence, match } from '#libs/model';
+import type { DeliveryFact } from '#libs/messages';
+import { type Evidence, match, type Source } from '#libs/model';
 import type { InspectedEvent } from '#libs/signatures';
-import type { Delivery, Caller } from './admitter.js';
+
+export interface Delivery {
+  fact: DeliveryFact;
+  body: Buffer;
+}
 
 export type Proof = Pick<Evidence, 'signature_profile' | 'key_version' | 'trust'>;
 
 /** Matches an event with its source's routines. A body that starts a run is kept whatever `keepBody` says. */
 export function deliveryOf(
-  caller: Caller,
+  caller: { workspaceId: string; source: Source },
   proof: Proof,
   event: InspectedEvent,
   routines: readonly RoutineEntity[],

@@ -10,8 +10,8 @@ import {
 } from '#libs/model';
 import { type IncomingRequest, inspect, type PreparedKey } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
-import { deliveryOf, type Proof } from '../admission/delivery.js';
-import type { Delivery, Refusal, Caller } from '../admission/admitter.js';
+import { type Delivery, deliveryOf, type Proof } from '../admission/delivery.js';
+import type { Caller, Refusal } from '../admission/admitter.js';
 
 export const PROFILE = findProfile('openbot_sha256')!;
 

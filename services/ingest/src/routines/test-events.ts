@@ -21,8 +21,8 @@ import {
   type Signed,
 } from '#libs/signatures';
 import { isInBody, type Place, type Profile } from '#libs/vendors';
-import { deliveryOf } from '../admission/delivery.js';
-import type { Delivery, Caller } from '../admission/admitter.js';
+import { type Delivery, deliveryOf } from '../admission/delivery.js';
+import type { Caller } from '../admission/admitter.js';
 import type { Endpoint } from '../subscriptions/endpoints.js';
 import { judge, PROFILE } from './judge.js';
 import type { RoutineKey } from './keys.js';

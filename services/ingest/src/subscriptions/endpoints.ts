@@ -68,7 +68,8 @@ export class Endpoints {
       subscription,
       connection,
       profile,
-      maxBodyBytes: Math.max(this.context.settings.maxBodyBytes, profile.maxBodyBytes ?? 0),
+      maxBodyBytes:
+        connection.max_body_bytes ?? Math.max(this.context.settings.maxBodyBytes, profile.maxBodyBytes ?? 0),
       routines: sortedBy('routine_id', workspace.routines.values()).filter((routine) =>
         listensTo(routine, subscription),
       ),

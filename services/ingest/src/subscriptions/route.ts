@@ -2,12 +2,14 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { type Configuration, Snapshot } from '#libs/config';
 import { SecretCaptures } from '#libs/messages';
-import { readBody } from '#libs/runtime';
+import { readBody, SpooledBody } from '#libs/runtime';
 import { type Handshaken, inspect, type Verified } from '#libs/signatures';
 import type { Reply } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { deliveryOf } from '../admission/delivery.js';
 import { Admitter, type Refusal, type Caller } from '../admission/admitter.js';
+import { IntakeRouter } from '../admission/intake-router.js';
+import { SpooledBodies } from '../admission/spooled-bodies.js';
 import { type Endpoint, Endpoints } from './endpoints.js';
 import { chooseKeys } from './keys.js';
 
@@ -32,32 +34,46 @@ export class SubscriptionRoute {
     private readonly snapshot: Snapshot,
     private readonly endpoints: Endpoints,
     private readonly admitter: Admitter,
+    private readonly router: IntakeRouter,
+    private readonly spooled: SpooledBodies,
     private readonly captures: SecretCaptures,
   ) {}
 
   /** Gives no reply if the sender has gone. */
   async receive(configuration: Configuration, request: IncomingMessage, address: string): Promise<Reply | undefined> {
-    const { method = '', url: target = '', headers } = request;
-    const [, workspaceId = '', connectionId = '', subscriptionId = ''] = PATH.exec(target) ?? [];
+    const [, workspaceId = '', connectionId = '', subscriptionId = ''] = PATH.exec(request.url ?? '') ?? [];
     const asked = this.find(configuration, workspaceId, connectionId, subscriptionId);
     if (!asked) return NOT_FOUND;
     const { source, maxBodyBytes } = asked;
     const caller = { workspaceId, source, key: `${connectionId} ${subscriptionId} ${address}` };
 
-    const body = await readBody(request, maxBodyBytes);
+    const body = await readBody(request, maxBodyBytes, {
+      sender: address,
+      always: this.router.isBackedUp(workspaceId),
+    });
     if (body === 'aborted') return undefined;
     if (body === 'no_room') return this.admitter.shed(caller);
     if (body === 'too_large') {
-      const detail = `the body is larger than ${maxBodyBytes} bytes`;
+      const detail = `the body is larger than this source's max_body_bytes, ${maxBodyBytes}`;
       return this.admitter.refuse(caller, { status: 413, cause: 'body_too_large', detail });
     }
+    if (!(body instanceof SpooledBody)) return this.verify(caller, request, body);
+    return this.spooled.inTurn(body, (bytes, done) => this.verify(caller, request, bytes, done));
+  }
 
+  private async verify(caller: Caller, request: IncomingMessage, body: Buffer, onStored?: () => void): Promise<Reply> {
     // A sender sets the pace of its body, and the key or a routine may have changed meanwhile.
     const latest = this.snapshot.current ?? (await this.snapshot.soon());
     if (!latest) return OUT_OF_TOUCH;
-    const endpoint = this.find(latest, workspaceId, connectionId, subscriptionId);
+    const endpoint = this.find(
+      latest,
+      caller.workspaceId,
+      caller.source.connection_id!,
+      caller.source.subscription_id!,
+    );
     if (!endpoint) return NOT_FOUND;
-    const { profile, subscription, connection } = endpoint;
+    const { profile, subscription, connection, maxBodyBytes } = endpoint;
+    const { method = '', url: target = '', headers } = request;
     const nowMs = Date.now();
     const { keys, expired, unreadable } = chooseKeys(await endpoint.keys, connection, nowMs);
     const [notificationUrl, upstreamConnectionId] = [subscription.notification_url, connection.upstream_connection_id];
@@ -70,7 +86,7 @@ export class SubscriptionRoute {
         unreadable && inspection.cause === 'signature_mismatch' ? KEY_UNREADABLE : inspection,
       );
     }
-    return this.admit(caller, endpoint, inspection, { hold: expired.includes(inspection.keyVersion) });
+    return this.admit(caller, endpoint, inspection, { hold: expired.includes(inspection.keyVersion), onStored });
   }
 
   private find(
@@ -90,7 +106,12 @@ export class SubscriptionRoute {
   }
 
   /** Not `async`, which would keep the parsed body alive until the verdict. */
-  private admit(caller: Caller, endpoint: Endpoint, verified: Verified, { hold }: { hold: boolean }): Promise<Reply> {
+  private admit(
+    caller: Caller,
+    endpoint: Endpoint,
+    verified: Verified,
+    { hold, onStored }: { hold: boolean; onStored?: () => void },
+  ): Promise<Reply> {
     const { events, foreign, reply } = verified;
     if (foreign > 0) {
       const detail = "the broker's event is for another of its connections";
@@ -101,6 +122,6 @@ export class SubscriptionRoute {
       deliveryOf(caller, proof, event, endpoint.routines, endpoint.connection.keep_bodies),
     );
     if (hold) for (const { fact } of deliveries) fact.held = true;
-    return this.admitter.admit(caller, deliveries, reply);
+    return this.admitter.admit(caller, deliveries, reply, reply, onStored);
   }
 }
