@@ -84,7 +84,7 @@ describe('replay', () => {
     await sendMany(3);
     const { run_id } = (await runs(3, 'published'))[0]!;
     expect(await read(run_id)).toMatchObject({ run_status: 'published', history: [] });
-    expect(await stack.sql('SELECT FROM dispatch.runs WHERE workspace_id = $1', [id])).toEqual([]);
+    expect(await stack.sql('SELECT FROM dispatch.all_runs WHERE workspace_id = $1', [id])).toEqual([]);
     expect(await count('replay', { run_ids: [run_id] })).toBe(1);
     await runs(4, 'published');
     expect(await count('replay', { routine_id })).toBe(3);
@@ -179,11 +179,7 @@ it("ends a deleted routine's runs for good, also when dispatch starts again from
   expect((await call('/runs/replay', { run_ids: [run_id] })).body.count).toBe(0);
   const onlyKept = () =>
     eventually(async () => {
-      const sql = `SELECT routine_id, count(DISTINCT run_id)::int FROM (
-        SELECT workspace_id, routine_id, run_id FROM dispatch.runs
-        UNION ALL SELECT workspace_id, routine_id, run_id FROM dispatch.queue
-        UNION ALL SELECT workspace_id, routine_id, unnest(run_ids) FROM dispatch.parcels
-      ) everywhere WHERE workspace_id = $1 GROUP BY 1`;
+      const sql = 'SELECT routine_id, count(*)::int FROM dispatch.all_runs WHERE workspace_id = $1 GROUP BY 1';
       expect(await stack.sql(sql, [id])).toEqual([{ routine_id: kept.routine_id, count: 3 }]);
     });
   await onlyKept();

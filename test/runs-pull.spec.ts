@@ -23,17 +23,17 @@ async function pulled(settings: object = {}) {
     });
     return (await made.call('/runs/outcomes', { outcomes })).body;
   };
-  /** Sends events together and gives their runs' ids, without a request to dispatch, which would unpack them. */
-  const packed = async (count: number) => {
+  /** Sends events together and gives their runs' ids, in the order of admission. */
+  const sendAll = async (count: number) => {
     await Promise.all(upTo(count).map((n) => made.send({ n })));
-    const query = 'SELECT id FROM dispatch.parcels, unnest(run_ids) id WHERE routine_id = $1 ORDER BY seq';
+    const query = 'SELECT run_id AS id FROM dispatch.queue WHERE routine_id = $1 ORDER BY seq';
     return eventually(async () => {
       const rows = await stack.sql(query, [made.routine_id]);
       expect(rows).toHaveLength(count);
       return rows.map(({ id }) => id);
     });
   };
-  return { ...made, claim, report, reportAll, queued, packed };
+  return { ...made, claim, report, reportAll, queued, sendAll };
 }
 
 describe('a worker', () => {
@@ -214,8 +214,8 @@ describe('a worker', () => {
 
 describe('a worker that claims many at once', () => {
   it('gets as many as it asks for, oldest first, and may end them in any mix', async () => {
-    const { claim, reportAll, packed, runs, read } = await pulled();
-    const runIds = await packed(90);
+    const { claim, reportAll, sendAll, runs, read } = await pulled();
+    const runIds = await sendAll(90);
     const [first, second] = [await claim({ max: 50 }), await claim({ max: 33 })];
     expect([...first, ...second, ...(await claim({ max: 500 }))].map(({ run_id }) => run_id)).toEqual(runIds);
     expect([first.length, second.length]).toEqual([50, 33]);
@@ -232,8 +232,8 @@ describe('a worker that claims many at once', () => {
   });
 
   it('loses them to a lapse or a cancel, and cannot end those of another workspace', async () => {
-    const { claim, reportAll, packed, runs, call } = await pulled();
-    await packed(70);
+    const { claim, reportAll, sendAll, runs, call } = await pulled();
+    await sendAll(70);
     const [lapsing, cancelled] = [await claim({ max: 35, lease_s: 1 }), await claim({ max: 35 })];
     expect((await (await pulled()).reportAll(cancelled.slice(0, 1))).runs).toEqual([]);
     expect((await call('/runs/cancel', { run_ids: cancelled.map(({ run_id }) => run_id) })).body.count).toBe(35);
@@ -247,57 +247,36 @@ describe('a worker that claims many at once', () => {
   });
 
   it('is too late after its lease, even if nobody has noticed the lapse', async () => {
-    const { claim, reportAll, packed, routine_id } = await pulled();
-    await packed(32);
+    const { claim, reportAll, sendAll, routine_id } = await pulled();
+    await sendAll(32);
     const claimed = await claim({ max: 32 });
-    await stack.sql("UPDATE dispatch.parcels SET leased_at = now() - interval '1 h' WHERE routine_id = $1", [
-      routine_id,
-    ]);
+    await stack.sql("UPDATE dispatch.queue SET due_at = now() - interval '1 h' WHERE routine_id = $1", [routine_id]);
     expect((await reportAll(claimed)).runs).toEqual([]);
   });
 
   it('has them counted against a limit that is set later', async () => {
-    const { claim, packed, change } = await pulled();
-    await packed(50);
+    const { claim, sendAll, change } = await pulled();
+    await sendAll(50);
     await claim({ max: 32 });
     await change({ concurrency: 35 });
     expect(await claim({ max: 50 })).toHaveLength(3);
   });
 
-  it('leaves none behind when their routine is deleted during the claim', async () => {
-    const { claim, packed, api, routine_id } = await pulled();
-    await packed(50);
-    const waitsFor = (event: string) =>
-      `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = '${event}'`;
-    // Holds up a claim that splits a parcel, until the deletion waits for that parcel.
-    await stack.sql(`
-      CREATE FUNCTION dispatch.linger() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$ BEGIN
-        FOR look IN 1..400 LOOP
-          PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();
-          EXIT WHEN EXISTS (${waitsFor('transactionid')});
-        END LOOP;
-        RETURN NULL;
-      END $$;
-      CREATE TRIGGER linger AFTER INSERT ON dispatch.parcels FOR EACH ROW EXECUTE FUNCTION dispatch.linger()`);
-    const sizes = await stack.sql(
-      'SELECT cardinality(run_ids) AS size FROM dispatch.parcels WHERE routine_id = $1 ORDER BY seq',
-      [routine_id],
-    );
-    let end = 0;
-    const ends = sizes.map(({ size }) => (end += size));
-    const claiming = claim({ max: upTo(50).find((max) => max >= 32 && !ends.includes(max)) });
-    await eventually(async () => expect(await stack.sql(waitsFor('PgSleep'))).toHaveLength(1));
-    await api.call('deleteRoutine', { routine_id });
-    await claiming;
-    await stack.sql('DROP FUNCTION dispatch.linger CASCADE');
+  it('leaves none behind when their routine is deleted during claims and outcomes', async () => {
+    const { call, reportAll, sendAll, api, routine_id } = await pulled();
+    await sendAll(100);
+    const work = async () => {
+      for (let runs; (runs = (await call('/runs/claim', { max: 7 })).body.runs).length > 0;)
+        expect(await reportAll(runs, (_run, index) => (index % 2 ? 'retrying' : 'succeeded'))).toHaveProperty('lost');
+    };
+    await Promise.all([work(), work(), api.call('deleteRoutine', { routine_id })]);
     const rowsIn = (table: string) => stack.sql(`SELECT FROM dispatch.${table} WHERE routine_id = $1`, [routine_id]);
-    await eventually(async () => expect(await rowsIn('deleted_routines')).toHaveLength(1));
-    expect(await rowsIn('parcels')).toEqual([]);
+    await eventually(async () => expect(await rowsIn('all_runs')).toEqual([]));
   });
 
   it('shares them with others, each run once', async () => {
-    const { claim, reportAll, packed, runs } = await pulled();
-    const runIds = await packed(400);
+    const { claim, reportAll, sendAll, runs } = await pulled();
+    const runIds = await sendAll(400);
     const taken: string[] = [];
     async function work(max: number) {
       while (taken.length < runIds.length) {

@@ -8,7 +8,7 @@ import { install, type Installation } from './installation.js';
 import { type Source, subscribe } from './sources.js';
 
 const UNFINISHED = `
-  (SELECT FROM dispatch.parcels ORDER BY seq DESC LIMIT 1) UNION ALL (SELECT FROM dispatch.queue ORDER BY run_id DESC LIMIT 1)
+  (SELECT FROM dispatch.queue ORDER BY run_id DESC LIMIT 1)
   UNION ALL (SELECT FROM dispatch.outbox ORDER BY number DESC LIMIT 1)`;
 
 /** A round ends only when every run's outcome has gone through the ledger to its receipt. */

@@ -13,17 +13,19 @@ import { BodiesController } from './archive/controller.js';
 import { Bulk } from './bulk/bulk.js';
 import { BulkController } from './bulk/controller.js';
 import { Selector } from './bulk/selector.js';
-import { Flights } from './http/flights.js';
+import { InFlight } from './http/in-flight.js';
 import { Sender } from './http/sender.js';
 import { Leader } from './leader.js';
 import { Claims } from './pull/claims.js';
 import { PullController } from './pull/controller.js';
 import { Reports } from './pull/reports.js';
-import { Backlog } from './queue/backlog.js';
+import { BacklogGauge } from './queue/backlog.js';
+import { BodyBudget } from './queue/budget.js';
+import { RunEvents } from './queue/events.js';
 import { Queue } from './queue/queue.js';
+import { Upkeep } from './queue/upkeep.js';
 import { Wakeups, WakeupsController } from './queue/wakeups.js';
 import { RunsController } from './runs/controller.js';
-import { Outbox } from './runs/outbox.js';
 import { RunsProjection } from './runs/projection.js';
 import { Replies } from './runs/replies.js';
 import { RunRetention } from './runs/retention.js';
@@ -40,24 +42,26 @@ import { Targets } from './targets.js';
     { provide: Projection, useClass: RunsProjection },
     Alerter,
     Archive,
-    Backlog,
+    BacklogGauge,
     Bodies,
+    BodyBudget,
     BodyKeys,
     Bulk,
     Claims,
-    Flights,
+    InFlight,
     Intake,
     Leader,
-    Outbox,
     Queue,
     Replies,
     Reports,
+    RunEvents,
     RunRetention,
     Scheduler,
     Selector,
     Sender,
     Snapshot,
     Targets,
+    Upkeep,
     Wakeups,
   ],
 })

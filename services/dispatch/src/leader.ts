@@ -1,16 +1,21 @@
 import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
+import { Intake, record } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
-import { Database } from '#libs/postgres';
+import { Database, Outbox } from '#libs/postgres';
 import { Lifetime, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
-import { Flights } from './http/flights.js';
+import { InFlight } from './http/in-flight.js';
 import { Sender } from './http/sender.js';
-import { Outbox } from './runs/outbox.js';
+import { Queue } from './queue/queue.js';
+import { Wakeups } from './queue/wakeups.js';
 import { sweepDeleted } from './runs/sweeper.js';
 import { Scheduler } from './schedules/scheduler.js';
 
 const SWEEP_EVERY_MS = 5000;
+
+/** A page holds about 2,000 runs. */
+const OUTBOX = { schema: 'dispatch', pageBytes: 2 ** 20, gatherMs: 50 };
 
 /**
  * What one replica does for all. With a single sender, rate limits and probes need no coordination. Nothing else rests
@@ -21,22 +26,26 @@ export class Leader {
   constructor(
     alerter: Alerter,
     database: Database,
-    flights: Flights,
-    outbox: Outbox,
+    inFlight: InFlight,
+    intake: Intake,
+    queue: Queue,
     scheduler: Scheduler,
     sender: Sender,
+    wakeups: Wakeups,
     { lifetime, logger }: ServiceContext,
   ) {
+    const outbox = new Outbox(database, OUTBOX, (facts) => record(intake, facts));
+    wakeups.listen(() => outbox.wakeup.call());
     lifetime.loop('leading dispatch', (signal) =>
       database.lead('dispatch.leader', signal, async (term) => {
         const duties = new Lifetime(logger);
         duties.loop('sending runs', (end) => sender.run(end));
-        duties.loop('renewing leases', (end) => flights.keepLeases(end));
+        duties.loop('renewing leases', (end) => inFlight.keepLeases(end));
         duties.loop("recording runs' progress", (end) => outbox.step(end));
         duties.loop('firing schedules', (end) => scheduler.run(end));
         duties.loop('raising alerts', (end) => alerter.step(end));
         duties.loop("removing deleted routines' runs", async (end) => {
-          await pause((await sweepDeleted(database)) ? 10 : SWEEP_EVERY_MS, end);
+          await pause((await sweepDeleted(database, queue)) ? 10 : SWEEP_EVERY_MS, end);
         });
         if (!term.aborted) await once(term, 'abort');
         await duties.stop();

@@ -4,7 +4,7 @@ import type { Answer, BodyMatch } from '#libs/api';
 import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { EVIDENCE_ID, stringifyJson } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
-import { dataOf } from '../queue/queue.js';
+import { dataOf } from '../queue/events.js';
 import { Archive } from './archive.js';
 import { excerptOf, spellingsOf } from './search.js';
 import { beyond, cursorAt, fits, hasFilter, placeOf, spanOf } from './selection.js';

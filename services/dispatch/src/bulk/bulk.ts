@@ -4,34 +4,35 @@ import type { Backfill, Period, RunSelection } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { type Evidence, listensTo, placeOfRun, refuse, RUN_STATUSES, whyIgnored } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { Database } from '#libs/postgres';
+import { Database, type Sql } from '#libs/postgres';
 import { found, orRefuse, Refused } from '#libs/rest';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { beyond, cursorAt, hasFilter, type Span, spanOf } from '../archive/selection.js';
-import { cancelRuns, retryRuns } from '../queue/changes.js';
-import { lock } from '../queue/lease.js';
-import { dataOf } from '../queue/queue.js';
+import { dataOf } from '../queue/events.js';
+import { countOf, lock } from '../queue/fragments.js';
+import { Queue } from '../queue/queue.js';
 import { type Cause, Wakeups } from '../queue/wakeups.js';
 import { runsOfEvidence } from '../runs/rows.js';
-import { addRuns } from './new-runs.js';
+import { type LaterRun, withRunIds } from './new-runs.js';
 import { type Scope, type Selected, Selector } from './selector.js';
 
 /** Well within the time-outs of clients and proxies. */
 const REQUEST_MS = 20_000;
 
-type Act<Item> = (items: Item[]) => Promise<{ workspaceId: string; routineId: string }[]>;
+/** Gives how many runs it has changed or made. */
+type Act<Item> = (items: Item[]) => Promise<number>;
 
 function idsOf(runs: readonly Selected[]): string[] {
   return runs.map(({ receipt }) => receipt.run_id!);
 }
 
-/** An event is replayed once for each routine, however many of its runs there fit. They come event by event. */
-function oncePerEvent(): (run: Selected) => boolean {
-  let seen = { evidenceId: '', routineIds: new Set<string | null>() };
-  return ({ receipt: { evidence_id, routine_id } }) => {
-    if (seen.evidenceId !== evidence_id) seen = { evidenceId: evidence_id, routineIds: new Set() };
-    return !seen.routineIds.has(routine_id) && Boolean(seen.routineIds.add(routine_id));
-  };
+/** An event is replayed once for each routine, however many of its runs there fit. A step holds all of an event's runs. */
+function oncePerEvent(runs: readonly Selected[]): Selected[] {
+  const seen = new Set<string>();
+  return runs.filter(({ receipt }) => {
+    const key = `${receipt.evidence_id} ${receipt.routine_id}`;
+    return !seen.has(key) && seen.add(key);
+  });
 }
 
 function wasMissed(routine: RoutineEntity, { evidence, receipts, stored }: StoredEvent): boolean {
@@ -48,6 +49,7 @@ export class Bulk {
   constructor(
     private readonly database: Database,
     private readonly archive: Archive,
+    private readonly queue: Queue,
     private readonly selector: Selector,
     private readonly wakeups: Wakeups,
     private readonly context: ServiceContext,
@@ -55,19 +57,22 @@ export class Bulk {
 
   retry(workspace: WorkspaceConfiguration, selection: RunSelection): Promise<Counted> {
     const next = this.selecting({ workspace, selection, statuses: ['failed', 'cancelled', 'retrying'] });
-    return this.scan(selection, next, (runs) => retryRuns(this.database, idsOf(runs)), 'retry');
+    return this.scan(selection, next, async (runs) =>
+      countOf(await this.queue.change({ kind: 'retry', runIds: idsOf(runs) })),
+    );
   }
 
   cancel(workspace: WorkspaceConfiguration, selection: RunSelection): Promise<Counted> {
     const next = this.selecting({ workspace, selection, statuses: ['queued', 'running', 'retrying'] });
-    return this.scan(selection, next, (runs) => cancelRuns(this.database, idsOf(runs)), 'runs');
+    return this.scan(selection, next, async (runs) =>
+      countOf(await this.queue.change({ kind: 'cancel', runIds: idsOf(runs) })),
+    );
   }
 
   replay(workspace: WorkspaceConfiguration, selection: RunSelection): Promise<Counted> {
-    const next = this.selecting({ workspace, selection, statuses: RUN_STATUSES }, oncePerEvent());
+    const next = this.selecting({ workspace, selection, statuses: RUN_STATUSES }, oncePerEvent);
     const replay: Act<Selected> = (runs) =>
-      addRuns(
-        this.database,
+      this.add('retry', () =>
         runs.map(({ receipt, evidence }) => ({
           workspaceId: workspace.id,
           routineId: receipt.routine_id!,
@@ -75,7 +80,7 @@ export class Bulk {
           replayOf: receipt.run_id!,
         })),
       );
-    return this.scan(selection, next, replay, 'retry');
+    return this.scan(selection, next, replay);
   }
 
   backfill(workspace: WorkspaceConfiguration, request: Backfill): Promise<Counted> {
@@ -90,7 +95,7 @@ export class Bulk {
     const at = { workspaceId: workspace.id, routineId: routine.routine_id };
     // Looks again under a lock, so that two requests at once make each run once.
     const fill: Act<Evidence> = (missed) =>
-      this.database.transaction(async (sql) => {
+      this.add('runs', async (sql) => {
         await lock(sql, `backfill ${at.routineId}`);
         const rows = await runsOfEvidence(
           sql,
@@ -98,17 +103,25 @@ export class Bulk {
         );
         const own = rows.filter((row) => row.routine_id === at.routineId);
         const had = new Set(own.map((row) => placeOfRun(row.run_id).evidenceId));
-        return addRuns(
-          sql,
-          missed.flatMap((evidence) => (had.has(evidence.evidence_id) ? [] : { ...at, evidence })),
-        );
+        return missed.flatMap((evidence) => (had.has(evidence.evidence_id) ? [] : { ...at, evidence }));
       });
-    return this.scan(request, next, fill, 'runs');
+    return this.scan(request, next, fill);
+  }
+
+  /** Queues the runs that `choose` gives, in one transaction with it. */
+  private async add(cause: Cause, choose: (sql: Sql) => LaterRun[] | Promise<LaterRun[]>): Promise<number> {
+    const added = await this.database.transaction(async (sql) => {
+      const runs = await withRunIds(sql, await choose(sql));
+      await this.queue.enqueue(sql, runs, 'request');
+      return runs;
+    });
+    this.wakeups.call(added, cause);
+    return added.length;
   }
 
   private selecting(
     scope: Scope,
-    keep: (run: Selected) => boolean = () => true,
+    keep: (runs: Selected[]) => Selected[] = (runs) => runs,
   ): (span: Span) => Promise<Step<Selected>> {
     const { run_ids, since, before } = scope.selection;
     if (!run_ids && !since && !before && !hasFilter(scope.selection)) {
@@ -116,7 +129,7 @@ export class Bulk {
     }
     return async (span) => {
       const { items, last } = await this.selector.step(scope, span);
-      return { items: items.filter(keep), last };
+      return { items: keep(items), last };
     };
   }
 
@@ -124,15 +137,12 @@ export class Bulk {
     request: Period & { dry_run?: boolean },
     next: (span: Span) => Promise<Step<Item>>,
     act: Act<Item>,
-    cause: Cause,
   ): Promise<Counted> {
     const untilMs = performance.now() + REQUEST_MS;
     let count = 0;
     for (let span = orRefuse(spanOf(request, 'ASC', Date.now())); ;) {
       const { items, last } = await next(span);
-      const changed = request.dry_run || items.length === 0 ? undefined : await act(items);
-      if (changed) this.wakeups.call(changed, cause);
-      count += (changed ?? items).length;
+      count += request.dry_run || items.length === 0 ? items.length : await act(items);
       if (last === undefined || performance.now() > untilMs || this.context.closing.signal.aborted) {
         return { count, next_cursor: cursorAt(last) };
       }

@@ -1,15 +1,15 @@
-import { MAX_ORDINALS, receiptIdOf, runIdOf } from '#libs/model';
+import { type Evidence, MAX_ORDINALS, receiptIdOf, runIdOf } from '#libs/model';
 import { lines, type Sql } from '#libs/postgres';
-import { enqueue, type NewRun } from '../queue/enqueue.js';
+import type { NewRun } from '../queue/enqueue.js';
 import { list } from '../queue/fragments.js';
 
 /** A delivery's first receipts take the ordinals below this, since no workspace can have more routines. */
 const FIRST_LATER_ORDINAL = 256;
 
-export type LaterRun = Omit<NewRun, 'runId'>;
+export type LaterRun = Pick<NewRun, 'workspaceId' | 'routineId' | 'replayOf'> & { evidence: Evidence };
 
-/** Queues more runs of events that are in the ledger already, each with a receipt of its own. Gives those that it made. */
-export async function addRuns(sql: Sql, wanted: readonly LaterRun[]): Promise<NewRun[]> {
+/** Numbers more runs of events that are in the ledger already. Leaves out those whose event has used up its ordinals. */
+export async function withRunIds(sql: Sql, wanted: readonly LaterRun[]): Promise<NewRun[]> {
   if (wanted.length === 0) return [];
   const taken = await sql.query<{ evidence_id: string; next: number }>(
     `INSERT INTO dispatch.ordinals AS stored
@@ -19,11 +19,15 @@ export async function addRuns(sql: Sql, wanted: readonly LaterRun[]): Promise<Ne
     [lines(wanted.map(({ evidence }) => evidence.evidence_id))],
   );
   const ordinals = new Map(taken.map((row) => [row.evidence_id, row]));
-  const runs = wanted.flatMap((run) => {
-    const { evidence_id } = run.evidence;
+  return wanted.flatMap(({ evidence, ...run }) => {
+    const { evidence_id, body_bytes: bodyBytes } = evidence;
     const ordinal = ordinals.get(evidence_id)!.next--;
-    return ordinal < MAX_ORDINALS ? { ...run, runId: runIdOf(receiptIdOf(evidence_id, ordinal)) } : [];
+    if (ordinal >= MAX_ORDINALS) return [];
+    return {
+      ...run,
+      runId: runIdOf(receiptIdOf(evidence_id, ordinal)),
+      bodyBytes,
+      evidenceText: JSON.stringify(evidence),
+    };
   });
-  await enqueue(sql, runs);
-  return runs;
 }

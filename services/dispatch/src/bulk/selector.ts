@@ -1,15 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import type { RunSelection } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
-import { type Evidence, placeOfRun, type Receipt, type RunStatus } from '#libs/model';
+import { type Evidence, placeOfEvidence, placeOfRun, type Receipt, type RunStatus } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { fits, isIn, placeOf, type Span } from '../archive/selection.js';
-import { unpack } from '../queue/unpack.js';
-import { Wakeups } from '../queue/wakeups.js';
 import { factOf, readRuns, RUN_COLUMNS, type RunRow } from '../runs/rows.js';
 
 const PAGE_RUNS = 2000;
+
+/** The run at which a page of the workspace's runs ends, or null if the span has no more than a page. */
+const PAGE_END = `
+  SELECT least(
+    (SELECT run_id FROM dispatch.runs WHERE workspace_id = $1 AND run_id > $2 AND run_id < $3
+      ORDER BY workspace_id, run_id OFFSET ${PAGE_RUNS} LIMIT 1),
+    (SELECT run_id FROM dispatch.queue WHERE run_id > $2 AND run_id < $3 ORDER BY run_id OFFSET ${PAGE_RUNS} LIMIT 1)
+  ) AS run_id`;
+
+const PAGE = `
+  SELECT ${RUN_COLUMNS} FROM dispatch.all_runs WHERE workspace_id = $1 AND run_id > $2 AND run_id < $3
+    AND status = ANY ($4) AND routine_id = coalesce($5, routine_id) ORDER BY run_id`;
 
 export interface Selected {
   receipt: Receipt;
@@ -33,7 +43,6 @@ export class Selector {
   constructor(
     private readonly database: Database,
     private readonly archive: Archive,
-    private readonly wakeups: Wakeups,
   ) {}
 
   async step({ workspace, selection, statuses }: Scope, span: Span): Promise<Step<Selected>> {
@@ -57,32 +66,34 @@ export class Selector {
     const { workspace, selection, statuses } = scope;
     const { run_ids } = selection;
     if (statuses.includes('published')) {
-      const evidenceIds = run_ids?.map((runId) => placeOfRun(runId).evidenceId);
-      const { items, last } = evidenceIds
-        ? { items: await this.archive.byId(workspace, evidenceIds), last: undefined }
-        : await this.archive.step(workspace, span, 'ASC');
+      if (run_ids) return { items: await this.archived(workspace, run_ids), last: undefined };
+      const { items, last } = await this.archive.step(workspace, span, 'ASC');
       return { items: runsOf(items), last };
     }
-    this.wakeups.call(await unpack(this.database, 'workspace', workspace.id), 'revisions');
     if (!run_ids) return this.rows(scope, span);
     const rows = await readRuns(this.database, run_ids);
     return { items: rows.filter((row) => row.workspace_id === workspace.id).map(factOf), last: undefined };
   }
 
-  /** The page's last row comes whether or not it fits, to say where the page ended. */
+  /** The archive gives events with their bodies, so it is asked for one stored batch at a time. */
+  private async archived(workspace: WorkspaceConfiguration, runIds: readonly string[]): Promise<Selected[]> {
+    const batches = new Map<string, string[]>();
+    for (const { evidenceId } of [...runIds].sort().map(placeOfRun)) {
+      const { batchId } = placeOfEvidence(evidenceId);
+      batches.set(batchId, [...(batches.get(batchId) ?? []), evidenceId]);
+    }
+    const runs: Selected[] = [];
+    for (const evidenceIds of batches.values()) runs.push(...runsOf(await this.archive.byId(workspace, evidenceIds)));
+    return runs;
+  }
+
+  /** A page ends after all of an event's runs. Otherwise the next page would hold the replay that this one has made. */
   private async rows({ workspace, selection, statuses }: Scope, span: Span): Promise<Step<Selected>> {
-    const rows = await this.database.query<RunRow>(
-      `WITH page AS (
-         SELECT run_id, routine_id, status FROM dispatch.runs WHERE workspace_id = $1 AND run_id > $2 AND run_id < $3
-         ORDER BY workspace_id, run_id LIMIT ${PAGE_RUNS}
-       )
-       SELECT ${RUN_COLUMNS} FROM dispatch.runs WHERE run_id = ANY (ARRAY(
-         SELECT run_id FROM page WHERE status = ANY ($4) AND routine_id = coalesce($5, routine_id)
-         UNION ALL SELECT max(run_id) FROM page
-       )) ORDER BY run_id`,
-      [workspace.id, `run_${span.after}`, `run_${span.before}`, statuses, selection.routine_id],
-    );
-    const last = rows.at(-1);
-    return { items: rows.map(factOf), last: last && placeOf(last.run_id) };
+    const from = [workspace.id, `run_${span.after}`];
+    const [end] = await this.database.query<{ run_id: string | null }>(PAGE_END, [...from, `run_${span.before}`]);
+    // `w` sorts after the ordinal of every run.
+    const last = end?.run_id ? `${placeOf(placeOfRun(end.run_id).evidenceId)}w` : undefined;
+    const values = [...from, `run_${last ?? span.before}`, statuses, selection.routine_id];
+    return { items: (await this.database.query<RunRow>(PAGE, values)).map(factOf), last };
   }
 }

@@ -8,12 +8,14 @@ import { afterFailure } from './retries.js';
 export function judge(outcome: Outcome, run: LeasedRun, target: OpenTarget, pace: Pace, startedAtMs: number): Next {
   const { verdict, retryAfterMs } = outcome;
   const nowMs = performance.now();
-  if (verdict === 'unavailable') pace.failed(nowMs, retryAfterMs);
-  else pace.answered(nowMs);
+  if (verdict !== 'unavailable') pace.answered(nowMs);
   if (verdict === 'succeeded') return { run: 'succeeded' };
   if (verdict === 'permanent') return { run: 'failed' };
   const failingForMs = run.failures === 0 ? 0 : run.failing_for_ms + nowMs - startedAtMs;
   const blamesTarget = verdict === 'unavailable' && pace.answeredAtMs < nowMs - failingForMs;
+  // A run that fails again, though the target has taken others meanwhile, is no sign of an outage.
+  if (blamesTarget || (verdict === 'unavailable' && (pace.isDown || retryAfterMs !== undefined)))
+    pace.failed(nowMs, { retryAfterMs, wasRetry: run.failures > 0 });
   const failure = { failures: run.failures, failingForMs, blamesTarget, retryAfterMs };
   return afterFailure(target.retryDelaysS, failure, Math.random());
 }

@@ -56,7 +56,7 @@ describe('the pace', () => {
     expect(attempts).toBeGreaterThan(60);
     expect(attempts).toBeLessThan(130);
     pace.answered(nowMs);
-    expect(pace.allow(nowMs, 0, FREE)).toEqual({ max: 17, probe: false });
+    expect(pace.allow(nowMs, 0, FREE)).toEqual({ max: 17 });
   });
 
   it('keeps to a rate, and saves up no burst while idle', () => {
@@ -66,7 +66,7 @@ describe('the pace', () => {
         let nowMs = 0;
         const starts = gapsMs.map((gapMs) => {
           const { max } = pace.allow((nowMs += gapMs), 0, { concurrency: 10_000, ratePerS });
-          pace.started(max, false);
+          pace.started(max, undefined);
           return { atMs: nowMs, count: max };
         });
         expect(starts[0]!.count).toBe(1);

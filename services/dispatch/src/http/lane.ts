@@ -1,194 +1,228 @@
 import type { RoutineEntity, Snapshot } from '#libs/config';
 import type { Database } from '#libs/postgres';
-import { type Logger, pause, Wakeup, within } from '#libs/runtime';
-import { type Attempt, isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
-import { hurryStalled, releaseToStream } from '../queue/changes.js';
-import { peek } from '../queue/peek.js';
-import { isLimited, type LeasedRun, type Queue } from '../queue/queue.js';
-import { unpack } from '../queue/unpack.js';
-import type { Wakeups } from '../queue/wakeups.js';
+import { type Logger, pause, Wakeup } from '#libs/runtime';
+import { isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
+import { BodyAllowance, type BodyBudget } from '../queue/budget.js';
+import { hasPhase, peek, restMs } from '../queue/peek.js';
+import type { LeasedRun, Queue } from '../queue/queue.js';
+import { isLimited, isStopped } from '../queue/rules.js';
 import type { Replies } from '../runs/replies.js';
 import { runOf, type Targets } from '../targets.js';
 import { judge } from './attempt.js';
-import { drop, type Flight, type Flights, isLeased, LEASE_MS } from './flights.js';
+import { abandon, type InFlight, isLeased, LEASE_MS, type LeasedAttempt } from './in-flight.js';
 import { Pace } from './pace.js';
 
 const IDLE_MS = 30_000;
 const RETRY_MS = 500;
 const GATHER_MS = 10;
-/** Under load, new runs wake the lane within this time, which spares it a look at an empty queue. */
+/** Under load, new runs wake the lane within this time, which spares it a claim on an empty queue. */
 const LINGER_MS = 75;
-const TOGETHER_MS = 200;
 const STOP_MS = 2000;
-const MAX_TAKEN = 500;
-const LANE_BYTES = 16 * 2 ** 20;
+const MAX_CLAIMED = 500;
 
-/** Past this in all lanes together, each sends one run at a time, so slow targets cannot use up memory or block others. */
-const REPLICA_BYTES = 128 * 2 ** 20;
+/** The bodies that a lane may have in flight without borrowing, and with it. A single body may be larger. */
+const OWN_BYTES = 2 ** 20;
+const MAX_BYTES = 16 * 2 ** 20;
 
 export interface LaneTools {
+  budget: BodyBudget;
   database: Database;
-  targets: Targets;
-  flights: Flights;
+  inFlight: InFlight;
   logger: Logger;
   queue: Queue;
   replies: Replies;
   snapshot: Snapshot;
-  wakeups: Wakeups;
+  targets: Targets;
 }
 
-/** The attempts that were begun together. */
-interface Volley {
+/** What the attempts of one claim have in common. */
+interface Batch {
   routine: RoutineEntity;
   target: OpenTarget;
-  probe: boolean;
+  isProbe: boolean;
   leasedAtMs: number;
   startedAtMs: number;
-  /** Resolves when all have their answers, or after a moment. A parcel is cheapest to end in one statement. */
-  allAnswered: Promise<unknown>;
 }
+
+/** How many milliseconds to wait before the next step, unless a wake-up comes first. */
+type Wait = number | 'done';
 
 /** Sends one routine's runs. It shares no connection and no slot with another, so its target delays no other. */
 export class Lane {
   readonly wakeup = new Wakeup();
   readonly pace = new Pace();
-  private readonly open = new Set<Flight>();
-  /** Attempts whose end is not yet committed. */
-  private unfinished = 0;
-  private sentTo?: RoutineEntity;
-  private cameBack = false;
-  /** The last step would have taken more runs if it had had room. */
-  private wantsRoom = false;
-  private tookAtMs = -Infinity;
+  private readonly memory: BodyAllowance;
+  /** The attempts that take up a slot. */
+  private readonly slots = new Set<LeasedAttempt>();
+  /** How many attempts have no committed outcome yet. */
+  private unsettled = 0;
+  /** The version of the routine that the last step saw. */
+  private routine?: RoutineEntity;
+  /** The target has come back, and some stalled runs may not have been made due yet. */
+  private isResuming = false;
+  /** The last step would have claimed more runs if it had had the slots or the memory. */
+  private isFull = false;
+  private claimedAtMs = -Infinity;
+  /** The size of the next body, if the last claim had no room for it, and the mean size of those that it gave. */
+  private nextBytes: number | null = null;
+  private meanBytes = 0;
 
   constructor(
     private readonly workspaceId: string,
     private readonly routineId: string,
     private readonly tools: LaneTools,
-  ) {}
+  ) {
+    this.memory = new BodyAllowance(tools.budget, workspaceId, OWN_BYTES);
+  }
 
-  /** Ends with the term, with the routine, or when there has been nothing to do for a while. */
+  /** Ends with the leader's term, with the routine, or when there has been nothing to do for a while. */
   async run(term: AbortSignal): Promise<void> {
     for (let failing = false; !term.aborted;) {
       try {
-        const waitMs = await this.step();
+        const wait = await this.step(term);
         failing = false;
-        if (waitMs === 'done') break;
-        if (waitMs > 0) await this.wakeup.wait(Math.min(Math.ceil(waitMs), IDLE_MS), term);
+        if (wait === 'done') break;
+        if (wait <= 0) continue;
+        this.memory.trim();
+        await this.wakeup.wait(Math.min(Math.ceil(wait), IDLE_MS), term);
       } catch (err) {
         if (!failing) this.tools.logger.warn({ err, routine_id: this.routineId }, 'runs cannot be sent at the moment');
         failing = true;
+        this.memory.trim();
         await pause(RETRY_MS, term);
       }
     }
-    const timer = setTimeout(() => this.open.forEach(drop), term.aborted ? STOP_MS : 0);
-    while (this.unfinished > 0) await pause(GATHER_MS);
+    const timer = setTimeout(() => this.slots.forEach(abandon), term.aborted ? STOP_MS : 0);
+    while (this.unsettled > 0) await pause(GATHER_MS);
     clearTimeout(timer);
+    this.memory.trim();
   }
 
-  /** Gives how long to wait before the next step, unless something happens first. */
-  private async step(): Promise<number | 'done'> {
-    const { database, snapshot, wakeups } = this.tools;
-    const configuration = snapshot.current;
+  private async step(term: AbortSignal): Promise<Wait> {
+    const { workspaceId, tools } = this;
+    const configuration = tools.snapshot.current;
     if (!configuration) return RETRY_MS;
-    const routine = configuration.workspaces.get(this.workspaceId)?.routines.get(this.routineId);
+    const routine = configuration.workspaces.get(workspaceId)?.routines.get(this.routineId);
     if (!routine) return 'done';
-    if (isPushed(routine.target) && !routine.hold) return this.send(routine, routine.target);
-    if (routine.target.type === 'stream' && !routine.hold) {
-      await unpack(database, 'routine', this.routineId);
-      const released = await releaseToStream(database, this.routineId);
-      wakeups.call(released, 'revisions');
-      if (released.length > 0) return 0;
-    }
-    this.wantsRoom = true;
-    return this.open.size > 0 ? IDLE_MS : 'done';
+    if (!isStopped(routine) && isPushed(routine.target)) return this.send(routine, routine.target, term);
+    this.isFull = true;
+    if (isStopped(routine) || routine.target.type !== 'stream') return this.slots.size > 0 ? IDLE_MS : 'done';
+    const published = await tools.queue.change({ kind: 'publish', workspaceId, rules: routine });
+    return published.length > 0 ? 0 : this.rest(routine);
   }
 
-  private async send(routine: RoutineEntity, settings: PushTarget): Promise<number | 'done'> {
-    const { database, targets, flights, queue } = this.tools;
-    const { pace, open } = this;
-    const target = await targets.of(this.workspaceId, routine, settings);
-    if (!this.sentTo && (await peek(database, [this.routineId]))[0]?.stalled) pace.assumeDown(performance.now());
-    if (this.sentTo !== routine) pace.tryNow();
-    this.sentTo = routine;
-    if (this.cameBack) this.cameBack = await hurryStalled(database, this.routineId);
+  private async send(routine: RoutineEntity, settings: PushTarget, term: AbortSignal): Promise<Wait> {
+    const { workspaceId, pace, slots, memory, tools } = this;
+    const target = await tools.targets.of(workspaceId, routine, settings);
+    if (this.routine !== routine) await this.adopt(routine);
+    if (this.isResuming)
+      this.isResuming = (await tools.queue.change({ kind: 'resume', routineId: this.routineId })).length > 0;
 
     const limits = { concurrency: routine.concurrency, ratePerS: target.ratePerS };
-    const { max, probe, waitMs } = pace.allow(performance.now(), open.size, limits);
-    let maxBytes = flights.bytes > REPLICA_BYTES ? 1 : LANE_BYTES;
-    for (const flight of open) maxBytes -= flight.bytes;
-    this.wantsRoom = true;
-    if (max === 0 || maxBytes <= 0) return waitMs ?? IDLE_MS;
+    const { max: free, probe, waitMs } = pace.allow(performance.now(), slots.size, limits);
+    const max = Math.min(free, MAX_CLAIMED);
+    this.isFull = true;
+    if (max === 0) return waitMs ?? IDLE_MS;
     // While most slots are busy, the few that are free can wait a moment for more.
-    const earlyMs = this.tookAtMs + GATHER_MS - performance.now();
-    if (max < open.size && earlyMs > 0) return earlyMs;
+    const earlyMs = this.claimedAtMs + GATHER_MS - performance.now();
+    if (max < slots.size && earlyMs > 0) return earlyMs;
+    if (!this.reserve(max)) return this.awaitMemory(term);
 
-    this.wantsRoom = false;
+    this.isFull = false;
     const leasedAtMs = performance.now();
-    const wanted = Math.min(max, MAX_TAKEN);
-    const demand = { max: wanted, maxBytes, overheadBytes: 0, leaseMs: LEASE_MS, probe, by: 'sender' } as const;
-    const runs = await queue.take(this.workspaceId, routine, demand);
-    const bytes = runs.reduce((sum, { stored }) => sum + stored.body.length, 0);
-    this.wantsRoom = runs.length === wanted || bytes >= maxBytes;
+    const demand = { by: 'sender', max, maxBytes: memory.roomBytes, leaseMs: LEASE_MS, probe } as const;
+    const { runs, nextBytes } = await tools.queue.claim(workspaceId, routine, demand);
+    this.nextBytes = nextBytes;
+    this.isFull = runs.length === max || nextBytes !== null;
     // A process that was frozen here must not send what another replica may have sent since.
-    if (runs.length === 0 || !isLeased({ leasedAtMs })) return this.rest();
-    this.tookAtMs = performance.now();
-    pace.started(runs.length, probe);
-    const postings = runs.map((run) => target.attempt(runOf(run)));
-    const allAnswered = within(TOGETHER_MS, Promise.all(postings.map(({ outcome }) => outcome)));
-    const volley = { routine, target, probe, leasedAtMs, startedAtMs: this.tookAtMs, allAnswered };
-    runs.forEach((run, index) => void this.attempt(run, postings[index]!, volley));
-    return this.wantsRoom || this.cameBack ? 0 : LINGER_MS;
+    if (runs.length > 0 && isLeased({ leasedAtMs })) {
+      this.claimedAtMs = performance.now();
+      pace.started(runs.length, probe);
+      const batch = { routine, target, isProbe: probe !== undefined, leasedAtMs, startedAtMs: this.claimedAtMs };
+      const heldBytes = memory.heldBytes;
+      for (const run of runs) void this.attempt(run, batch);
+      this.meanBytes = (memory.heldBytes - heldBytes) / runs.length;
+      memory.trim();
+      return this.isFull || this.isResuming ? 0 : LINGER_MS;
+    }
+    if (nextBytes !== null) return 0;
+    const wait = await this.rest(routine);
+    return probe?.orRetry === false && wait !== 'done' ? Math.min(wait, pace.retryProbeAtMs - performance.now()) : wait;
   }
 
-  private async rest(): Promise<number | 'done'> {
+  /** A change of the routine may have mended its target. A new lane learns from the queue that the target was down. */
+  private async adopt(routine: RoutineEntity): Promise<void> {
+    const [backlog] = this.routine ? [] : await peek(this.tools.database, [this.routineId]);
+    if (backlog && hasPhase(backlog, 'stalled')) this.pace.assumeDown(performance.now());
+    this.pace.tryNow();
+    this.routine = routine;
+  }
+
+  /** Borrows memory for this many runs, where it can. Returns false if there is no room even for the next. */
+  private reserve(count: number): boolean {
+    const { memory, nextBytes } = this;
+    const leftBytes = MAX_BYTES - memory.heldBytes;
+    if (nextBytes !== null && nextBytes > leftBytes && memory.heldBytes > 0) return false;
+    const likelyBytes = Math.ceil(count * Math.max(this.meanBytes, nextBytes ?? 0));
+    memory.tryReserve(Math.max(Math.min(likelyBytes, leftBytes), nextBytes ?? 0));
+    return (nextBytes ?? 0) <= memory.roomBytes;
+  }
+
+  /** The lane's own attempts free memory as they end. With none under way, it takes its turn to borrow. */
+  private async awaitMemory(term: AbortSignal): Promise<number> {
+    if (this.memory.heldBytes > 0) return IDLE_MS;
+    await this.memory.reserve(this.nextBytes ?? 0, term);
+    return 0;
+  }
+
+  private async rest(routine: RoutineEntity): Promise<Wait> {
     const [backlog] = await peek(this.tools.database, [this.routineId]);
-    if (!backlog) return this.unfinished === 0 && performance.now() - this.tookAtMs > IDLE_MS ? 'done' : IDLE_MS;
-    // A retry that fell due just now, after the claim, is taken next. One that is long due is waiting for room.
-    const dueInMs = backlog.retry_in_ms ?? Infinity;
-    return dueInMs > -RETRY_MS ? Math.max(dueInMs, GATHER_MS) : IDLE_MS;
+    if (backlog) return restMs(backlog, routine);
+    return this.unsettled === 0 && performance.now() - this.claimedAtMs > IDLE_MS ? 'done' : IDLE_MS;
   }
 
-  private async attempt(run: LeasedRun, posting: Attempt, volley: Volley): Promise<void> {
+  private async attempt(run: LeasedRun, { routine, target, isProbe, leasedAtMs, startedAtMs }: Batch): Promise<void> {
     const { workspaceId, routineId, tools } = this;
-    const { routine, target, probe, leasedAtMs, startedAtMs } = volley;
     const { run_id: runId, lease } = run;
-    const flight: Flight = { workspaceId, runId, lease, posting, bytes: run.stored.body.length, leasedAtMs };
-    let isAwaited = true;
-    this.unfinished++;
-    this.open.add(flight);
-    tools.flights.add(flight);
+    const bytes = run.stored.body.length;
+    const attempt: LeasedAttempt = { workspaceId, runId, lease, request: undefined, bytes, leasedAtMs };
+    let holdsSlot = true;
+    this.unsettled++;
+    this.slots.add(attempt);
+    this.memory.hold(bytes);
+    tools.inFlight.attempts.add(attempt);
     try {
-      const outcome = await posting.outcome;
-      // A Set's outgrown tables keep their flights until a full collection, and would keep each request with them.
-      flight.posting = undefined;
-      if (flight.dropped) return;
+      const outcome = await (attempt.request = target.attempt(runOf(run))).outcome;
+      // A Set's outgrown tables keep their items until a full collection, and would keep each request with them.
+      attempt.request = undefined;
+      if (attempt.abandoned) return;
       const next = judge(outcome, run, target, this.pace, startedAtMs);
-      if (probe && !this.pace.isDown) this.cameBack = true;
+      if (isProbe && !this.pace.isDown) this.isResuming = true;
       const status = next.run === 'succeeded' ? 'succeeded' : 'failed';
       const { httpStatus: http_status, error } = outcome;
       const duration_ms = Math.round(performance.now() - startedAtMs);
       const line = { routine_id: routineId, run_id: runId, attempt: run.attempt, duration_ms, http_status, error };
       tools.logger[status === 'failed' ? 'info' : 'debug'](line, `attempt ${status}`);
       // The next run need not wait for this one's commit unless a limit is counted there, or a retry must be seen.
-      isAwaited = status === 'failed' || probe || isLimited(routine);
-      if (!isAwaited) this.free(flight);
+      holdsSlot = status === 'failed' || isProbe || isLimited(routine);
+      if (!holdsSlot) this.free(attempt);
       const reply = outcome.reply && (await tools.replies.seal(runId, outcome.reply));
-      if (!isAwaited) await volley.allAnswered;
       const note = { status, duration_ms, http_status, error, reply } as const;
-      await tools.flights.land(flight, { workspaceId, runId, lease, note, next }, isAwaited);
+      await tools.inFlight.settle(attempt, { workspaceId, runId, lease, note, next }, holdsSlot);
     } catch (err) {
-      tools.logger.warn({ err, run_id: runId }, "an attempt's end could not be recorded");
+      tools.logger.warn({ err, run_id: runId }, "an attempt's outcome could not be recorded");
     } finally {
-      tools.flights.remove(flight);
-      if (probe) this.pace.probeEnded();
-      this.free(flight);
-      this.unfinished--;
-      if (isAwaited) this.wakeup.call();
+      tools.inFlight.attempts.delete(attempt);
+      if (isProbe) this.pace.probeEnded();
+      this.free(attempt);
+      this.unsettled--;
+      if (holdsSlot) this.wakeup.call();
     }
   }
 
-  private free(flight: Flight): void {
-    if (this.open.delete(flight) && this.wantsRoom) this.wakeup.call();
+  private free(attempt: LeasedAttempt): void {
+    if (!this.slots.delete(attempt)) return;
+    this.memory.release(attempt.bytes);
+    if (this.isFull) this.wakeup.call();
   }
 }

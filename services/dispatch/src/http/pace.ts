@@ -1,9 +1,13 @@
 import { MINUTE_MS, SECOND_MS } from '#libs/model';
+import type { Probe } from '../queue/claim.js';
 
 const FIRST_WINDOW = 16;
 const WIDEST_WINDOW = 128;
 const FAILURES_TO_TRIP = 3;
 const PROBE_EVERY_MS = { least: 250, most: 2 * MINUTE_MS };
+
+/** This many untried runs are probed with at the shortest interval, which then grows by a tenth with each. */
+const QUICK_PROBES = 10;
 
 /** One event's Retry-After may be about that event alone, so it stops the others only for so long. */
 const LONGEST_PAUSE_MS = MINUTE_MS;
@@ -16,18 +20,29 @@ export interface Limits {
 /** How many attempts may start now. If none, `waitMs` says when to ask again, unless an attempt must end first. */
 export interface Allowance {
   max: number;
-  probe: boolean;
+  probe?: Probe;
   waitMs?: number;
 }
 
-/** How hard one routine's target may be pushed. After a few failures in a row it gets one probe at a time. */
+function probeIntervalMs(ms: number): number {
+  return Math.min(Math.max(ms, PROBE_EVERY_MS.least), PROBE_EVERY_MS.most);
+}
+
+/**
+ * The rate limit, concurrency window and circuit breaker of one routine's target. After a few failures in a row the
+ * target gets one probe at a time. Those failures may be a few runs' own, so an untried run need not wait out the
+ * interval that their retries have built up: only other untried runs that fail make it wait longer.
+ */
 export class Pace {
   private window = FIRST_WINDOW;
   private failures = 0;
   private failingSinceMs = 0;
   private probing = false;
   private notBeforeMs = 0;
-  private nextProbeAtMs = 0;
+  /** The first time for a probe with an untried run, and for one with any run. */
+  private untriedProbeAtMs = 0;
+  retryProbeAtMs = 0;
+  private failedUntriedProbes = 0;
   private tokens = 1;
   private tokensAtMs?: number;
   /** When the target last gave an answer that shows it working. */
@@ -38,9 +53,9 @@ export class Pace {
   }
 
   allow(nowMs: number, inFlight: number, { concurrency, ratePerS }: Limits): Allowance {
-    const probe = this.isDown;
+    const probe = this.isDown ? this.probeAt(nowMs) : undefined;
     let max = probe ? Number(!this.probing) : (concurrency ?? this.window) - inFlight;
-    let waitMs = Math.max(this.notBeforeMs, probe ? this.nextProbeAtMs : 0) - nowMs;
+    let waitMs = Math.max(this.notBeforeMs, probe ? Math.min(this.untriedProbeAtMs, this.retryProbeAtMs) : 0) - nowMs;
     if (ratePerS !== null) {
       const earned = ((nowMs - (this.tokensAtMs ?? nowMs)) * ratePerS) / SECOND_MS;
       // A small burst makes up for late timers, and lets a high rate be taken in batches.
@@ -52,7 +67,7 @@ export class Pace {
     return waitMs > 0 ? { max: 0, probe, waitMs } : { max: Math.max(max, 0), probe };
   }
 
-  started(count: number, probe: boolean): void {
+  started(count: number, probe: Probe | undefined): void {
     this.tokens = Math.max(this.tokens - count, 0);
     if (probe && count > 0) this.probing = true;
   }
@@ -63,16 +78,21 @@ export class Pace {
 
   answered(nowMs: number): void {
     this.window = Math.min(this.window + 1, WIDEST_WINDOW);
-    this.failures = 0;
+    this.failures = this.failedUntriedProbes = 0;
     this.answeredAtMs = nowMs;
   }
 
-  /** Probes come a tenth of the outage apart, so the way back is short beside the outage. */
-  failed(nowMs: number, retryAfterMs: number = 0): void {
+  /** Probes with a retry come a tenth of the outage apart, so the way back is short beside the outage. */
+  failed(
+    nowMs: number,
+    { retryAfterMs = 0, wasRetry = false }: { retryAfterMs?: number; wasRetry?: boolean } = {},
+  ): void {
+    if (this.probing && !wasRetry) this.failedUntriedProbes++;
     if (this.failures++ === 0) this.failingSinceMs = nowMs;
     if (this.isDown) this.window = FIRST_WINDOW;
-    const { least, most } = PROBE_EVERY_MS;
-    this.nextProbeAtMs = nowMs + Math.min(Math.max((nowMs - this.failingSinceMs) / 10, least), most);
+    this.retryProbeAtMs = nowMs + probeIntervalMs((nowMs - this.failingSinceMs) / 10);
+    const growth = wasRetry ? 1 : 1.1 ** (this.failedUntriedProbes - QUICK_PROBES);
+    this.untriedProbeAtMs = nowMs + probeIntervalMs(PROBE_EVERY_MS.least * growth);
     this.notBeforeMs = Math.max(this.notBeforeMs, nowMs + Math.min(retryAfterMs, LONGEST_PAUSE_MS));
   }
 
@@ -84,6 +104,11 @@ export class Pace {
 
   /** Someone has mended something, or asks for a retry. */
   tryNow(): void {
-    this.nextProbeAtMs = this.notBeforeMs = 0;
+    this.untriedProbeAtMs = this.retryProbeAtMs = this.notBeforeMs = 0;
+  }
+
+  /** From both ends of the queue in turn, since the runs that fail may lie together at either. */
+  private probeAt(nowMs: number): Probe {
+    return { from: this.failedUntriedProbes % 2 === 0 ? 'newest' : 'oldest', orRetry: nowMs >= this.retryProbeAtMs };
   }
 }

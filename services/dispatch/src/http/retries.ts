@@ -1,4 +1,4 @@
-import { DEFAULT_RETRY_DELAYS_S } from '#libs/api/documents';
+import { DEFAULT_RETRY_DELAYS_S } from '#libs/targets';
 import { SECOND_MS } from '#libs/model';
 import type { Next } from '../queue/settle.js';
 

@@ -3,40 +3,45 @@ import { type RoutineEntity, Snapshot } from '#libs/config';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
-import { hasWork, peekAtAll, soonest, tendInMs } from '../queue/peek.js';
+import { BodyBudget } from '../queue/budget.js';
+import { claimInMs, lapseInMs, peek, soonest } from '../queue/peek.js';
 import { Queue } from '../queue/queue.js';
+import { isStopped } from '../queue/rules.js';
+import { Upkeep } from '../queue/upkeep.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { Replies } from '../runs/replies.js';
 import { Targets } from '../targets.js';
-import { Flights } from './flights.js';
+import { InFlight } from './in-flight.js';
 import { Lane, type LaneTools } from './lane.js';
 
 const LOOK_EVERY_MS = 2000;
 const LEAST_BETWEEN_LOOKS_MS = 100;
 
-/** Gives each routine that has runs to send a lane, and takes back the leases that have lapsed, workers' too. */
+/** Gives each routine that has runs to send a lane, and has the queues of all routines tended. */
 @Injectable()
 export class Sender {
   private readonly tools: LaneTools;
 
   constructor(
+    budget: BodyBudget,
     database: Database,
     targets: Targets,
-    flights: Flights,
+    inFlight: InFlight,
     queue: Queue,
     replies: Replies,
     snapshot: Snapshot,
-    wakeups: Wakeups,
+    private readonly upkeep: Upkeep,
+    private readonly wakeups: Wakeups,
     { logger }: ServiceContext,
   ) {
-    this.tools = { database, targets, flights, logger, queue, replies, snapshot, wakeups };
+    this.tools = { budget, database, inFlight, logger, queue, replies, snapshot, targets };
   }
 
   async run(term: AbortSignal): Promise<void> {
     const lanes = new Map<string, { lane: Lane; ended: Promise<unknown> }>();
     const wake = (workspaceId: string, routineId: string): Lane | undefined => {
       const routine = this.routineOf(workspaceId, routineId);
-      if (!lanes.has(routineId) && routine && !routine.hold && routine.target.type !== 'pull' && !term.aborted) {
+      if (!lanes.has(routineId) && routine && !isStopped(routine) && routine.target.type !== 'pull' && !term.aborted) {
         const lane = new Lane(workspaceId, routineId, this.tools);
         lanes.set(routineId, { lane, ended: lane.run(term).finally(() => lanes.delete(routineId)) });
       }
@@ -44,7 +49,7 @@ export class Sender {
       lane?.wakeup.call();
       return lane;
     };
-    const stopListening = this.tools.wakeups.listen(({ cause, routines }) => {
+    const stopListening = this.wakeups.listen(({ cause, routines }) => {
       for (const [workspaceId, routineId] of cause === 'revisions' ? [] : routines) {
         const lane = wake(workspaceId, routineId);
         if (cause === 'retry') lane?.pace.tryNow();
@@ -66,14 +71,15 @@ export class Sender {
     wake: (workspaceId: string, routineId: string) => unknown,
     lanes: Map<string, unknown>,
   ): Promise<number> {
-    const backlogs = await peekAtAll(this.tools.database);
+    const backlogs = await peek(this.tools.database);
     for (const backlog of backlogs) {
-      const { workspace_id, routine_id } = backlog;
-      const routine = this.routineOf(workspace_id, routine_id);
-      if (routine && tendInMs(backlog) <= 0) await this.tools.queue.tend(routine);
-      if (hasWork(backlog) || !lanes.has(routine_id)) wake(workspace_id, routine_id);
+      const { workspaceId, routineId } = backlog;
+      const routine = this.routineOf(workspaceId, routineId);
+      if (!routine) continue;
+      await this.upkeep.tend(backlog, routine);
+      if (claimInMs(backlog, routine) <= 0 || !lanes.has(routineId)) wake(workspaceId, routineId);
     }
-    return soonest(backlogs.map(tendInMs), LOOK_EVERY_MS);
+    return soonest(backlogs.map(lapseInMs), LOOK_EVERY_MS);
   }
 
   /** A routine that the snapshot lacks may be new or deleted. Either way its runs stay as they are. */

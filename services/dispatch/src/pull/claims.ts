@@ -7,8 +7,11 @@ import { Database } from '#libs/postgres';
 import { orRefuse } from '#libs/rest';
 import { Wakeup } from '#libs/runtime';
 import { readStoredBody } from '#libs/signatures';
-import { type Backlog, hasWork, peek, soonest, tendInMs } from '../queue/peek.js';
+import type { BodyAllowance } from '../queue/budget.js';
+import type { Leased } from '../queue/claim.js';
+import { type Backlog, claimInMs, lapseInMs, peek, restMs, soonest } from '../queue/peek.js';
 import { type LeasedRun, Queue } from '../queue/queue.js';
+import { isStopped } from '../queue/rules.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { headersOf } from '../targets.js';
 
@@ -17,6 +20,17 @@ const LOOK_EVERY_MS = 5000;
 
 /** Of bodies and instructions. An answer carries each body twice: in the prompt, and in base64. */
 const CLAIM_BYTES = 2 * 2 ** 20;
+
+/** The memory that a claim need not borrow: its last run may take it past `CLAIM_BYTES`. */
+export const CLAIM_OWN_BYTES = 2 * CLAIM_BYTES;
+
+interface Taken {
+  runs: ClaimedRun[];
+  /** Some routine's queue was claimed from, so its backlog is no longer as it was seen. */
+  hasClaimed: boolean;
+  /** The size of a body for which there was no memory. */
+  lackedBytes: number | null;
+}
 
 function routinesFor(workspace: WorkspaceConfiguration, { routine_id, owner }: Claim): Decision<RoutineEntity[]> {
   const named = routine_id ? workspace.routines.get(routine_id) : undefined;
@@ -30,7 +44,9 @@ function routinesFor(workspace: WorkspaceConfiguration, { routine_id, owner }: C
   const isOwned = (routine: RoutineEntity): boolean =>
     !owner || (routine.owner?.type === owner.type && routine.owner.id === owner.id);
   const routines = named ? [named] : [...workspace.routines.values()];
-  return accept(routines.filter((routine) => routine.target.type === 'pull' && !routine.hold && isOwned(routine)));
+  return accept(
+    routines.filter((routine) => routine.target.type === 'pull' && !isStopped(routine) && isOwned(routine)),
+  );
 }
 
 function claimedOf(routine: RoutineEntity, run: LeasedRun, withPrompt: boolean): ClaimedRun {
@@ -70,7 +86,12 @@ export class Claims {
   ) {}
 
   /** `admit` is asked before each look, since a token or a routine can change while a claim waits. */
-  async claim(claim: Claim, admit: () => Promise<WorkspaceConfiguration>, signal: AbortSignal): Promise<ClaimedRun[]> {
+  async claim(
+    claim: Claim,
+    admit: () => Promise<WorkspaceConfiguration>,
+    memory: BodyAllowance,
+    signal: AbortSignal,
+  ): Promise<ClaimedRun[]> {
     const untilMs = performance.now() + (claim.wait_s ?? 0) * SECOND_MS;
     let workspace = await admit();
     const wakeup = new Wakeup();
@@ -83,11 +104,17 @@ export class Claims {
       while (!signal.aborted) {
         const routineIds = orRefuse(routinesFor(workspace, claim)).map(({ routine_id }) => routine_id);
         const backlogs = routineIds.length > 0 ? await peek(this.database, routineIds) : [];
-        const runs = await this.take(workspace, backlogs, claim);
+        const { runs, hasClaimed, lackedBytes } = await this.take(workspace, backlogs, claim, memory);
+        memory.trim();
         const leftMs = untilMs - performance.now();
         if (runs.length > 0 || leftMs <= 0) return runs;
-        const times = backlogs.flatMap((backlog) => [backlog.retry_in_ms, tendInMs(backlog)]);
-        await wakeup.wait(soonest([leftMs, ...times], LOOK_EVERY_MS), signal);
+        const times = (hasClaimed ? await peek(this.database, routineIds) : backlogs).flatMap((backlog) => [
+          restMs(backlog, workspace.routines.get(backlog.routineId)!),
+          lapseInMs(backlog),
+        ]);
+        const waitMs = soonest([leftMs, ...times], LOOK_EVERY_MS);
+        if (lackedBytes === null) await wakeup.wait(waitMs, signal);
+        else await memory.reserve(lackedBytes, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(leftMs))]));
         workspace = await admit();
       }
       return [];
@@ -96,34 +123,40 @@ export class Claims {
     }
   }
 
-  private async take(workspace: WorkspaceConfiguration, backlogs: Backlog[], claim: Claim): Promise<ClaimedRun[]> {
-    const claimed: ClaimedRun[] = [];
+  private async take(
+    { id: workspaceId, routines }: WorkspaceConfiguration,
+    backlogs: Backlog[],
+    claim: Claim,
+    memory: BodyAllowance,
+  ): Promise<Taken> {
+    const taken: Taken = { runs: [], hasClaimed: false, lackedBytes: null };
     const withPrompt = claim.prompt !== false;
-    let maxBytes = CLAIM_BYTES;
+    const leaseMs = (claim.lease_s ?? DEFAULT_LEASE_S) * SECOND_MS;
+    let enoughBytes = CLAIM_BYTES;
     for (const backlog of rotated(backlogs)) {
-      const routine = workspace.routines.get(backlog.routine_id);
-      const max = (claim.max ?? 1) - claimed.length;
-      if (max === 0 || maxBytes <= 0) break;
-      if (!routine) continue;
-      if (tendInMs(backlog) <= 0) await this.queue.tend(routine);
-      else if (!hasWork(backlog)) continue;
+      const routine = routines.get(backlog.routineId)!;
+      const max = (claim.max ?? 1) - taken.runs.length;
+      if (max === 0 || enoughBytes <= 0) break;
+      if (lapseInMs(backlog) <= 0) await this.queue.change({ kind: 'lapse', workspaceId, rules: routine });
+      else if (claimInMs(backlog, routine) > 0) continue;
       const overheadBytes = withPrompt ? (routine.instruction?.length ?? 0) : 0;
-      const leaseMs = (claim.lease_s ?? DEFAULT_LEASE_S) * SECOND_MS;
-      const runs = await this.queue.take(workspace.id, routine, {
-        max,
-        maxBytes,
-        overheadBytes,
-        leaseMs,
-        by: 'worker',
-      });
+      const demand = { by: 'worker', max, leaseMs, enoughBytes, overheadBytes } as const;
+      const lease = (): Promise<Leased<LeasedRun>> =>
+        this.queue.claim(workspaceId, routine, { ...demand, maxBytes: memory.roomBytes });
+      let { runs, nextBytes } = await lease();
+      if (runs.length + taken.runs.length === 0 && nextBytes !== null && memory.tryReserve(nextBytes))
+        ({ runs, nextBytes } = await lease());
+      taken.hasClaimed = true;
+      taken.lackedBytes ??= nextBytes;
       for (const run of runs) {
-        claimed.push(claimedOf(routine, run, withPrompt));
-        maxBytes -= run.stored.body.length + overheadBytes;
+        taken.runs.push(claimedOf(routine, run, withPrompt));
+        memory.hold(run.stored.body.length);
+        enoughBytes -= run.stored.body.length + overheadBytes;
       }
-      // A claim at the same moment may have passed over a parcel of which this one has left a part.
-      const cause = runs.length === max || maxBytes <= 0 ? 'runs' : 'revisions';
-      if (runs.length > 0) this.wakeups.call([{ workspaceId: workspace.id, routineId: routine.routine_id }], cause);
+      // A claim at the same moment may have skipped runs that this one had locked and then left.
+      const mayHaveLeft = enoughBytes <= 0 || nextBytes !== null;
+      if (runs.length > 0) this.wakeups.call([backlog], mayHaveLeft ? 'runs' : 'revisions');
     }
-    return claimed;
+    return taken;
   }
 }

@@ -6,8 +6,12 @@ import { Snapshot, type WorkspaceConfiguration } from '#libs/config';
 import { refuse, RUN_ID } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { admit, type ApiRequest, Document, found, type Member, Operation, Refused, Who } from '#libs/rest';
-import { Claims } from './claims.js';
+import { BodyAllowance, BodyBudget } from '../queue/budget.js';
+import { CLAIM_OWN_BYTES, Claims } from './claims.js';
 import { Reports } from './reports.js';
+
+/** A worker that stops reading its answer for this long is cut off, since the answer holds borrowed memory. */
+const STALLED_READER_MS = 60_000;
 
 /** Base64 needs no escapes, and looking for them would be half the work. */
 function encode({ runs }: Answer<'claimRuns'>): Buffer {
@@ -22,6 +26,7 @@ export class PullController {
   private readonly waiting = new Set<AbortController>();
 
   constructor(
+    private readonly budget: BodyBudget,
     private readonly claims: Claims,
     private readonly reports: Reports,
     private readonly snapshot: Snapshot,
@@ -32,6 +37,7 @@ export class PullController {
 
   @Operation('claimRuns')
   async claim(
+    @Who() who: Member,
     @Req() request: ApiRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
     @Document(Claim) claim: Claim,
@@ -43,13 +49,19 @@ export class PullController {
     reply.raw.once('close', abort);
     if (request.raw.socket.destroyed) abort();
     this.waiting.add(gone);
+    const memory = new BodyAllowance(this.budget, who.workspace.id, CLAIM_OWN_BYTES);
     try {
-      const runs = await this.claims.claim(claim, workspace, gone.signal);
+      const runs = await this.claims.claim(claim, workspace, memory, gone.signal);
+      if (memory.heldBytes > CLAIM_OWN_BYTES) reply.raw.setTimeout(STALLED_READER_MS, () => reply.raw.destroy());
       void reply.type('application/json; charset=utf-8');
       return encode({ runs });
     } finally {
       this.waiting.delete(gone);
       reply.raw.off('close', abort);
+      memory.trim();
+      const release = (): void => memory.release(memory.heldBytes);
+      if (request.raw.socket.destroyed) release();
+      else reply.raw.once('close', release);
     }
   }
 
@@ -59,19 +71,19 @@ export class PullController {
     @Param('run_id') runId: string,
     @Document(Outcome) outcome: Outcome,
   ): Promise<RunState> {
-    if (await this.reports.report(who.workspace.id, found(RUN_ID.exec(runId)?.[0], 'run'), outcome)) {
-      return { run_id: runId, run_status: outcome.status };
-    }
+    const run_id = found(RUN_ID.exec(runId)?.[0], 'run');
+    const [run_status] = await this.reports.report(who.workspace.id, [Object.assign(outcome, { run_id })]);
+    if (run_status) return { run_id, run_status };
     if (!(await this.reports.hasRun(who.workspace.id, runId))) throw new Refused(refuse('not_found', 'run not found'));
     throw new Refused(refuse('conflict', 'the lease is lost: it ran out, or the run was cancelled or has ended'));
   }
 
   @Operation('reportOutcomes')
   async reportMany(@Who() who: Member, @Document(Outcomes) { outcomes }: Outcomes): Promise<Answer<'reportOutcomes'>> {
-    const held = await Promise.all(outcomes.map((each) => this.reports.report(who.workspace.id, each.run_id, each)));
+    const statuses = await this.reports.report(who.workspace.id, outcomes);
     return {
-      runs: outcomes.flatMap(({ run_id, status }, index) => (held[index] ? { run_id, run_status: status } : [])),
-      lost: outcomes.flatMap(({ run_id }, index) => (held[index] ? [] : run_id)),
+      runs: outcomes.flatMap(({ run_id }, index) => (statuses[index] ? { run_id, run_status: statuses[index] } : [])),
+      lost: outcomes.flatMap(({ run_id }, index) => (statuses[index] ? [] : run_id)),
     };
   }
 }

@@ -1,67 +1,92 @@
 import { Injectable } from '@nestjs/common';
 import type { Outcome } from '#libs/api/documents';
-import { Bodies } from '#libs/bodies';
 import { Snapshot } from '#libs/config';
-import { placeOfRun, SECOND_MS } from '#libs/model';
+import { type RunStatus, SECOND_MS } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { Batcher } from '../queue/batcher.js';
-import type { Changed } from '../queue/fragments.js';
-import { PARCEL_LEASE_PREFIX } from '../queue/parcels.js';
-import { isLimited } from '../queue/queue.js';
-import { endedBefore, type Ending, renew, type Renewal, settle } from '../queue/settle.js';
+import { afterFailure } from '../http/retries.js';
+import { Batcher, type Statuses } from '../queue/batcher.js';
+import { RunEvents } from '../queue/events.js';
+import { type Changed, countOf } from '../queue/fragments.js';
+import { Queue } from '../queue/queue.js';
+import { isLimited, type Rules } from '../queue/rules.js';
+import { type Ending, failuresOf, type Renewal, settledBefore } from '../queue/settle.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { Replies } from '../runs/replies.js';
 
 const LEASE = /^[\w-]{1,64}$/;
 
+type Report = Outcome & { run_id: string };
+
 /** Workers' outcomes. Those that arrive together share a statement and a sync. */
 @Injectable()
 export class Reports {
-  private readonly renewals = new Batcher<Renewal>((renewals) => this.renew(renewals));
-  private readonly endings = new Batcher<Ending>((endings) => this.end(endings));
+  private readonly renewals = new Batcher<Renewal>((renewals) =>
+    this.queue.change({ kind: 'renew', renewals, by: 'worker' }),
+  );
+  private readonly endings = new Batcher<Ending>((endings) => this.settle(endings));
 
   constructor(
     private readonly database: Database,
-    private readonly bodies: Bodies,
+    private readonly events: RunEvents,
+    private readonly queue: Queue,
     private readonly replies: Replies,
     private readonly snapshot: Snapshot,
     private readonly wakeups: Wakeups,
   ) {}
 
-  /** Says whether the lease was still the worker's. */
-  async report(workspaceId: string, runId: string, { lease, status, detail, lease_s }: Outcome): Promise<boolean> {
-    if (!LEASE.test(lease)) return false;
-    if (status === 'running')
-      return this.renewals.add({ workspaceId, runId, lease, leaseMs: lease_s ? lease_s * SECOND_MS : undefined });
-    const reply = detail ? await this.replies.seal(runId, Buffer.from(detail)) : undefined;
-    if (status === 'retrying') {
-      const note = { status: 'expired', error: 'the worker gave the run back', reply } as const;
-      return this.endings.add({ workspaceId, runId, lease, note, next: { run: 'retry', delayMs: 0 } });
-    }
-    return this.endings.add({ workspaceId, runId, lease, note: { status, reply }, next: { run: status } });
+  /** Gives the status of each run afterwards, or undefined where the lease was no longer the worker's. */
+  async report(workspaceId: string, reports: readonly Report[]): Promise<(RunStatus | undefined)[]> {
+    const replies: (string | undefined)[] = [];
+    for (const { run_id, status, detail } of reports)
+      replies.push(detail && status !== 'running' ? await this.replies.seal(run_id, Buffer.from(detail)) : undefined);
+    const written = await Promise.all(reports.map((report, index) => this.write(workspaceId, report, replies[index])));
+    return reports.map(({ run_id }, index) => written[index]?.get(run_id));
   }
 
   /** By its event, which outlasts the run's row: a deleted routine's worker must hear that its lease is lost. */
   async hasRun(workspaceId: string, runId: string): Promise<boolean> {
-    const [stored] = await this.bodies.read([{ workspaceId, evidenceId: placeOfRun(runId).evidenceId }]);
-    return stored !== undefined;
+    const [event] = await this.events.read(workspaceId, [{ run_id: runId }]);
+    return event !== undefined;
   }
 
-  /** The first renewal of a parcel's lease unpacks it, which shows its runs as running. */
-  private async renew(renewals: Renewal[]): Promise<Changed[]> {
-    const renewed = await renew(this.database, renewals, 'live');
-    if (renewals.some(({ lease }) => lease.startsWith(PARCEL_LEASE_PREFIX))) this.wakeups.call(renewed, 'revisions');
-    return renewed;
+  private write(workspaceId: string, report: Report, reply: string | undefined): Promise<Statuses | undefined> {
+    const { run_id: runId, lease, status, lease_s } = report;
+    if (!LEASE.test(lease)) return Promise.resolve(undefined);
+    if (status === 'running')
+      return this.renewals.add({ workspaceId, runId, lease, leaseMs: lease_s ? lease_s * SECOND_MS : undefined });
+    if (status === 'retrying') {
+      const note = { status: 'expired', error: 'the worker gave the run back', reply } as const;
+      return this.endings.add({ workspaceId, runId, lease, note, next: { run: 'returned', delayMs: 0 } });
+    }
+    return this.endings.add({ workspaceId, runId, lease, note: { status, reply }, next: { run: status } });
   }
 
-  private async end(endings: Ending[]): Promise<Changed[]> {
-    const ended = await settle(this.database, endings, 'live');
-    const makesRoom = ended.some(({ workspaceId, routineId }) => {
-      const routine = this.snapshot.current?.workspaces.get(workspaceId)?.routines.get(routineId);
-      return routine && isLimited(routine);
+  private async settle(endings: Ending[]): Promise<Changed[]> {
+    await this.scheduleRetries(endings.filter(({ next }) => next.run === 'failed'));
+    const settled = await this.queue.settle(endings, 'worker');
+    const offering = settled.filter(({ workspaceId, routineId, status }) => {
+      const rules = this.rulesOf(workspaceId, routineId);
+      return status === 'retrying' || (rules && isLimited(rules));
     });
-    const givesBack = endings.some(({ next }) => next.run === 'retry');
-    this.wakeups.call(ended, makesRoom || givesBack ? 'runs' : 'revisions');
-    return ended.length === endings.length ? ended : ended.concat(await endedBefore(this.database, endings));
+    this.wakeups.call(offering);
+    const isAll = countOf(settled) === endings.length;
+    return isAll ? settled : settled.concat(await settledBefore(this.database, endings));
+  }
+
+  /** A worker's `failed` is final, unless the routine's target has retry delays left. */
+  private async scheduleRetries(failed: Ending[]): Promise<void> {
+    if (failed.length === 0) return;
+    const runs = await failuresOf(this.database, failed);
+    for (const ending of failed) {
+      const run = runs.get(ending.runId);
+      const target = run && this.rulesOf(ending.workspaceId, run.routine_id)?.target;
+      const delaysS = (target?.type === 'pull' && target.retry_delays_s) || [];
+      const failure = { failures: run?.failures ?? 0, failingForMs: 0, blamesTarget: false };
+      ending.next = afterFailure(delaysS, failure, Math.random());
+    }
+  }
+
+  private rulesOf(workspaceId: string, routineId: string): Rules | undefined {
+    return this.snapshot.current?.workspaces.get(workspaceId)?.routines.get(routineId);
   }
 }

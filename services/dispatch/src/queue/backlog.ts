@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
+import { type Phase, statusOf } from './fragments.js';
 
-const COUNT = `
-  SELECT coalesce(sum(runs) FILTER (WHERE phase IN ('packed', 'fresh', 'parked', 'ready')), 0) AS queued,
-    coalesce(sum(runs) FILTER (WHERE phase IN ('out', 'leased')), 0) AS running,
-    coalesce(sum(runs) FILTER (WHERE phase IN ('retry', 'stalled')), 0) AS retrying
-  FROM (SELECT phase, 1 AS runs FROM dispatch.queue UNION ALL SELECT phase, cardinality(body_bytes) FROM dispatch.parcels) q`;
+const COUNT = 'SELECT phase, count(*) FROM dispatch.queue GROUP BY phase';
 
 @Injectable()
-export class Backlog {
+export class BacklogGauge {
   constructor(database: Database, { metrics }: ServiceContext) {
-    metrics.gauge('hookwell_run_backlog', async () => (await database.query<Record<string, number>>(COUNT))[0]);
+    metrics.gauge('hookwell_run_backlog', async () => {
+      const counts: Record<string, number> = { queued: 0, running: 0, retrying: 0 };
+      for (const { phase, count } of await database.query<{ phase: Phase; count: number }>(COUNT))
+        counts[statusOf(phase)]! += count;
+      return counts;
+    });
   }
 }

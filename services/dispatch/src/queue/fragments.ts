@@ -1,8 +1,46 @@
-// The queue swings between empty and huge, so its statistics are always wrong and a join could read all of it. These
-// statements reach rows by `= ANY` on a key instead, and look up each row's own values in a jsonb object.
+// Pieces of the queue's statements. Two rules hold in all of them:
+// - The queue swings between empty and huge, so its statistics are always wrong and a join could read all of it.
+//   Statements reach rows by `= ANY` on a key instead, and look up each row's own values in a jsonb object.
+// - A transaction waits for rows of the queue in one pass at most, by primary key, and otherwise skips locked rows.
+//   All of them then lock in the order of run ids, so none can deadlock.
+import type { RunStatus } from '#libs/model';
+import type { Sql } from '#libs/postgres';
 
-/** The phase of a row that is reached by its id. As an expression, it cannot lure the planner to the wrong index. */
-export const PHASE = "(phase || '')";
+/** Where an unfinished run stands, and the status that users see for it. */
+const PHASES = {
+  /** Not tried yet, or queued again by a person. */
+  new: 'queued',
+  /** Waiting out its routine's delay or debounce. */
+  delayed: 'queued',
+  /** Claimed so lately that the ledger has not been told. */
+  leased: 'running',
+  running: 'running',
+  retry: 'retrying',
+  /** A retry that may come early, because the fault seems to be the target's and not the run's. */
+  stalled: 'retrying',
+  /** Given back again and again, so it lets the other runs go first. */
+  returned: 'retrying',
+} as const satisfies Record<string, RunStatus>;
+
+export type Phase = keyof typeof PHASES;
+
+/** `any` without an order key. Of the runs with one key, the oldest is `first` and the others are `blocked`. */
+export type Turn = 'any' | 'first' | 'blocked';
+
+export function phasesOf(...statuses: RunStatus[]): Phase[] {
+  return (Object.keys(PHASES) as Phase[]).filter((phase) => statuses.includes(PHASES[phase]));
+}
+
+export function statusOf(phase: Phase): RunStatus {
+  return PHASES[phase];
+}
+
+/** For a row that is reached by its id. As an expression, the phase cannot lure the planner to the wrong index. */
+export function phaseIn(phases: readonly Phase[]): string {
+  return `(phase || '') IN ('${phases.join("', '")}')`;
+}
+
+export const IS_LEASED = phaseIn(phasesOf('running'));
 
 /** The database's clock, so that replicas agree. */
 export const NOW = 'statement_timestamp()';
@@ -11,13 +49,12 @@ export function inMs(ms: string): string {
   return `${NOW} + (${ms}) * interval '1 ms'`;
 }
 
-export function msUntil(time: string): string {
-  return `(extract(epoch FROM ${time} - ${NOW}) * 1000)::float8`;
+export function epochMs(time: string): string {
+  return `date_part('epoch', ${time}) * 1000`;
 }
 
-/** As the API writes a time. */
-export function instant(time: string): string {
-  return `to_char((${time}) AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+export function msSince(time: string): string {
+  return epochMs(`${NOW} - ${time}`);
 }
 
 /** A parameter that was made by `lines`, as an array. */
@@ -25,44 +62,92 @@ export function list(parameter: string): string {
   return `string_to_array(${parameter}, E'\\n')`;
 }
 
-/** Notes the `run_id` and `revision` of each row in a relation for the ledger. */
-export function toOutbox(relation: string): string {
-  return `INSERT INTO dispatch.outbox (revisions)
-    SELECT string_agg(run_id || '-' || revision, ' ') FROM ${relation} HAVING count(*) > 0`;
+/** The sum of `bytes` over the rows before each. */
+export function sumBefore(bytes: string): string {
+  return `coalesce(sum(${bytes}) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)`;
 }
 
-/** One item of a run's `history`, for an attempt that ends now. */
-export function historyItem(attempt: string, runningSince: string, note: string): string {
-  return `concat('[', ${attempt}, ',', (date_part('epoch', ${NOW}) * 1000)::bigint, ',',
-    coalesce(date_part('epoch', ${NOW} - ${runningSince}) * 1000, 0)::bigint, ',', ${note}, ']')`;
-}
-
-/** The bytes of the rows before each, with this many more for every one. */
-export function bytesBefore(overhead: string): string {
-  return `coalesce(sum(body_bytes + ${overhead}) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)`;
-}
-
-/** For a row of one of the routines in this parameter. */
+/** For a row of one of the routines in this array. */
 export function notDeleted(routineIds: string): string {
   return `routine_id <> ALL (ARRAY(SELECT routine_id FROM dispatch.deleted_routines WHERE routine_id = ANY (${routineIds})))`;
 }
 
-/** Gives up the order keys of rows that have left the queue. */
+/** Notes that the next run under the order key of each of these rows may be able to go. */
 export function freeKeys(relation: string): string {
   return `INSERT INTO dispatch.freed_keys SELECT DISTINCT routine_id, order_key FROM ${relation} WHERE order_key IS NOT NULL`;
 }
 
-/** Counts the attempt of each run in `relation` that is not yet shown as running. */
-export function markRunning(relation: string): string {
-  return `
-    UPDATE dispatch.runs SET status = 'running', attempts = attempts + 1, revision = revision + 1, running_since = ${NOW}
-    WHERE run_id = ANY (ARRAY(SELECT run_id FROM ${relation})) AND status <> 'running' RETURNING run_id, revision`;
+/** With the longest ids and types, a fact of this many runs still fits a message. */
+const FACT_RUNS = 100;
+
+/** The columns that `toOutbox` needs, for a RETURNING clause. */
+export function stateColumns(status: string, { revision = 'revision', expired = 'NULL' } = {}): string {
+  return `run_id, workspace_id, routine_id, seq, attempts, replay_of, evidence, ${status}::text AS status,
+    ${revision} AS revision, ${expired}::boolean AS expired`;
 }
 
+/**
+ * Puts the state of each row in the outbox, as `ProgressFact`s in JSON. The evidence is JSON already, and the other
+ * texts are Hookwell's own names, so nothing needs escapes. Keeping the order of admission costs two sorts.
+ */
+export function toOutbox(relation: string, order: 'ORDER BY seq' | '' = ''): string {
+  const state = `concat('{"run_id":"', run_id, '","routine_id":"', routine_id, '","status":"', status,
+    '","revision":', revision, ',"attempts":', attempts, ',"replay_of":', coalesce('"' || replay_of || '"', 'null'),
+    ',"expired":', coalesce(expired::text, 'null'), ',"evidence":', evidence, '}')`;
+  return `
+    INSERT INTO dispatch.outbox (fact)
+    SELECT concat('{"kind":"progress","workspace_id":"', workspace_id, '","id":"', gen_random_uuid(), '","runs":[',
+      string_agg(state, ',' ${order}), ']}')
+    FROM (
+      SELECT workspace_id, seq, ${state} AS state, (row_number() OVER (${order}) - 1) / ${FACT_RUNS} AS part FROM ${relation}
+    ) states GROUP BY part, workspace_id ${order && 'ORDER BY part'}`;
+}
+
+/** The runs of one routine that a statement has brought to one status. */
 export interface Changed {
-  runId: string;
   workspaceId: string;
   routineId: string;
+  status: RunStatus;
+  runIds: string[];
 }
 
-export const CHANGED = 'run_id AS "runId", workspace_id AS "workspaceId", routine_id AS "routineId"';
+export function selectChanged(relation: string): string {
+  return `SELECT workspace_id AS "workspaceId", routine_id AS "routineId", status, json_agg(run_id) AS "runIds"
+    FROM ${relation} GROUP BY 1, 2, 3`;
+}
+
+export function countOf(changed: readonly Changed[]): number {
+  return changed.reduce((count, { runIds }) => count + runIds.length, 0);
+}
+
+/** SQL for what a run has once it has ended. */
+interface Ended {
+  status: string;
+  history?: string;
+  lastLease?: string;
+  expired?: string;
+  order?: 'ORDER BY seq' | '';
+}
+
+/** A whole statement, which moves the chosen rows from the queue to `runs` and gives them as `Changed`. */
+export function ending(
+  where: string,
+  { status, history = 'history', lastLease = 'NULL', expired, order }: Ended,
+): string {
+  const columns =
+    'run_id, workspace_id, routine_id, status, revision, attempts, body_bytes, evidence, replay_of, expired, history, last_lease';
+  return `
+    WITH ended AS (
+      DELETE FROM dispatch.queue WHERE ${where}
+      RETURNING ${stateColumns(status, { revision: 'revision + 1', expired })}, order_key, body_bytes,
+        ${history} AS history, ${lastLease}::text AS last_lease
+    ), stored AS (
+      INSERT INTO dispatch.runs (${columns}) SELECT ${columns} FROM ended
+    ), freed AS (${freeKeys('ended')}), recorded AS (${toOutbox('ended', order)})
+    ${selectChanged('ended')}`;
+}
+
+/** An advisory lock, held to the end of the transaction. A frozen replica loses it with its transaction, within seconds. */
+export async function lock(sql: Sql, name: string): Promise<void> {
+  await sql.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [`hookwell dispatch ${name}`]);
+}

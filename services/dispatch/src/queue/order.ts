@@ -1,74 +1,76 @@
-import { hash } from 'node:crypto';
-import { type JsonValue, type RunId, stringifyJson } from '#libs/model';
+// Under an order each run gets a key, and is blocked until it is the oldest with that key. So a claim never has to step
+// over runs that cannot go. A key needs the body, so runs get theirs a page at a time, just before a claim.
+import type { RunId } from '#libs/model';
 import { lines, type Sql } from '#libs/postgres';
-import { list, PHASE } from './fragments.js';
+import { freeKeys, IS_LEASED, list, type Phase, phasesOf, sumBefore } from './fragments.js';
+import type { Grouping } from './rules.js';
 
-// Under `order_by`, a fresh run gets a key and is parked. Of one key's runs at most one is ever out of the park, so a
-// claim never has to step over runs that cannot go. Whoever parks or unparks holds the routine's lock.
+const PAGE_RUNS = 500;
+const PAGE_BYTES = 8 * 2 ** 20;
+const CLEARED_RUNS = 5000;
 
-export const LINE_UP_RUNS = 500;
-const LINE_UP_BYTES = 8 * 2 ** 20;
-const REKEY_RUNS = 5000;
-
-function digest(text: string, length: number): string {
-  return hash('sha256', text).slice(0, length);
+export interface Keyless {
+  run_id: RunId;
+  phase: Phase;
 }
 
-/** Every key starts with this, which tells it from one that was made under another pointer. */
-function prefixOf(pointer: string): string {
-  return digest(pointer, 8);
+/** Selects the next runs of the routine $1 in these phases, as many as can have their bodies read at once. */
+export function pageOf(phases: readonly Phase[], turns: readonly string[] = ['any']): string {
+  const firstIn = (phase: Phase, turn: string): string => `(
+    SELECT run_id, phase, body_bytes FROM dispatch.queue WHERE routine_id = $1 AND phase = '${phase}' AND turn = '${turn}'
+    ORDER BY due_at, seq LIMIT ${PAGE_RUNS})`;
+  const firsts = phases.flatMap((phase) => turns.map((turn) => firstIn(phase, turn)));
+  return `SELECT run_id, phase FROM (
+    SELECT *, ${sumBefore('body_bytes')} AS bytes_before FROM (${firsts.join(' UNION ALL ')} LIMIT ${PAGE_RUNS}) page
+  ) sized WHERE bytes_before < ${PAGE_BYTES}`;
 }
 
-/** A run with no value there waits for no other. */
-export function orderKey(pointer: string, value: JsonValue | undefined): string | null {
-  return value === undefined ? null : prefixOf(pointer) + digest(stringifyJson(value), 24);
+const KEYLESS = pageOf([...phasesOf('running', 'retrying'), 'delayed', 'new']);
+
+/** One page of the runs that have no order key. The `new` ones come last, oldest first. */
+export function keylessRuns(sql: Sql, routineId: string): Promise<Keyless[]> {
+  return sql.query<Keyless>(KEYLESS, [routineId]);
 }
 
-export function freshRuns(sql: Sql, routineId: string): Promise<{ run_id: RunId }[]> {
-  return sql.query(
-    `SELECT run_id FROM (
-       SELECT run_id, sum(body_bytes) OVER (ORDER BY due_at, seq) - body_bytes AS bytes_before FROM dispatch.queue
-       WHERE routine_id = $1 AND phase = 'fresh' ORDER BY due_at, seq LIMIT ${LINE_UP_RUNS}
-     ) q WHERE bytes_before < ${LINE_UP_BYTES}`,
-    [routineId],
-  );
+const SET_KEYS = `
+  WITH keyed AS (
+    UPDATE dispatch.queue SET order_key = $1::jsonb ->> run_id, turn = CASE WHEN ${IS_LEASED} THEN 'first' ELSE 'blocked' END
+    WHERE run_id = ANY (${list('$2')}) AND (turn || '') = 'any' RETURNING routine_id, order_key
+  ) ${freeKeys('keyed')}`;
+
+/** Takes a key for each run id. A run that is in flight is not blocked, and so holds up the others with its key. */
+export async function setOrderKeys(sql: Sql, keys: ReadonlyMap<string, string>): Promise<void> {
+  await sql.query(SET_KEYS, [Object.fromEntries(keys), lines([...keys.keys()])]);
 }
 
-export async function park(sql: Sql, keys: ReadonlyMap<string, string | null>): Promise<void> {
-  await sql.query(
-    `WITH parked AS (
-       UPDATE dispatch.queue SET order_key = $1::jsonb ->> run_id,
-         phase = CASE WHEN $1::jsonb ->> run_id IS NULL THEN 'ready' ELSE 'parked' END
-       WHERE run_id = ANY (${list('$2')}) AND ${PHASE} = 'fresh' RETURNING routine_id, order_key
-     )
-     INSERT INTO dispatch.freed_keys SELECT DISTINCT * FROM parked WHERE order_key IS NOT NULL`,
-    [Object.fromEntries(keys), lines([...keys.keys()])],
-  );
+const UNBLOCK = `
+  WITH freed AS (DELETE FROM dispatch.freed_keys WHERE routine_id = $1 RETURNING order_key)
+  UPDATE dispatch.queue SET turn = 'first' WHERE (turn || '') = 'blocked' AND run_id = ANY (ARRAY(
+    SELECT run_id FROM (SELECT DISTINCT order_key FROM freed) f, LATERAL (
+      SELECT run_id, turn FROM dispatch.queue WHERE routine_id = $1 AND order_key = f.order_key
+      ORDER BY turn = 'blocked', seq LIMIT 1
+    ) head WHERE turn = 'blocked'
+  ))`;
+
+/** For each freed key, unblocks its oldest run, unless one is unblocked already. The caller holds the routine's lock. */
+export async function unblock(sql: Sql, routineId: string): Promise<void> {
+  await sql.query(UNBLOCK, [routineId]);
 }
 
-/** For each freed key, lets its oldest run go, unless one of its runs is out already. */
-export async function unpark(sql: Sql, routineId: string): Promise<void> {
-  await sql.query(
-    `WITH freed AS (DELETE FROM dispatch.freed_keys WHERE routine_id = $1 RETURNING order_key)
-     UPDATE dispatch.queue SET phase = 'ready' WHERE run_id = ANY (ARRAY(
-       SELECT run_id FROM (SELECT DISTINCT order_key FROM freed) f, LATERAL (
-         SELECT run_id, phase FROM dispatch.queue WHERE routine_id = $1 AND order_key = f.order_key
-         ORDER BY phase = 'parked', seq LIMIT 1
-       ) head WHERE phase = 'parked'
-     ))`,
-    [routineId],
-  );
-}
-
-/** Takes back some of the keys that were not made under `pointer`. Says whether there may be more. */
-export async function dropOtherKeys(sql: Sql, routineId: string, pointer: string | null): Promise<boolean> {
-  const prefix = pointer === null ? '' : prefixOf(pointer);
+/** Selects some runs of the routine $1 whose order key does not start with this prefix. No key starts with an empty one. */
+export function keysOutside(prefix: string, limit: number): string {
   const keyed = (range: string): string =>
-    `(SELECT run_id FROM dispatch.queue WHERE routine_id = $1 AND order_key ${range} ORDER BY order_key LIMIT ${REKEY_RUNS})`;
-  const dropped = await sql.query(
-    `UPDATE dispatch.queue SET order_key = NULL, phase = CASE WHEN phase IN ('parked', 'ready') THEN 'fresh' ELSE phase END
-     WHERE run_id = ANY (ARRAY(${keyed('< $2')} UNION ALL ${keyed('> $3')})) RETURNING 1`,
-    [routineId, prefix, prefix && `${prefix}~`],
-  );
-  return dropped.length >= REKEY_RUNS;
+    `(SELECT run_id FROM dispatch.queue WHERE routine_id = $1 AND order_key ${range} ORDER BY order_key LIMIT ${limit})`;
+  return `${keyed(`< ${prefix}`)} UNION ALL ${keyed(`> CASE WHEN ${prefix} = '' THEN '' ELSE ${prefix} || '~' END`)}`;
+}
+
+const CLEAR_KEYS = `
+  WITH cleared AS (
+    UPDATE dispatch.queue SET order_key = NULL, turn = 'any'
+    WHERE run_id = ANY (ARRAY(${keysOutside('$2', CLEARED_RUNS)})) RETURNING 1
+  ) SELECT FROM cleared LIMIT 1`;
+
+/** Clears one page of the keys that are left from an earlier order. Returns true if there were any. */
+export async function clearOldKeys(sql: Sql, routineId: string, order: Grouping | undefined): Promise<boolean> {
+  return (await sql.query(CLEAR_KEYS, [routineId, order?.prefix ?? ''])).length > 0;
 }

@@ -1,65 +1,93 @@
 import { lines, type Sql } from '#libs/postgres';
-import { list, msUntil } from './fragments.js';
+import { epochMs, list, NOW, type Phase, statusOf, type Turn } from './fragments.js';
+import { orderOf, type Rules, waitMsOf } from './rules.js';
 
-/** What waits in one routine's queue. A time is null where there is no such run, and negative once it has passed. */
-export interface Backlog {
+/** Of a routine's runs in one phase and turn, the one that is due first. */
+interface Head {
   workspace_id: string;
   routine_id: string;
-  /** Some run has not been tried yet. It may be waiting behind another. */
-  untried: boolean;
-  /** Some run is waiting for its target to come back. */
-  stalled: boolean;
-  retry_in_ms: number | null;
-  lease_ends_in_ms: number | null;
-  unpack_in_ms: number | null;
+  phase: Phase;
+  turn: Turn;
+  order_key: string | null;
+  due_in_ms: number;
+  /** Some blocked run of the routine may be able to go. */
+  has_freed_keys: boolean;
 }
 
-function firstDue(phase: string): string {
-  const table = phase === 'packed' || phase === 'out' ? 'parcels' : 'queue';
-  return `(SELECT due_at FROM dispatch.${table} WHERE routine_id = r.routine_id AND phase = '${phase}' ORDER BY due_at LIMIT 1)`;
+/** What waits in one routine's queue. */
+export interface Backlog {
+  workspaceId: string;
+  routineId: string;
+  heads: Head[];
 }
 
 function firstRow(condition: string): string {
-  const firstIn = (table: string): string =>
-    `(SELECT routine_id, workspace_id FROM dispatch.${table} WHERE ${condition} ORDER BY routine_id, phase LIMIT 1)`;
-  return `${firstIn('queue')} UNION ALL ${firstIn('parcels')} ORDER BY routine_id LIMIT 1`;
+  return `SELECT workspace_id, routine_id, phase, turn, order_key, due_at FROM dispatch.queue
+    WHERE ${condition} ORDER BY routine_id, phase, turn, due_at, seq LIMIT 1`;
 }
 
-const BACKLOG = `
-  r.workspace_id, r.routine_id,
-  coalesce(${['packed', 'fresh', 'ready', 'parked'].map(firstDue).join(', ')}) IS NOT NULL AS untried,
-  ${firstDue('stalled')} IS NOT NULL AS stalled,
-  ${msUntil(`least(${firstDue('retry')}, ${firstDue('stalled')})`)} AS retry_in_ms,
-  ${msUntil(firstDue('leased'))} AS lease_ends_in_ms,
-  ${msUntil(`least(${firstDue('out')}, ${firstDue('packed')})`)} AS unpack_in_ms`;
-
-const PEEK = `SELECT ${BACKLOG} FROM unnest(${list('$1')}) id, LATERAL (${firstRow('routine_id = id')}) r`;
-
-const PEEK_AT_ALL = `
-  WITH RECURSIVE routines AS (
-    (${firstRow('true')}) UNION ALL SELECT r.* FROM routines last, LATERAL (${firstRow('routine_id > last.routine_id')}) r
-  )
-  SELECT ${BACKLOG} FROM routines r`;
-
-/** Leaves out the routines whose queue is empty. */
-export function peek(sql: Sql, routineIds: readonly string[]): Promise<Backlog[]> {
-  return sql.query<Backlog>(PEEK, [lines(routineIds)]);
+/** Skips through the index from each head to the next, so it reads no other row. */
+function peeking(first: string, isNext: string): string {
+  return `
+    WITH RECURSIVE heads AS ((${first}) UNION ALL SELECT next.* FROM heads last, LATERAL (${firstRow(isNext)}) next)
+    SELECT workspace_id, routine_id, phase, turn, order_key, ${epochMs('due_at')} - ${epochMs(NOW)} AS due_in_ms,
+      turn = 'blocked' AND (SELECT true FROM dispatch.freed_keys WHERE routine_id = heads.routine_id LIMIT 1) IS NOT NULL
+        AS has_freed_keys
+    FROM heads`;
 }
 
-export function peekAtAll(sql: Sql): Promise<Backlog[]> {
-  return sql.query<Backlog>(PEEK_AT_ALL);
+const PEEK = peeking(
+  `SELECT head.* FROM unnest(${list('$1')}) id, LATERAL (${firstRow('routine_id = id')}) head`,
+  'routine_id = last.routine_id AND (phase, turn) > (last.phase, last.turn)',
+);
+
+const PEEK_AT_ALL = peeking(firstRow('true'), '(routine_id, phase, turn) > (last.routine_id, last.phase, last.turn)');
+
+/** The backlogs of these routines, or of all. Leaves out the routines whose queue is empty. */
+export async function peek(sql: Sql, routineIds?: readonly string[]): Promise<Backlog[]> {
+  const heads = await (routineIds ? sql.query<Head>(PEEK, [lines(routineIds)]) : sql.query<Head>(PEEK_AT_ALL));
+  const backlogs = new Map<string, Backlog>();
+  for (const head of heads) {
+    const { workspace_id: workspaceId, routine_id: routineId } = head;
+    if (!backlogs.has(routineId)) backlogs.set(routineId, { workspaceId, routineId, heads: [] });
+    backlogs.get(routineId)!.heads.push(head);
+  }
+  return [...backlogs.values()];
 }
 
-export function hasWork({ untried, retry_in_ms }: Backlog): boolean {
-  return untried || (retry_in_ms ?? 1) <= 0;
+export function hasPhase({ heads }: Backlog, phase: Phase): boolean {
+  return heads.some((head) => head.phase === phase);
 }
 
-/** When `Queue.tend` next has something to do. */
-export function tendInMs({ lease_ends_in_ms, unpack_in_ms }: Backlog): number {
-  return Math.min(lease_ends_in_ms ?? Infinity, unpack_in_ms ?? Infinity);
+/** When a claim is next worth making, `concurrency` aside. Negative once that time has passed. */
+export function claimInMs({ heads }: Backlog, rules: Rules): number {
+  const prefix = orderOf(rules)?.prefix;
+  const times = heads.map(({ phase, turn, order_key, due_in_ms, has_freed_keys }) => {
+    const hasOldKey = order_key !== null && !(prefix && order_key.startsWith(prefix));
+    if (hasOldKey || has_freed_keys || (phase === 'new' && waitMsOf(rules) > 0)) return -Infinity;
+    return turn === 'blocked' || statusOf(phase) === 'running' ? Infinity : due_in_ms;
+  });
+  return Math.min(...times);
+}
+
+/** When the next lease runs out. */
+export function lapseInMs({ heads }: Backlog): number {
+  return Math.min(...heads.map(({ phase, due_in_ms }) => (statusOf(phase) === 'running' ? due_in_ms : Infinity)));
 }
 
 /** The soonest of these times that is still to come, within `atMostMs`. */
 export function soonest(timesMs: readonly (number | null | undefined)[], atMostMs: number): number {
   return timesMs.reduce<number>((least, ms) => (ms && ms > 0 ? Math.min(least, Math.ceil(ms)) : least), atMostMs);
+}
+
+const JUST_DUE_MS = 500;
+const AGAIN_MS = 10;
+
+/**
+ * How long to wait after a claim that gave nothing. A run that fell due just after the claim is taken next. One that is
+ * long due is waiting for a slot, and whoever frees that sends a wake-up.
+ */
+export function restMs(backlog: Backlog, rules: Rules): number {
+  const ms = claimInMs(backlog, rules);
+  return ms > -JUST_DUE_MS ? Math.max(ms, AGAIN_MS) : Infinity;
 }

@@ -1,67 +1,72 @@
+import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { Bodies, type StoredBody } from '#libs/bodies';
-import type { RoutineEntity } from '#libs/config';
-import { evidenceOf } from '#libs/messages';
-import {
-  compilePointer,
-  eventData,
-  type Evidence,
-  type JsonValue,
-  placeOfRun,
-  readPointer,
-  type RunId,
-} from '#libs/model';
-import { Database } from '#libs/postgres';
-import { readStoredBody } from '#libs/signatures';
-import { type Demand, type LeasedRow, leaseRuns, lock } from './lease.js';
-import { dropOtherKeys, freshRuns, orderKey, park, unpark } from './order.js';
-import { leaseParcels } from './parcels.js';
-import { type Ending, lapsedLeases, settle } from './settle.js';
-import { unpack } from './unpack.js';
-import { Wakeups } from './wakeups.js';
+import { Database, type Sql } from '#libs/postgres';
+import { cancelRuns, expireRuns, publishRuns, recordRunning, removeRuns, resumeStalled, retryRuns } from './changes.js';
+import { type Demand, type Holder, type Leased, type LeasedRow, leaseRuns } from './claim.js';
+import { delayRuns, newRuns } from './delay.js';
+import { insertRuns, type NewRun, type Origin } from './enqueue.js';
+import { type RunEvent, RunEvents } from './events.js';
+import { type Changed, countOf, lock } from './fragments.js';
+import { clearOldKeys, keylessRuns, setOrderKeys, unblock } from './order.js';
+import { groupingBy, type Grouping, isLimited, isStopped, orderOf, type Rules, waitMsOf } from './rules.js';
+import { type Ending, lapsedLeases, type Renewal, renewLeases, type Settler, settleRuns } from './settle.js';
+import { type Cause, Wakeups } from './wakeups.js';
 
 /** How often a run's lease may lapse. A worker may be dying of the run itself; a replica hardly ever is. */
-const MAX_EXPIRIES = { pull: 5, http: 25, stream: 25 };
+const MAX_EXPIRIES = { worker: 5, sender: 25 };
 
-/** A worker that claims fewer is likely to take its time over each, so its runs are shown as running at once. */
-const PARCEL_CLAIM = 32;
-
-/** How many pages of runs one claim lines up in search of one that can go. */
-const MAX_LINE_UPS = 20;
+/** How many pages of runs one call prepares. If none can go by then, a wake-up has the caller come again. */
+const MAX_PAGES = 20;
 
 const BODY_GONE = { status: 'failed', error: 'the body is no longer stored' } as const;
-
-interface RunEvent {
-  evidence: Evidence;
-  stored: StoredBody;
-}
+const LAPSED = { status: 'expired', error: 'the lease ran out' } as const;
 
 export type LeasedRun = LeasedRow & RunEvent;
 
-/** The value that filters and `order_by` point into. */
-export function dataOf(evidence: Evidence, { body, contentType }: StoredBody): JsonValue | undefined {
-  return eventData(evidence, readStoredBody(evidence.signature_profile, body, contentType));
-}
+/** Those that name no runs take one bounded step, so repeat them until they change nothing. */
+export type Change =
+  | { kind: 'renew'; renewals: readonly Renewal[]; by: Holder }
+  | { kind: 'cancel' | 'retry'; runIds: readonly string[] }
+  | { kind: 'expire'; beforeId: string }
+  | { kind: 'resume' | 'remove'; routineId: string }
+  | { kind: 'record running'; routineIds: readonly string[] }
+  | { kind: 'lapse' | 'delay' | 'publish'; workspaceId: string; rules: Rules };
 
-/** Whether one run's end can let another start. */
-export function isLimited({ concurrency, order_by }: RoutineEntity): boolean {
-  return concurrency !== null || order_by !== null;
-}
+/** Whom each change wakes. */
+const CAUSES: Partial<Record<Change['kind'], Cause>> = {
+  cancel: 'runs',
+  retry: 'retry',
+  expire: 'runs',
+  lapse: 'runs',
+  publish: 'revisions',
+  'record running': 'revisions',
+};
 
-/** Leases runs to workers and to the sender alike, within their routine's `concurrency` and `order_by`. */
+/**
+ * The runs that have not ended, one row each. Every statement takes a batch of them, and commits their new revisions
+ * to the outbox with it. Any replica may call any operation at any time.
+ */
 @Injectable()
 export class Queue {
-  private readonly aligned = new WeakSet<RoutineEntity>();
+  /** What this replica has done, for the upkeep that follows from it. */
+  readonly activity = new EventEmitter<{ claimed: [routineId: string]; changed: [runs: number] }>();
 
   constructor(
     private readonly database: Database,
-    private readonly bodies: Bodies,
+    private readonly events: RunEvents,
     private readonly wakeups: Wakeups,
   ) {}
 
-  async take(workspaceId: string, routine: RoutineEntity, demand: Demand): Promise<LeasedRun[]> {
-    const rows = await this.lease(workspaceId, routine, demand);
-    const events = await this.eventsOf(workspaceId, rows);
+  /** In the caller's transaction, who sends the wake-up once that is committed. */
+  enqueue(sql: Sql, runs: readonly NewRun[], origin: Origin): Promise<void> {
+    return insertRuns(sql, runs, origin);
+  }
+
+  /** Leases the runs that the routine's rules let go, with their events. */
+  async claim(workspaceId: string, rules: Rules, demand: Demand): Promise<Leased<LeasedRun>> {
+    const { runs: rows, nextBytes } = await this.lease(workspaceId, rules, demand);
+    if (rows.length > 0) this.activity.emit('claimed', rules.routine_id);
+    const events = await this.events.read(workspaceId, rows);
     const runs: LeasedRun[] = [];
     const gone: Ending[] = [];
     rows.forEach((row, index) => {
@@ -69,80 +74,118 @@ export class Queue {
       if (event) runs.push(Object.assign(row, event));
       else gone.push({ workspaceId, runId: row.run_id, lease: row.lease, note: BODY_GONE, next: { run: 'failed' } });
     });
-    if (gone.length > 0) this.wakeups.call(await settle(this.database, gone, 'any'));
-    return runs;
+    if (gone.length > 0) this.wakeups.call(await settleRuns(this.database, gone, 'sender'));
+    return { runs, nextBytes };
   }
 
-  /** Unpacks the parcels whose time is up. Offers again, or fails, the runs whose holder has gone silent. */
-  async tend(routine: RoutineEntity): Promise<void> {
-    const routineId = routine.routine_id;
-    this.wakeups.call(await unpack(this.database, 'due', routineId), 'revisions');
-    const note = { status: 'expired', error: 'the lease ran out' } as const;
-    const endings = (await lapsedLeases(this.database, routineId)).map(({ expiries, ...held }): Ending => {
-      const spent = expiries + 1 >= MAX_EXPIRIES[routine.target.type];
-      return { ...held, note, next: spent ? { run: 'failed' } : { run: 'retry', delayMs: 0 } };
-    });
-    if (endings.length > 0) this.wakeups.call(await settle(this.database, endings, 'lapsed'));
+  /** Ends attempts, and gives the runs whose lease still counted. */
+  async settle(endings: readonly Ending[], by: Settler): Promise<Changed[]> {
+    const changed = await settleRuns(this.database, endings, by);
+    this.activity.emit('changed', countOf(changed));
+    this.wakeups.call(changed, 'revisions');
+    return changed;
   }
 
-  private async lease(workspaceId: string, routine: RoutineEntity, demand: Demand): Promise<LeasedRow[]> {
-    const { routine_id: routineId, concurrency } = routine;
-    const pointer = concurrency === 1 ? null : routine.order_by;
-    const limits = { routineId, concurrency, keyed: pointer !== null };
-    if (!this.aligned.has(routine)) {
-      while (await dropOtherKeys(this.database, routineId, pointer));
-      this.aligned.add(routine);
+  /** Everything else that happens to runs. */
+  async change(change: Change): Promise<Changed[]> {
+    const changed = await this.apply(change);
+    this.activity.emit('changed', countOf(changed));
+    const cause = CAUSES[change.kind];
+    if (cause) this.wakeups.call(changed, cause);
+    return changed;
+  }
+
+  private async apply(change: Change): Promise<Changed[]> {
+    const { database } = this;
+    switch (change.kind) {
+      case 'renew':
+        return renewLeases(database, change.renewals, change.by);
+      case 'cancel':
+        return cancelRuns(database, change.runIds);
+      case 'retry':
+        return retryRuns(database, change.runIds);
+      case 'expire':
+        return expireRuns(database, change.beforeId);
+      case 'resume':
+        return resumeStalled(database, change.routineId);
+      case 'remove':
+        return removeRuns(database, change.routineId);
+      case 'record running':
+        return recordRunning(database, change.routineIds);
+      case 'lapse':
+        return this.lapse(change.rules);
+      case 'delay':
+        return (await this.delayPage(change.workspaceId, change.rules)) ?? [];
+      case 'publish':
+        return this.publish(change.workspaceId, change.rules);
     }
-    const takesFew = demand.probe || (demand.by === 'worker' && demand.max < PARCEL_CLAIM);
-    if (!isLimited(routine) && !takesFew) return this.leaseFreely(routineId, demand);
-    await unpack(this.database, 'routine', routineId);
-    if (!isLimited(routine)) return leaseRuns(this.database, limits, demand);
-    for (let page = 1; ; page++) {
-      const keys = pointer === null ? new Map<string, null>() : await this.keysOfFresh(workspaceId, routineId, pointer);
-      const rows = await this.database.transaction(async (sql) => {
-        await lock(sql, routineId);
-        if (keys.size > 0) await park(sql, keys);
-        if (limits.keyed) await unpark(sql, routineId);
-        return leaseRuns(sql, limits, demand);
-      });
-      if (rows.length > 0 || keys.size === 0) return rows;
-      if (page < MAX_LINE_UPS) continue;
-      this.wakeups.call([{ workspaceId, routineId }]);
-      return rows;
+  }
+
+  private async lease(workspaceId: string, rules: Rules, demand: Demand): Promise<Leased> {
+    const { database } = this;
+    const routineId = rules.routine_id;
+    const order = orderOf(rules);
+    if (isStopped(rules)) return { runs: [], nextBytes: null };
+    for (let page = 0; page < MAX_PAGES; page++) {
+      if (waitMsOf(rules) > 0 && (await this.delayPage(workspaceId, rules))) continue;
+      const keyed = order ? await this.keyPage(workspaceId, routineId, order) : 'none';
+      if (keyed === 'unfinished') continue;
+      const leased = isLimited(rules)
+        ? await database.transaction(async (sql) => {
+            await lock(sql, routineId);
+            if (order) await unblock(sql, routineId);
+            return leaseRuns(sql, rules, demand);
+          })
+        : await leaseRuns(database, rules, demand);
+      if (leased.runs.length > 0 || leased.nextBytes !== null) return leased;
+      const mayHaveMore = order ? keyed === 'new runs' : await clearOldKeys(database, routineId, undefined);
+      if (!mayHaveMore) return leased;
     }
+    this.wakeups.call([{ workspaceId, routineId }]);
+    return { runs: [], nextBytes: null };
   }
 
-  private async leaseFreely(routineId: string, demand: Demand): Promise<LeasedRow[]> {
-    const parcelled = await leaseParcels(this.database, routineId, demand);
-    if (parcelled.length > 0) return parcelled;
-    const rows = await leaseRuns(this.database, { routineId, concurrency: null, keyed: false }, demand);
-    const max = demand.max - rows.length;
-    const maxBytes = rows.reduce((left, row) => left - row.body_bytes - demand.overheadBytes, demand.maxBytes);
-    if (rows.length === 0 || max === 0 || maxBytes <= 0) return rows;
-    return [...rows, ...(await leaseParcels(this.database, routineId, { ...demand, max, maxBytes }))];
-  }
-
-  private async keysOfFresh(
+  /** Gives order keys to one page of runs. No run may go while old keys, or tried runs without a key, may remain. */
+  private async keyPage(
     workspaceId: string,
     routineId: string,
-    pointer: string,
-  ): Promise<Map<string, string | null>> {
-    const fresh = await freshRuns(this.database, routineId);
-    const events = await this.eventsOf(workspaceId, fresh);
-    const steps = compilePointer(pointer) ?? [];
-    return new Map(
-      fresh.map(({ run_id }, index) => {
-        const event = events[index];
-        return [run_id, orderKey(pointer, event && readPointer(dataOf(event.evidence, event.stored), steps))];
-      }),
-    );
+    order: Grouping,
+  ): Promise<'unfinished' | 'new runs' | 'none'> {
+    if (await clearOldKeys(this.database, routineId, order)) return 'unfinished';
+    const runs = await keylessRuns(this.database, routineId);
+    if (runs.length === 0) return 'none';
+    await setOrderKeys(this.database, await this.events.keys(workspaceId, runs, order));
+    return runs.at(-1)!.phase === 'new' ? 'new runs' : 'unfinished';
   }
 
-  private async eventsOf(workspaceId: string, runs: readonly { run_id: RunId }[]): Promise<(RunEvent | undefined)[]> {
-    const wanted = runs.map(({ run_id }) => ({ workspaceId, evidenceId: placeOfRun(run_id).evidenceId }));
-    const bodies = await this.bodies.read(wanted);
-    return bodies.map(
-      (stored, index) => stored && { stored, evidence: evidenceOf(stored.fact, wanted[index]!.evidenceId) },
-    );
+  /** Delays one page of new runs, and gives those that a debounce has cancelled. Undefined if there was none to delay. */
+  private async delayPage(workspaceId: string, rules: Rules): Promise<Changed[] | undefined> {
+    const { routine_id: routineId, debounce } = rules;
+    const waitMs = waitMsOf(rules);
+    const runs = waitMs > 0 ? await newRuns(this.database, routineId) : [];
+    if (runs.length === 0) return undefined;
+    const keys = debounce
+      ? await this.events.keys(workspaceId, runs, groupingBy(debounce.by))
+      : new Map(runs.map(({ run_id }) => [run_id, run_id]));
+    const cancelled = await this.database.transaction((sql) => delayRuns(sql, routineId, keys, waitMs));
+    this.wakeups.call(cancelled, 'revisions');
+    return cancelled;
+  }
+
+  /** Offers again, or fails, the runs whose holder has gone silent. */
+  private async lapse({ routine_id, target }: Rules): Promise<Changed[]> {
+    const maxExpiries = MAX_EXPIRIES[target.type === 'pull' ? 'worker' : 'sender'];
+    const endings = (await lapsedLeases(this.database, routine_id)).map(({ expiries, ...held }): Ending => {
+      const isSpent = expiries + 1 >= maxExpiries;
+      return { ...held, note: LAPSED, next: isSpent ? { run: 'failed' } : { run: 'retry', delayMs: 0 } };
+    });
+    return settleRuns(this.database, endings, 'lapse');
+  }
+
+  private async publish(workspaceId: string, rules: Rules): Promise<Changed[]> {
+    if (isStopped(rules)) return [];
+    while (await this.delayPage(workspaceId, rules));
+    while (await clearOldKeys(this.database, rules.routine_id, undefined));
+    return publishRuns(this.database, rules);
   }
 }

@@ -1,20 +1,25 @@
 import type { Attempt } from '#libs/api';
 import { lines, type Sql } from '#libs/postgres';
+import type { Holder } from './claim.js';
 import {
-  CHANGED,
   type Changed,
+  ending,
+  epochMs,
   freeKeys,
-  historyItem,
   inMs,
+  IS_LEASED,
   list,
-  markRunning,
+  msSince,
   NOW,
-  PHASE,
+  selectChanged,
+  stateColumns,
   toOutbox,
 } from './fragments.js';
-import { unpackLeased } from './unpack.js';
 
 const KEPT_ATTEMPTS = 50;
+
+/** A run that is given back at this attempt or a later one goes behind the others, so that it cannot starve them. */
+const YIELDS_FROM_ATTEMPT = 3;
 
 /** A lease, as its holder shows it. */
 export interface Held {
@@ -31,113 +36,115 @@ export type AttemptNote = Pick<Attempt, 'status'> & {
   reply?: string;
 };
 
-/** `stalled` is a retry that may come early, because the fault seems to be the target's and not the run's. */
-export type Next = { run: 'succeeded' | 'failed' } | { run: 'retry' | 'stalled'; delayMs: number };
+/** One item of a run's `history`. */
+export type StoredAttempt = [attempt: number, endedAtMs: number, runningForMs: number, note: AttemptNote];
+
+/** What follows an attempt: the run's last status, or the phase in which it waits for the next. */
+export type Next =
+  { run: 'succeeded' | 'failed' | 'cancelled' } | { run: 'retry' | 'stalled' | 'returned'; delayMs: number };
 
 export interface Ending extends Held {
   note: AttemptNote;
   next: Next;
 }
 
-/** Which leases count: a worker's must be live, a sender's need only be unclaimed, and the reaper takes lapsed ones. */
-export type Leases = 'live' | 'any' | 'lapsed';
+/** A worker's lease counts until it runs out, and the sender's until it is taken back. `lapse` takes back one that ran out. */
+export type Settler = Holder | 'lapse';
 
-/** $1 has an array for each run, whose first item is the workspace and the lease. */
+/** $1 has an array for each run in $2, whose first item is the workspace and the lease. $3 is the `Settler`. */
 function given(index: number): string {
   return `($1::jsonb -> run_id ->> ${index})`;
 }
 
-const HOLDS = `${PHASE} = 'leased' AND workspace_id || ' ' || lease = ${given(0)}`;
-const COUNTS = `${HOLDS} AND ($4 = 'any' OR (due_at > ${NOW}) = ($4 = 'live'))`;
-const ATTEMPT = "attempts + (status <> 'running')::int";
+const LEASE = "workspace_id || ' ' || lease";
 
-const SETTLE = `
-  WITH ended AS (
-    DELETE FROM dispatch.queue WHERE run_id = ANY (${list('$2')}) AND ${COUNTS} RETURNING run_id, routine_id, order_key
-  ), delayed AS (
-    UPDATE dispatch.queue SET phase = ${given(1)}, due_at = ${inMs(`${given(3)}::float8`)}, lease = NULL,
-      expiries = expiries + ($4 = 'lapsed')::int, failures = failures + ($4 = 'any')::int,
-      failing_since = coalesce(failing_since, ${NOW})
-    WHERE run_id = ANY (${list('$3')}) AND ${COUNTS} RETURNING run_id
-  ), freed AS (${freeKeys('ended')}), changed AS (
-    UPDATE dispatch.runs SET revision = revision + 1, attempts = ${ATTEMPT}, running_since = NULL,
-      status = CASE WHEN ${given(3)} IS NULL THEN ${given(1)} ELSE 'retrying' END,
-      last_lease = CASE WHEN $4 = 'live' THEN ${given(0)} END,
-      history = history[greatest(cardinality(history) - ${KEPT_ATTEMPTS - 2}, 1):]
-        || ${historyItem(ATTEMPT, 'running_since', given(2))}
-    WHERE run_id = ANY (ARRAY(SELECT run_id FROM ended UNION ALL TABLE delayed))
-    RETURNING run_id, workspace_id, routine_id, revision
-  ), noted AS (${toOutbox('changed')})
-  SELECT ${CHANGED} FROM changed`;
+const HELD = `run_id = ANY (${list('$2')}) AND ${IS_LEASED} AND ${LEASE} = ${given(0)}
+  AND ($3 = 'sender' OR (due_at > ${NOW}) = ($3 = 'worker'))`;
 
-/** One item of a run's `history`. */
-export type StoredAttempt = [attempt: number, endedAtMs: number, runningForMs: number, note: AttemptNote];
+const HISTORY = `history[greatest(cardinality(history) - ${KEPT_ATTEMPTS - 2}, 1):] || concat(
+  '[', attempts, ',', (${epochMs(NOW)})::bigint, ',', greatest(${msSince('leased_at')}, 0)::bigint, ',', ${given(2)}, ']')`;
 
-function claimOf({ workspaceId, lease }: Held): string {
-  return `${workspaceId} ${lease}`;
+/** Kept so that a worker's report can be repeated. */
+const LAST_LEASE = `CASE WHEN $3 = 'worker' THEN ${LEASE} END`;
+
+const END = ending(HELD, { status: given(1), history: HISTORY, lastLease: LAST_LEASE });
+
+/** A run with an order key is blocked again, since a change of the order may have put an older run before it. */
+const DELAY = `
+  WITH delayed AS (
+    UPDATE dispatch.queue SET revision = revision + 1, history = ${HISTORY}, lease = NULL, last_lease = ${LAST_LEASE},
+      phase = CASE WHEN ${given(1)} = 'returned' AND attempts < ${YIELDS_FROM_ATTEMPT} THEN 'retry' ELSE ${given(1)} END,
+      due_at = ${inMs(`${given(3)}::float8`)}, turn = CASE WHEN order_key IS NULL THEN 'any' ELSE 'blocked' END,
+      expiries = expiries + ($3 = 'lapse')::int, failures = failures + ${given(4)}::boolean::int,
+      failing_since = coalesce(failing_since, CASE WHEN ${given(4)}::boolean THEN ${NOW} END)
+    WHERE ${HELD} RETURNING ${stateColumns("'retrying'")}, order_key
+  ), freed AS (${freeKeys('delayed')}), recorded AS (${toOutbox('delayed')})
+  ${selectChanged('delayed')}`;
+
+/** The first two parameters of a statement that uses `given`. */
+function byRun<Item extends Held>(items: readonly Item[], more: (item: Item) => unknown[]): [string, string] {
+  const entries = items.map(
+    (item) => `"${item.runId}":${JSON.stringify([`${item.workspaceId} ${item.lease}`, ...more(item)])}`,
+  );
+  return [`{${entries.join(',')}}`, lines(items.map(({ runId }) => runId))];
 }
 
-/** Ends attempts, each run at most once, and gives those whose lease still counted. */
-export async function settle(sql: Sql, endings: readonly Ending[], leases: Leases): Promise<Changed[]> {
-  const successes = endings.filter(({ next }) => next.run === 'succeeded');
-  const succeeded = await unpackLeased(sql, endings, successes);
-  if (succeeded.length === endings.length) return succeeded;
-  const done = new Set(succeeded.map(({ runId }) => runId));
-  const others = endings.filter(({ runId }) => !done.has(runId));
-  return succeeded.concat(await settleRows(sql, others, leases));
+function valuesOf({ next, note }: Ending): unknown[] {
+  const values = [next.run, JSON.stringify(note)];
+  return 'delayMs' in next ? [...values, next.delayMs, note.status === 'failed'] : values;
 }
 
-function settleRows(sql: Sql, endings: readonly Ending[], leases: Leases): Promise<Changed[]> {
-  const byRun: Record<string, unknown[]> = {};
-  const [ended, delayed]: [string[], string[]] = [[], []];
-  for (const ending of endings) {
-    const { runId, next, note } = ending;
-    byRun[runId] = [claimOf(ending), next.run, JSON.stringify(note), 'delayMs' in next ? next.delayMs : null];
-    ('delayMs' in next ? delayed : ended).push(runId);
-  }
-  return sql.query<Changed>(SETTLE, [JSON.stringify(byRun), lines(ended), lines(delayed), leases]);
+/** Ends attempts, each run at most once, and gives those whose lease still counted. Takes the pool, not a transaction. */
+export async function settleRuns(sql: Sql, endings: readonly Ending[], by: Settler): Promise<Changed[]> {
+  const write = async (statement: string, isDelayed: boolean): Promise<Changed[]> => {
+    const some = endings.filter(({ next }) => 'delayMs' in next === isDelayed);
+    return some.length === 0 ? [] : sql.query<Changed>(statement, [...byRun(some, valuesOf), by]);
+  };
+  return [...(await write(END, false)), ...(await write(DELAY, true))];
 }
 
-/** The runs that these very reports have ended already: their answer was lost, and the worker has sent them again. */
-export function endedBefore(sql: Sql, endings: readonly Ending[]): Promise<Changed[]> {
-  const statusOf = ({ next }: Ending): string => ('delayMs' in next ? 'retrying' : next.run);
+const SETTLED_BEFORE = selectChanged(`dispatch.all_runs WHERE run_id = ANY (${list('$2')}) AND last_lease = ${given(0)}
+  AND history[cardinality(history)]::json -> 3 ->> 'status' = ${given(1)}`);
+
+/** The runs that these very reports have settled already: their answer was lost, and the worker has sent them again. */
+export function settledBefore(sql: Sql, endings: readonly Ending[]): Promise<Changed[]> {
   return sql.query<Changed>(
-    `SELECT ${CHANGED} FROM dispatch.runs
-     WHERE run_id = ANY (${list('$2')}) AND last_lease = ${given(0)} AND status = ${given(1)}`,
-    [
-      Object.fromEntries(endings.map((ending) => [ending.runId, [claimOf(ending), statusOf(ending)]])),
-      lines(endings.map((ending) => ending.runId)),
-    ],
+    SETTLED_BEFORE,
+    byRun(endings, ({ note }) => [note.status]),
   );
 }
 
 const RENEW = `
   WITH renewed AS (
-    UPDATE dispatch.queue SET due_at = ${inMs(`coalesce(${given(1)}::float8, lease_ms)`)}
-    WHERE run_id = ANY (${list('$2')}) AND ${HOLDS} AND ($3 = 'any' OR due_at > ${NOW})
-    RETURNING run_id, workspace_id, routine_id
-  ), running AS (${markRunning('renewed')}), noted AS (${toOutbox('running')})
-  SELECT ${CHANGED} FROM renewed`;
+    UPDATE dispatch.queue SET due_at = ${inMs(`coalesce(${given(1)}::float8, lease_ms)`)} WHERE ${HELD}
+    RETURNING run_id, workspace_id, routine_id, 'running' AS status
+  ) ${selectChanged('renewed')}`;
 
 export type Renewal = Held & { leaseMs?: number };
 
-export async function renew(
-  sql: Sql,
-  renewals: readonly Renewal[],
-  leases: Exclude<Leases, 'lapsed'>,
-): Promise<Changed[]> {
-  await unpackLeased(sql, renewals);
-  return sql.query<Changed>(RENEW, [
-    Object.fromEntries(renewals.map((renewal) => [renewal.runId, [claimOf(renewal), renewal.leaseMs]])),
-    lines(renewals.map((renewal) => renewal.runId)),
-    leases,
-  ]);
+export function renewLeases(sql: Sql, renewals: readonly Renewal[], by: Holder): Promise<Changed[]> {
+  return sql.query<Changed>(RENEW, [...byRun(renewals, ({ leaseMs }) => [leaseMs]), by]);
 }
 
+const LAPSED = `
+  SELECT workspace_id AS "workspaceId", run_id AS "runId", lease, expiries FROM dispatch.queue
+  WHERE routine_id = $1 AND phase IN ('leased', 'running') AND turn IN ('any', 'first') AND due_at <= ${NOW} LIMIT 1000`;
+
 export function lapsedLeases(sql: Sql, routineId: string): Promise<(Held & { expiries: number })[]> {
-  return sql.query(
-    `SELECT workspace_id AS "workspaceId", run_id AS "runId", lease, expiries FROM dispatch.queue
-     WHERE routine_id = $1 AND phase = 'leased' AND due_at <= ${NOW} ORDER BY due_at LIMIT 1000`,
-    [routineId],
+  return sql.query(LAPSED, [routineId]);
+}
+
+interface Failures {
+  run_id: string;
+  routine_id: string;
+  failures: number;
+}
+
+/** How many attempts of these runs have failed so far, by run id. */
+export async function failuresOf(sql: Sql, runs: readonly Held[]): Promise<Map<string, Failures>> {
+  const rows = await sql.query<Failures>(
+    `SELECT run_id, routine_id, failures FROM dispatch.queue WHERE run_id = ANY (${list('$1')})`,
+    [lines(runs.map(({ runId }) => runId))],
   );
+  return new Map(rows.map((row) => [row.run_id, row]));
 }

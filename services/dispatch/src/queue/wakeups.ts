@@ -17,7 +17,7 @@ export interface Call {
   routines: [workspaceId: string, routineId: string][];
 }
 
-/** Tells every replica whose queues have changed. A call can be lost, so whoever waits for one also looks now and then. */
+/** Tells every replica which routines' queues have changed. A wake-up can be lost, so whoever waits for one also polls. */
 @Injectable()
 export class Wakeups {
   readonly replica = randomUUID();

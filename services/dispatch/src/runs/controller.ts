@@ -5,8 +5,6 @@ import { Database } from '#libs/postgres';
 import { found, type Member, Operation, Who } from '#libs/rest';
 import { Archive } from '../archive/archive.js';
 import type { StoredAttempt } from '../queue/settle.js';
-import { unpack } from '../queue/unpack.js';
-import { Wakeups } from '../queue/wakeups.js';
 import { Replies } from './replies.js';
 import { factOf, RUN_COLUMNS, type RunRow } from './rows.js';
 
@@ -16,27 +14,24 @@ export class RunsController {
     private readonly database: Database,
     private readonly archive: Archive,
     private readonly replies: Replies,
-    private readonly wakeups: Wakeups,
   ) {}
 
   @Operation('readRun')
   async read(@Who() { workspace, actor }: Member, @Param('run_id') given: string): Promise<Answer<'readRun'>> {
     const runId = found(RUN_ID.exec(given)?.[0], 'run');
-    this.wakeups.call(await unpack(this.database, 'holding', runId), 'revisions');
-    const [row] = await this.database.query<RunRow & { history: string[] | null; due_at: Date | null }>(
-      `SELECT ${RUN_COLUMNS}, history,
-         (SELECT due_at FROM dispatch.queue WHERE run_id = $1 AND phase IN ('retry', 'stalled'))
-       FROM dispatch.runs WHERE run_id = $1 AND workspace_id = $2 AND routine_id = ANY ($3)`,
+    const [row] = await this.database.query<RunRow & { history: string[] | null; next_attempt_at: Date | null }>(
+      `SELECT ${RUN_COLUMNS}, history, next_attempt_at FROM dispatch.all_runs
+       WHERE run_id = $1 AND (workspace_id || '') = $2 AND (routine_id || '') = ANY ($3)`,
       [runId, workspace.id, [...workspace.routines.keys()]],
     );
-    // A run that went straight to the stream, or that waits in a parcel, has no row.
+    // A run that went straight to the stream, or that dispatch has not read from the ledger yet, has no row.
     const [event] = row ? [] : await this.archive.byId(workspace, [placeOfRun(runId).evidenceId]);
     const receipt = found(row ? factOf(row).receipt : event?.receipts.find(({ run_id }) => run_id === runId), 'run');
     const withReplies = permits(actor.role, 'run.manage');
     return {
       ...receipt,
       replay_of: receipt.replay_of ?? null,
-      next_attempt_at: row?.due_at?.toISOString() ?? null,
+      next_attempt_at: row?.next_attempt_at?.toISOString() ?? null,
       history: await Promise.all((row?.history ?? []).map((text) => this.attemptOf(runId, text, withReplies))),
     };
   }

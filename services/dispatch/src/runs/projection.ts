@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
 import { Database, type Sql } from '#libs/postgres';
-import { type ArrivedRun, pack } from '../queue/parcels.js';
+import type { NewRun } from '../queue/enqueue.js';
+import { Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { oldestUnfinishedMs } from './retention.js';
 import { markDeleted } from './sweeper.js';
 
-/** Only first receipts start a run here. Every later revision is dispatch's own word coming back. */
-function queuedRuns(entries: readonly LedgerEntry[]): ArrivedRun[] {
-  const runs: ArrivedRun[] = [];
+/** Only first receipts start a run here. Every later revision in the ledger was written by dispatch itself. */
+function queuedRuns(entries: readonly LedgerEntry[]): NewRun[] {
+  const runs: NewRun[] = [];
   for (const { workspaceId, event, line } of entries) {
     if (event.type !== 'hookwell.evidence') continue;
     for (const { run_id: runId, run_status, routine_id: routineId } of event.data.receipts) {
@@ -30,6 +31,7 @@ function changedRoutines(entries: readonly LedgerEntry[]): { workspaceId: string
 @Injectable()
 export class RunsProjection extends Projection {
   constructor(
+    private readonly queue: Queue,
     private readonly wakeups: Wakeups,
     private readonly database: Database,
   ) {
@@ -41,7 +43,7 @@ export class RunsProjection extends Projection {
       const routineId = deletedRoutineOf(event);
       if (routineId) await markDeleted(sql, workspaceId, routineId);
     }
-    await pack(sql, queuedRuns(entries));
+    await this.queue.enqueue(sql, queuedRuns(entries), 'ledger');
   }
 
   override needsBodiesFromMs(): Promise<number | undefined> {

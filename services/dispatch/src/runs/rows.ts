@@ -5,6 +5,7 @@ import { list } from '../queue/fragments.js';
 
 export const RUN_COLUMNS = 'run_id, workspace_id, routine_id, status, revision, attempts, evidence, replay_of, expired';
 
+/** A row of the view `all_runs`: the unfinished runs in `queue`, and the others in `runs`. */
 export interface RunRow extends Omit<RunState, 'evidence'> {
   workspace_id: string;
   /** As JSON text. */
@@ -18,7 +19,7 @@ export function factOf(row: RunRow): { receipt: Receipt; evidence: Evidence } {
 }
 
 export function readRuns(sql: Sql, runIds: readonly string[]): Promise<RunRow[]> {
-  return sql.query<RunRow>(`SELECT ${RUN_COLUMNS} FROM dispatch.runs WHERE run_id = ANY (${list('$1')})`, [
+  return sql.query<RunRow>(`SELECT ${RUN_COLUMNS} FROM dispatch.all_runs WHERE run_id = ANY (${list('$1')})`, [
     lines(runIds),
   ]);
 }
@@ -27,7 +28,7 @@ export function readRuns(sql: Sql, runIds: readonly string[]): Promise<RunRow[]>
 export function runsOfEvidence(sql: Sql, evidenceIds: readonly string[]): Promise<RunRow[]> {
   return sql.query<RunRow>(
     `SELECT r.* FROM unnest(${list('$1')}) id, LATERAL (
-       SELECT ${RUN_COLUMNS} FROM dispatch.runs
+       SELECT ${RUN_COLUMNS} FROM dispatch.all_runs
        WHERE run_id > 'run' || substr(id, 4) AND run_id < 'run' || substr(id, 4) || 'w' ORDER BY run_id
      ) r`,
     [lines(evidenceIds)],
