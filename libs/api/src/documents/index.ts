@@ -4,7 +4,7 @@ export { type Connection, ConnectionChange, connectionProblem, NATIVE, NewConnec
 export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './console.js';
 export { HeldSelection } from './held.js';
 export { newKey } from './new-key.js';
-export { type DocumentClass, parseDocument } from './parse.js';
+export { checked, type DocumentClass, InputError, parseDocument } from './parse.js';
 export {
   ChangesQuery,
   DEFAULT_PAGE_SIZE,

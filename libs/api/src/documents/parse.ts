@@ -50,3 +50,21 @@ export function parseDocument<Document extends object>(
   const problem = firstProblem(errors, []);
   return problem ? refuse('invalid', problem) : accept(document);
 }
+
+/** What the user gave cannot be used, and nothing was sent. The message says why. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+}
+
+/** For a client: runs the server's own rules, so that what is wrong is said in full and nothing is sent. */
+export function checked<Document extends object>(
+  type: DocumentClass<Document>,
+  draft: object,
+  problemOf?: (document: Document) => string | undefined,
+): Document {
+  const parsed = parseDocument(type, draft);
+  if (!parsed.ok) throw new InputError(parsed.detail);
+  const problem = problemOf?.(parsed.value);
+  if (problem) throw new InputError(problem);
+  return parsed.value;
+}

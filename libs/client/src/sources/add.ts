@@ -1,5 +1,6 @@
 import { type InSubscription, type SourceSettingName, subscriptionUrl } from '#libs/api';
 import {
+  checked,
   type Connection,
   connectionProblem,
   NewConnection,
@@ -10,7 +11,6 @@ import {
 import type { Profile } from '#libs/vendors';
 import type { ApiClient } from '../client.js';
 import { NEW_SOURCE_SETTINGS } from '../source-settings.js';
-import { checked } from './checked.js';
 import { mintKey } from './keys.js';
 import { verifyTokenOf } from './verify-token.js';
 

@@ -11,7 +11,6 @@ export {
   type SourceDraft,
   urlOf,
 } from './add.js';
-export { checked, InputError } from './checked.js';
 export { rotationTo } from './keys.js';
 export { awaitPostedSecret } from './posted-secret.js';
 export { verifyTokenOf } from './verify-token.js';

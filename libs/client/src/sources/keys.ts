@@ -1,10 +1,9 @@
 import type { KeyWindow } from '#libs/api';
-import { KeyRotation, MAX_OVERLAP_S, newKey, type WebhookKey } from '#libs/api/documents';
+import { checked, InputError, KeyRotation, MAX_OVERLAP_S, newKey, type WebhookKey } from '#libs/api/documents';
 import { SECOND_MS } from '#libs/model';
 import { importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/secrets';
 import { keyShape, type Profile } from '#libs/vendors';
 import type { ApiClient } from '../client.js';
-import { checked, InputError } from './checked.js';
 
 /** Catches the wrong value from a vendor's page, which the control plane cannot: it never sees the secret. */
 function looksLikeKey({ scheme }: Profile, secret: string): boolean {

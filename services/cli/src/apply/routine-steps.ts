@@ -97,6 +97,9 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
   }
   const sent = Object.entries(secretsGiven(target)).flatMap(([setting, value]) => (value === null ? [] : setting));
   if (sent.length > 0) fields.target ??= { from: has.target, to: has.target, resent: sent };
+  // A routine whose source was deleted reads as not active, which hides whether it is paused.
+  if (present.source_deleted && fields.trigger) fields.active = { from: false, to: settings.active };
+  else if (present.source_deleted) delete fields.active;
   if (Object.keys(fields).length === 0) return undefined;
   const { routine_id } = present;
   const loses = present.trigger.type === 'webhook' && fields.trigger ? 'its URL and secret' : undefined;

@@ -1,9 +1,8 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Token } from '#libs/api';
-import { NewToken } from '#libs/api/documents';
+import { checked, NewToken } from '#libs/api/documents';
 import { type Role, ROLES } from '#libs/model';
-import { checked } from '../session/checked.js';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm, FormDialog, Opens } from '../ui/dialog.js';

@@ -1,4 +1,5 @@
 import {
+  checked,
   type Filter,
   type GivenTrigger,
   NewRoutine,
@@ -7,7 +8,6 @@ import {
   type Trigger,
 } from '#libs/api/documents';
 import { parseJsonText, routineProblem, type Selection, storeFilters, stringifyJson } from '#libs/model';
-import { checked } from '../session/checked.js';
 import { givenTargetOf, type TargetDraft, targetDraftOf } from './target-draft.js';
 import { itemsOf, numberOf } from './typed.js';
 

@@ -1,8 +1,7 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { NewWorkspace } from '#libs/api/documents';
-import { checked } from '../session/checked.js';
+import { checked, NewWorkspace } from '#libs/api/documents';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { FormDialog } from '../ui/dialog.js';

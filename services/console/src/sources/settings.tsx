@@ -6,9 +6,8 @@ import {
   type SourceSettingName,
   type SourceSettings,
 } from '#libs/api';
-import { ConnectionChange } from '#libs/api/documents';
+import { checked, ConnectionChange } from '#libs/api/documents';
 import { settingFromText, settingInWords, settingToText } from '#libs/client';
-import { checked } from '#libs/client/sources';
 import { useAction } from '../session/hooks.js';
 import { FormDialog } from '../ui/dialog.js';
 import { AreaField, SelectField, TextField } from '../ui/fields.js';

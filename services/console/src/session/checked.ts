@@ -1,1 +1,0 @@
-export { checked } from '#libs/client/sources';
