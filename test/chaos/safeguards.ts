@@ -68,6 +68,12 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
     fault: 'late-revision',
     breaks: 'no revision goes back',
   },
+  uptime: {
+    summary: 'data ages only by the time that a service has run',
+    patch: { file: 'libs/postgres/src/uptime.js', from: 'earliestReading(this.spans, ageMs)', to: 'Infinity' },
+    fault: 'clock-ahead',
+    breaks: 'the receipts are those of the ledger',
+  },
   order: {
     summary: 'a run waits for the one before it with the same key',
     patch: { file: 'services/dispatch/src/queue/order.js', from: 'value === undefined ? null', to: 'true ? null' },

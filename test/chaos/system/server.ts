@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import type { PrivateServer } from '#cli/servers';
+import { type PrivateServer, type Stoppable, supervise } from '#cli/servers';
+import { diskSpace, hasRoom } from '#libs/runtime';
+import { print } from '../../../bench/harness/report.js';
 
 function childrenOf(parent: number): number[] {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
@@ -17,6 +19,7 @@ function send(pid: number, signal: NodeJS.Signals): void {
 /** A PostgreSQL or nats-server that this test has started, and that can be struck and started again. */
 export class Server {
   url = '';
+  starts = 0;
   private running?: PrivateServer;
 
   constructor(
@@ -24,10 +27,30 @@ export class Server {
     private readonly launch: () => Promise<PrivateServer>,
   ) {}
 
-  async start(): Promise<void> {
+  async start(): Promise<PrivateServer> {
     const server = (this.running = await this.launch());
     this.url = server.url;
     void server.exited.then(() => (this.running = undefined));
+    this.starts++;
+    return server;
+  }
+
+  /** Leaves it to the supervisor of `up` from now on. */
+  supervise(name: string): Stoppable {
+    const stopping = new AbortController();
+    const supervisor = supervise(this.running!, {
+      name,
+      restart: () => this.start(),
+      diskHasRoom: () => hasRoom(diskSpace(this.dir)),
+      note: (message) => (process.env.TEST_LOG ? print(`        ${message}`) : undefined),
+      stopping: stopping.signal,
+    });
+    return {
+      stop() {
+        stopping.abort();
+        return supervisor.stop();
+      },
+    };
   }
 
   async kill(): Promise<void> {

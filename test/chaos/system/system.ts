@@ -12,13 +12,21 @@ import { connectTo } from '../../../bench/harness/postgres.js';
 import type { Scope } from '../../../bench/harness/scope.js';
 import { copyBuild, type Patch } from './build.js';
 import { Cutter } from './cutter.js';
+import { FakeClock } from './fake-clock.js';
 import { Replica } from './replica.js';
 import { Server } from './server.js';
+import { SmallDisk } from './small-disk.js';
 
 export interface Setup {
   brokers: 1 | 3;
   /** The services reach PostgreSQL through the cutter. */
   cuttable?: true;
+  /** The servers are started again as under `up`. */
+  supervised?: true;
+  /** The data folder is on a disk that the test may fill. */
+  smallDisk?: true;
+  /** The services and PostgreSQL have a clock that the test may set. */
+  fakeClock?: true;
   env?: NodeJS.ProcessEnv;
 }
 
@@ -36,6 +44,8 @@ export class System {
   readonly brokers: Server[] = [];
   postgres!: Server;
   cutter!: Cutter;
+  disk!: SmallDisk;
+  clock!: FakeClock;
   /** A superuser's and an administrator's, for looking on. */
   database!: pg.Pool;
   nats!: NatsConnection;
@@ -44,10 +54,17 @@ export class System {
 
   static async start(scope: Scope, setup: Setup, patch?: Patch): Promise<System> {
     const system = new System();
-    const dir = scope.folder();
-    const command = copyBuild(join(dir, 'build'), patch);
+    const scratch = scope.folder();
+    const command = copyBuild(join(scratch, 'build'), patch);
+    if (setup.smallDisk) system.disk = await SmallDisk.mount(scope);
+    if (setup.fakeClock) system.clock = await FakeClock.make(scope);
+    const dir = setup.smallDisk ? system.disk.dir : scratch;
     const databaseUrl = await system.startDatabase(scope, dir, setup);
     const natsUrl = await system.startBrokers(scope, dir, setup.brokers);
+    if (setup.supervised) {
+      const supervisors = [system.postgres.supervise('PostgreSQL'), system.brokers[0]!.supervise('nats-server')];
+      for (const supervisor of supervisors) scope.defer(() => supervisor.stop());
+    }
     const { publicPem, privatePem } = generateKek();
     writeFileSync(join(dir, 'kek.public.pem'), publicPem);
     writeFileSync(join(dir, 'kek.private.pem'), privatePem);
@@ -66,9 +83,10 @@ export class System {
           HOOKWELL_GATEWAY_PORT: port,
           HOOKWELL_API_PORT: port,
           HOOKWELL_RUNS_PORT: port,
+          ...system.clock?.env,
           ...setup.env,
         };
-        const logFile = join(dir, `${service}-${number}.log`);
+        const logFile = join(scratch, `${service}-${number}.log`);
         const replica = new Replica(service, { command, env, logFile, url: `http://127.0.0.1:${port}` });
         system.replicas.push(replica);
         scope.defer(() => replica.end());
@@ -91,7 +109,7 @@ export class System {
   }
 
   private async startDatabase(scope: Scope, dir: string, { cuttable }: Setup): Promise<string> {
-    const options = { dir: join(dir, 'postgres'), port: await lastingPort() };
+    const options = { dir: join(dir, 'postgres'), port: await lastingPort(), env: this.clock?.env };
     this.postgres = new Server(options.dir, () => startPostgres(options));
     scope.defer(() => this.postgres.stop());
     await this.postgres.start();

@@ -20,6 +20,8 @@ export interface Sending {
   gateway?: Replica;
   /** As GitHub does: whatever the answer, it never comes again. */
   once?: boolean;
+  /** No copy of it comes once it has had its 200, and it brings no copy of another. */
+  unrepeated?: boolean;
   padding?: number;
 }
 
@@ -29,6 +31,7 @@ export class Senders {
   repeats = 0;
   /** How the steady flow sends. */
   manner: Sending = {};
+  private readonly repeatable: SentEvent[] = [];
   private readonly open = new Set<Promise<void>>();
 
   constructor(
@@ -47,7 +50,7 @@ export class Senders {
     await Promise.all(this.open);
   }
 
-  send({ gateway, once = false, padding = 0 }: Sending = {}): SentEvent {
+  send({ gateway, once = false, unrepeated = false, padding = 0 }: Sending = {}): SentEvent {
     const random = this.random.about(this.events.length);
     const [id, key] = [eventId(this.events.length), random.below(ORDER_KEYS)];
     const signed = this.source.sign(id, { key: `key-${key}`, padding: 'é'.repeat(padding / 2 + random.below(200)) });
@@ -56,9 +59,10 @@ export class Senders {
     const first = random.below(2);
     this.events.push(event);
     this.track(this.deliver(event, gateways, first, once));
-    if (once || gateway || !random.oneIn(3)) return event;
+    if (!unrepeated) this.repeatable.push(event);
+    if (once || unrepeated || gateway || !random.oneIn(3)) return event;
     this.repeats++;
-    this.track(this.deliver(random.oneIn(2) ? event : random.pick(this.events), gateways, first + 1, true));
+    this.track(this.deliver(random.oneIn(2) ? event : random.pick(this.repeatable), gateways, first + 1, true));
     return event;
   }
 

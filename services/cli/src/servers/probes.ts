@@ -14,7 +14,10 @@ async function exchange(
   answer: RegExp,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const socket = connect({ ...address, signal }).setEncoding('latin1');
+  const socket = connect(address).setEncoding('latin1');
+  // Given to `connect`, the signal would keep a listener for every socket.
+  const giveUp = (): void => void socket.destroy(new Error('no answer'));
+  signal.addEventListener('abort', giveUp);
   try {
     await once(socket, 'connect');
     socket.write(request);
@@ -24,6 +27,7 @@ async function exchange(
   } catch {
     return false;
   } finally {
+    signal.removeEventListener('abort', giveUp);
     socket.destroy();
   }
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, it } from '@jest/globals';
 import { connect } from 'nats';
 import pg from 'pg';
+import { eventually } from '#test/eventually';
 import { startNats } from './nats.js';
 import { freePort } from './ports.js';
 import { startPostgres } from './postgres.js';
@@ -33,6 +34,18 @@ function connectTo(server: PrivateServer) {
 
 afterEach(() => Promise.all(running.splice(0).map((server) => server.stop())));
 afterAll(() => rmSync(scratch, { recursive: true }));
+
+it.each([
+  ['PostgreSQL', startPostgres],
+  ['nats-server', startNats],
+])('%s answers its supervisor unless it is frozen, and can then still be ended', async (name, start) => {
+  const server = await started(start({ dir: join(scratch, name) }));
+  expect(await server.answers(AbortSignal.timeout(20_000))).toBe(true);
+  process.kill(server.pid, 'SIGSTOP');
+  await eventually(async () => expect(await server.answers(AbortSignal.timeout(200))).toBe(false));
+  await server.kill();
+  await server.exited;
+});
 
 describe('a private PostgreSQL', () => {
   it('keeps its data and its URL through a kill -9, on a socket in a closed folder with a space', async () => {
