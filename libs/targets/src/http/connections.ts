@@ -1,12 +1,14 @@
 import type { LookupFunction } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
-import { literalAddressOf, resolveHost } from '#libs/runtime';
+import { isLoopback, isWithin, literalAddressOf, parseNetworks, resolveHost } from '#libs/runtime';
 import { NotSent } from './outcome.js';
 import { type Environment, proxyFor } from './proxies.js';
 
 /** How long the check of a name's addresses stands, for requests that go through a proxy. */
 const RECHECK_MS = 5000;
+
+const LOOPBACK = parseNetworks('127.0.0.0/8, ::1')!;
 
 /** Each attempt has one time-out of its own, for everything. */
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
@@ -78,12 +80,15 @@ export class Connections {
    * left to the proxy, since a network that has one often has no DNS for the outside.
    */
   private async through(proxy: string, host: string): Promise<Dispatcher> {
-    const found = await resolveHost(host).catch(() => []);
-    const problem = found.map(({ address }) => this.problemOf(address)).find(Boolean);
-    if (problem) throw new NotSent(problem);
-    if (!/^(?:https?|socks5?):$/.test(URL.parse(proxy)?.protocol ?? '')) {
+    const addresses = (await resolveHost(host).catch(() => [])).map(({ address }) => address);
+    const proxyUrl = URL.parse(proxy);
+    if (!proxyUrl || !/^(?:https?|socks5?):$/.test(proxyUrl.protocol)) {
       throw new NotSent('HTTP_PROXY and HTTPS_PROXY must be URLs, such as http://proxy:3128');
     }
+    // A proxy on another machine would send this to itself, and not to this machine.
+    if (!isLoopback(proxyUrl) && addresses.some((address) => isWithin(address, LOOPBACK))) return this.direct;
+    const problem = addresses.map((address) => this.problemOf(address)).find(Boolean);
+    if (problem) throw new NotSent(problem);
     // Proxies often allow a tunnel only to port 443, so plain HTTP is handed over as a request.
     const agent = this.proxies.get(proxy) ?? new ProxyAgent({ ...NO_TIMEOUTS, uri: proxy, proxyTunnel: false });
     this.proxies.set(proxy, agent);

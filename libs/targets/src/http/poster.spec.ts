@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import dns from 'node:dns';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { type AddressInfo, connect } from 'node:net';
@@ -47,8 +47,7 @@ function post(url: string, options: ConnectionOptions = {}) {
 }
 
 function listeningWithTls() {
-  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', '-'];
-  const pem = execFileSync('openssl', ['req', '-x509', ...key, '-subj', '/CN=app.test'], { stdio: 'pipe' });
+  const pem = readFileSync('test/fixtures/self-signed.pem');
   return listening(createTlsServer({ key: pem, cert: pem }));
 }
 
@@ -99,6 +98,12 @@ describe('a proxy', () => {
     const proxy = await listening();
     const { error } = await post(`http://${host}:${proxy.port}/`, { env: { HTTP_PROXY: `127.0.0.1:${proxy.port}` } });
     expect([error, proxy.seen]).toEqual([expect.stringContaining('127.0.0.2 is not a public address'), []]);
+  });
+
+  it("on another machine is not used for this machine's loopback", async () => {
+    const { port, seen } = await listening();
+    await post(`http://shop.localhost:${port}/in`, { env: { HTTP_PROXY: 'proxy.invalid:3128' } });
+    expect(seen).toEqual(['/in']);
   });
 
   it('that is no URL fails the attempt, which does not go direct', async () => {
