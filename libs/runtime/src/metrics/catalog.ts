@@ -29,8 +29,11 @@ export const METRICS = {
     label: 'what',
     help: 'What could not be processed: a fact on INTAKE, or a whole message.',
   },
-  hookwell_intake_batches: { type: 'gauge', help: 'Batches that wait in INTAKE.' },
-  hookwell_intake_fill_ratio: { type: 'gauge', help: 'The share of INTAKE that is in use. At 1 it takes no more.' },
+  hookwell_intake_batches: { type: 'gauge', help: 'Messages that wait in INTAKE and its bulk queue.' },
+  hookwell_intake_fill_ratio: {
+    type: 'gauge',
+    help: 'The share in use of INTAKE or its bulk queue, whichever is fuller. At 1 it takes no more.',
+  },
   hookwell_ledger_lag_entries: {
     type: 'gauge',
     label: 'reader',

@@ -1,3 +1,4 @@
+import { MAX_BODY_BYTES } from '#libs/model';
 import {
   baseUrl,
   type Format,
@@ -171,9 +172,9 @@ export const SETTINGS = {
   },
   maxBodyBytes: {
     name: 'HOOKWELL_MAX_BODY_BYTES',
-    format: wholeNumber(1, 32 * MIB),
+    format: wholeNumber(1, MAX_BODY_BYTES),
     default: 262_144,
-    description: "The largest body for a subscription, unless its vendor's profile declares more.",
+    description: 'The largest body for a source without `max_body_bytes`, unless its vendor documents more.',
   },
   maxRoutines: {
     name: 'HOOKWELL_MAX_ROUTINES',
@@ -209,7 +210,7 @@ export const SETTINGS = {
     name: 'HOOKWELL_INTAKE_MAX_BYTES',
     format: wholeNumber(MIB, 2 ** 50),
     default: 512 * MIB,
-    description: 'How much can wait in INTAKE while the database is down.',
+    description: 'How much can wait in each of INTAKE and its bulk queue, as while the database is down.',
   },
   unclaimedAfterS: {
     name: 'HOOKWELL_UNCLAIMED_AFTER_S',
