@@ -1,5 +1,11 @@
 import type { Schema } from '#libs/postgres';
+import { DeadLetterRow } from './admission/dead-letter.entity.js';
+import { CutRow } from './ledger/cut.entity.js';
 import { CreateLedger1798848000000 } from './migrations/1798848000000-create-ledger.js';
 import { OrderHolds1798988928000 } from './migrations/1798988928000-order-holds.js';
 
-export const schema: Schema = { name: 'evidence', migrations: [CreateLedger1798848000000, OrderHolds1798988928000] };
+export const schema: Schema = {
+  name: 'evidence',
+  migrations: [CreateLedger1798848000000, OrderHolds1798988928000],
+  entities: [CutRow, DeadLetterRow],
+};

@@ -1,17 +1,19 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { Repository } from 'typeorm';
 import type { SetAsideFact, SetAsideMessage } from '#libs/api';
 import { Bodies } from '#libs/bodies';
 import type { Fact } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import type { Counter } from '#libs/runtime';
+import { DeadLetterRow } from './dead-letter.entity.js';
 
 const MAX_LISTED = 50;
 const MAX_NAMED = 10;
 const MAX_NAME_LENGTH = 100;
 
-/** Nothing about such a fact can be relied on. */
+/** Names a fact for the operator. It failed validation, so any field may be missing or of another type. */
 function nameOf(fact: Fact | null): SetAsideFact {
   const text = (value: unknown): string | null => (typeof value === 'string' ? value.slice(0, MAX_NAME_LENGTH) : null);
   const deliveryId = fact?.kind === 'delivery' ? fact.delivery_id : null;
@@ -22,12 +24,14 @@ function nameOf(fact: Fact | null): SetAsideFact {
 @Injectable()
 export class SetAside {
   private readonly counter: Counter;
+  private readonly deadLetters: Repository<DeadLetterRow>;
 
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly bodies: Bodies,
     private readonly context: ServiceContext,
   ) {
+    this.deadLetters = database.orm.getRepository(DeadLetterRow);
     this.counter = context.metrics.counter('hookwell_set_aside_total', ['fact', 'message']);
   }
 
@@ -36,22 +40,18 @@ export class SetAside {
     const sha256 = hash('sha256', frame);
     const facts = unsound.slice(0, MAX_NAMED).map(nameOf);
     const { keyId, parts } = await this.bodies.sealBytes(sha256, frame);
-    await this.database.query(
-      'INSERT INTO evidence.set_aside (sha256, facts, key_id, sealed) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING',
-      [sha256, JSON.stringify(facts), keyId, Buffer.concat(parts)],
-    );
+    const row = { sha256, facts, key_id: keyId, sealed: Buffer.concat(parts) };
+    await this.deadLetters.createQueryBuilder().insert().values(row).orIgnore().execute();
     this.counter.add(unsound.length > 0 ? 'fact' : 'message', unsound.length || 1);
     this.context.logger.error({ sha256, facts }, 'part of a message on INTAKE cannot be processed, and was set aside');
   }
 
   async list(): Promise<SetAsideMessage[]> {
-    const rows = await this.database.query<{ sha256: string; set_aside_at: Date; facts: string }>(
-      `SELECT sha256, set_aside_at, facts FROM evidence.set_aside ORDER BY set_aside_at DESC LIMIT ${MAX_LISTED}`,
-    );
+    const rows = await this.deadLetters.find({ order: { set_aside_at: 'DESC' }, take: MAX_LISTED });
     return rows.map(({ sha256, set_aside_at, facts }) => ({
       sha256,
       set_aside_at: set_aside_at.toISOString(),
-      facts: JSON.parse(facts) as SetAsideFact[],
+      facts,
     }));
   }
 }

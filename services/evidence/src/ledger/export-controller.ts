@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
+import { MoreThan } from 'typeorm';
 import { OnRequest } from '#libs/jetstream';
 import {
   type ExportFrame,
@@ -11,6 +12,7 @@ import {
 } from '#libs/ledger';
 import { Database } from '#libs/postgres';
 import { Checkpoints } from './checkpoints.js';
+import { CutRow } from './cut.entity.js';
 import { MAX_SEGMENTS, PAGE_BYTES } from './reader.js';
 
 /** Room for the checkpoint that may follow a segment. */
@@ -32,10 +34,7 @@ export class ExportController {
 
   @OnRequest(LEDGER_EXPORT)
   async open(@Payload() { workspace_id }: { workspace_id: string }): Promise<ExportFrame> {
-    const [cut] = await this.database.query<{ position: number; line: string }>(
-      'SELECT position, line FROM evidence.cuts WHERE workspace_id = $1',
-      [workspace_id],
-    );
+    const cut = await this.database.orm.getRepository(CutRow).findOneBy({ workspace_id });
     const { position, hash: chainhash } = await this.checkpoints.sign(workspace_id);
     const end = this.key.sign({ hookwell: 'end', workspace_id, position, chainhash });
     return { workspace_id, after: cut?.position ?? 0, until: position, start: cut?.line, end };
@@ -55,12 +54,11 @@ export class ExportController {
        ) sized WHERE turn = 1 OR bytes < ${PAGE_BYTES} ORDER BY last_position`,
       [workspace_id, after, until],
     );
-    const overtaken = await this.database.query('SELECT FROM evidence.cuts WHERE workspace_id = $1 AND position > $2', [
-      workspace_id,
-      after,
-    ]);
-    // Its gap would look like tampering.
-    if (overtaken.length > 0) throw new Error('retention has overtaken an export');
+    const overtaken = await this.database.orm
+      .getRepository(CutRow)
+      .existsBy({ workspace_id, position: MoreThan(after) });
+    // A gap in the export would look like tampering.
+    if (overtaken) throw new Error('retention has overtaken an export');
     return Buffer.from([rows.at(-1)?.position ?? until, ...rows.map(({ text }) => text), ''].join('\n'));
   }
 }
