@@ -3,7 +3,7 @@ import { DAY_MS, newId } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { type Envelope, seal } from '#libs/secrets';
 import { Keyring } from '#libs/secrets/keyring';
-import { newDataKey } from './cipher.js';
+import { DamagedError, newDataKey } from './cipher.js';
 
 /** Stands where a workspace id does for a vendor's secret. No workspace has this id, so neither can pass for the other. */
 const SCOPE = 'bodies';
@@ -36,7 +36,7 @@ export class BodyKeys {
 
   /** A new key for each process and day, which stays far below the number of random nonces that one key can take. */
   async current(): Promise<BodyKey> {
-    if (this.inUse && Date.now() - this.inUse.madeAtMs < KEY_IN_USE_MS) return this.inUse;
+    if (this.inUse && Math.abs(Date.now() - this.inUse.madeAtMs) < KEY_IN_USE_MS) return this.inUse;
     return (this.making ??= this.make().finally(() => (this.making = undefined)));
   }
 
@@ -71,7 +71,8 @@ export class BodyKeys {
 
   async byId(keyId: string): Promise<Buffer> {
     const bytes = await this.find(keyId);
-    if (!bytes) throw new Error(`the body key ${keyId} is not stored`);
+    // A body that bears a time from a clock that was ahead can outlast its key.
+    if (!bytes) throw new DamagedError(`the body key ${keyId} is not stored`);
     return bytes;
   }
 

@@ -4,7 +4,7 @@ import { Snapshot } from '#libs/config';
 import { Follower, Projection } from '#libs/ledger';
 import { answersRollCall, Intake } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
-import { databaseProvider } from '#libs/postgres';
+import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { Keyring } from '#libs/secrets/keyring';
 import { Alerter } from './alerts/alerter.js';
@@ -37,6 +37,7 @@ import { Targets } from './targets.js';
   controllers: [Follower, BodiesController, BulkController, PullController, RunsController, WakeupsController],
   providers: [
     databaseProvider(schema),
+    uptimeProvider(schema),
     fromSettings(Keyring, Keyring.load),
     answersRollCall(Keyring),
     { provide: Projection, useClass: RunsProjection },

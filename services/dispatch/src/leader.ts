@@ -7,6 +7,7 @@ import { Lifetime, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
 import { InFlight } from './http/in-flight.js';
 import { Sender } from './http/sender.js';
+import { followClockBack } from './queue/clock-steps.js';
 import { Queue } from './queue/queue.js';
 import { Wakeups } from './queue/wakeups.js';
 import { sweepDeleted } from './runs/sweeper.js';
@@ -42,6 +43,7 @@ export class Leader {
         duties.loop('sending runs', (end) => sender.run(end));
         duties.loop('renewing leases', (end) => inFlight.keepLeases(end));
         duties.loop("recording runs' progress", (end) => outbox.step(end));
+        duties.loop("following the database's clock", (end) => followClockBack(database, end));
         duties.loop('firing schedules', (end) => scheduler.run(end));
         duties.loop('raising alerts', (end) => alerter.step(end));
         duties.loop("removing deleted routines' runs", async (end) => {

@@ -4,6 +4,7 @@ import { CreateRuns1798848000000 } from './migrations/1798848000000-create-runs.
 import { CreateAlerts1798988400001 } from './migrations/1798988400001-create-alerts.js';
 import { RewindSchedules1798989093000 } from './migrations/1798989093000-rewind-schedules.js';
 import { QueueHoldsUnfinishedRuns1798989181000 } from './migrations/1798989181000-queue-holds-unfinished-runs.js';
+import { CountUptime1798990320000 } from './migrations/1798990320000-count-uptime.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -19,6 +20,7 @@ export const schema: Schema = {
     CreateAlerts1798988400001,
     RewindSchedules1798989093000,
     QueueHoldsUnfinishedRuns1798989181000,
+    CountUptime1798990320000,
   ],
   entities: [AlertRow, ScheduleRow],
 };

@@ -140,7 +140,7 @@ export class Bulk {
   ): Promise<Counted> {
     const untilMs = performance.now() + REQUEST_MS;
     let count = 0;
-    for (let span = orRefuse(spanOf(request, 'ASC', Date.now())); ;) {
+    for (let span = orRefuse(spanOf(request, 'ASC', await this.archive.endMs())); ;) {
       const { items, last } = await next(span);
       count += request.dry_run || items.length === 0 ? items.length : await act(items);
       if (last === undefined || performance.now() > untilMs || this.context.closing.signal.aborted) {

@@ -24,6 +24,12 @@ describe('retries', () => {
     );
   });
 
+  it.each([40, -40])('go on as usual when the clock has stepped by %i days', (days) => {
+    const failure = { failures: 0, failingForMs: 0, blamesTarget: false };
+    expect(afterFailure(null, { ...failure, failingForMs: days * DAY_MS }, 0)).toEqual(afterFailure(null, failure, 0));
+    expect(afterFailure(null, { ...failure, failures: 3, failingForMs: days * DAY_MS }, 0).run).toBe('retry');
+  });
+
   it('come early only by default, and only if the target is to blame and has named no time', () => {
     const first = { failures: 0, failingForMs: 0, blamesTarget: true };
     expect([

@@ -13,12 +13,17 @@ export interface Failure {
   retryAfterMs?: number;
 }
 
-/** The default delays are read as a timetable from the first failure, so that an early attempt does not use one up. */
-function byTimetable(failingForMs: number): { delayMs: number; stepMs: number } | undefined {
+/**
+ * The default delays are read as a timetable from the first failure, so that an early attempt does not use one up.
+ * A late one uses up only its own, so that a run keeps its attempts through a long stop or a step of the clock.
+ */
+function byTimetable({ failures, failingForMs }: Failure): { delayMs: number; stepMs: number } | undefined {
   let atMs = 0;
-  for (const delayS of DEFAULT_RETRY_DELAYS_S) {
-    atMs += delayS * SECOND_MS;
-    if (atMs > failingForMs) return { delayMs: atMs - failingForMs, stepMs: delayS * SECOND_MS };
+  for (const [index, delayS] of DEFAULT_RETRY_DELAYS_S.entries()) {
+    const stepMs = delayS * SECOND_MS;
+    atMs += stepMs;
+    if (atMs > failingForMs) return { delayMs: atMs - Math.max(failingForMs, 0), stepMs };
+    if (index >= failures) return { delayMs: stepMs, stepMs };
   }
   return undefined;
 }
@@ -30,7 +35,7 @@ function byCount(delayS: number | undefined): { delayMs: number; stepMs: number 
 /** What follows a failed attempt. Delays that the user chose, and a Retry-After, are never cut short. */
 export function afterFailure(ownDelaysS: readonly number[] | null, failure: Failure, random: number): Next {
   const isDefault = ownDelaysS === null;
-  const wait = isDefault ? byTimetable(failure.failingForMs) : byCount(ownDelaysS[failure.failures]);
+  const wait = isDefault ? byTimetable(failure) : byCount(ownDelaysS[failure.failures]);
   if (!wait) return { run: 'failed' };
   const { blamesTarget, retryAfterMs } = failure;
   return {

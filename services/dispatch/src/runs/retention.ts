@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MINUTE_MS, stemFloor, timeOfStem } from '#libs/model';
-import { ServiceContext } from '#libs/nest';
-import { cutoffMs, Database, EXPIRED_RUN_GRACE_MS, inSteps, type Sql, sweepEvery } from '#libs/postgres';
+import { Database, EXPIRED_RUN_GRACE_MS, inSteps, type Sql, sweepEvery, Uptime } from '#libs/postgres';
 import { Queue } from '../queue/queue.js';
 
 const STEP_ROWS = 1000;
@@ -32,14 +31,14 @@ export class RunRetention {
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
-    private readonly context: ServiceContext,
+    private readonly uptime: Uptime,
   ) {
-    sweepEvery(MINUTE_MS, 'runs', context, (nowMs) => this.round(nowMs));
+    sweepEvery(MINUTE_MS, 'runs', uptime, () => this.round());
   }
 
-  private async *round(nowMs: number): AsyncGenerator<void> {
-    const beforeMs = cutoffMs(this.context.settings, nowMs);
-    const [before, longBefore] = [stemFloor(beforeMs), stemFloor(beforeMs - EXPIRED_RUN_GRACE_MS)];
+  private async *round(): AsyncGenerator<void> {
+    const beforeMs = this.uptime.cutoffMs();
+    const [before, longBefore] = [stemFloor(beforeMs), stemFloor(this.uptime.cutoffMs(EXPIRED_RUN_GRACE_MS))];
     while ((await this.queue.change({ kind: 'expire', beforeId: `run_${before}` })).length > 0) yield;
     for (let last: string | null = ''; last !== null;) {
       const values: string[] = [last, `run_${before}`, `run_${longBefore}`];
