@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from '@jest/globals';
 import { DAY_MS } from '#libs/model';
+import { sign } from '#libs/signatures';
 import { Sandbox } from '#test/cli';
 import { useClock } from '#test/clock';
 import { eventually } from '#test/eventually';
 import { verifyLedger } from '#test/ledger';
-import { deliveryFact, submitBatch } from '#test/facts';
 import { useStack } from '#test/stack';
 import { runMessages } from '#test/streams';
 import { newWorkspace, post, type Workspace } from '#test/workspace';
@@ -20,9 +20,9 @@ const envOf = ({ id }: Workspace) => ({
   env: { HOOKWELL_URL: stack.apiUrl, HOOKWELL_TOKEN: stack.operatorToken, HOOKWELL_WORKSPACE: id },
 });
 
-async function expiredSubscription() {
+async function expiredSubscription(profile?: string) {
   const workspace = await newWorkspace(stack);
-  const source = await workspace.subscribe();
+  const source = await workspace.subscribe(profile);
   const admitted = await source.deliver();
   const current_key = await workspace.key(source.secret, 'k0', Date.now() - 31 * DAY_MS);
   await workspace.api.call('putSubscription', { ...source.at, body: { ...source.document, current_key } });
@@ -110,21 +110,23 @@ describe('under an expired key', () => {
     expect((await workspace.receipts(3)).slice(0, 2).map((each) => each.delivery_id)).toEqual([later, retried]);
   });
 
-  it('releases in order when two requests race through two replicas', async () => {
-    const { workspace, source, api } = await expiredSubscription();
-    const other = await stack.replica(['evidence']);
+  it("holds a vendor's retried batch once, and releases it in order when requests race through two replicas", async () => {
+    const { workspace, source, api } = await expiredSubscription('sendgrid_ecdsa');
+    const env = { HOOKWELL_MAX_HELD: '1000' };
+    await stack.stop('data');
+    const replicas = await Promise.all([1, 2].map(() => stack.replica(['evidence'], env)));
     const ids = Array.from({ length: 900 }, (_, index) => `d${index}`);
-    const from = { ...source.at, routine_id: null };
-    const facts = ids.map((delivery_id, index) =>
-      deliveryFact(workspace.id, { source: from, delivery_id, held: index === 0 || undefined }),
-    );
-    for (const _try of [1, 2]) await submitBatch(stack.nats, facts);
+    const items = ids.map((sg_event_id) => ({ sg_event_id, event: 'open', padding: 'x'.repeat(700) }));
+    const options = { url: source.url, nowMs: Date.now(), body: Buffer.from(JSON.stringify(items)) };
+    const batch = sign(source.profile, source.signingSecret, options);
+    for (const _try of [1, 2]) await eventually(async () => expect((await post(batch)).status).toBe(200));
     expect((await api.call('countHeld', {})).held).toMatchObject([{ count: 900 }]);
 
     await api.call('changeConnection', { ...source.at, body: { key_policy: 'renew' } });
     await Promise.all([1, 2].map(() => api.call('releaseHeld', { ...source.at, body: {} })));
     expect((await workspace.receipts(901)).slice(0, 900).map((each) => each.delivery_id)).toEqual(ids.toReversed());
-    await other.stop();
+    await Promise.all(replicas.map((replica) => replica.stop()));
+    await stack.start('data');
   });
 
   it('is named when its source is deleted, and can still be released to the routines that it fed', async () => {

@@ -97,7 +97,7 @@ groups:
         expr: max(hookwell_expired_keys) > 0
         labels: { severity: critical }
         annotations:
-          summary: 'A subscription has no active key, so its deliveries get 503. Rotate it.'
+          summary: "A subscription's key has expired, so its deliveries are held. Rotate it, and release them."
 
       - alert: HookwellDiskLow
         expr: min(hookwell_disk_free_ratio) < 0.1

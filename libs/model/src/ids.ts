@@ -2,6 +2,8 @@
 const DIGITS = '0123456789abcdefghijklmnopqrstuv';
 const TIME_DIGITS = 9;
 const RANDOM_DIGITS = 13;
+/** As many as a number holds exactly. */
+const COUNTED_DIGITS = 10;
 const ORDINAL_DIGITS = 3;
 const STEM_DIGITS = TIME_DIGITS + RANDOM_DIGITS;
 const PREFIX_LENGTH = 'evd_'.length;
@@ -27,9 +29,13 @@ function digits(value: number, length: number): string {
   return value.toString(DIGITS.length).padStart(length, '0');
 }
 
-/** A time, then 65 random bits. Stems sort by their time. */
-export function newStem(nowMs: number): string {
+/** A time, then 65 random bits. Stems sort by their time. One of the same millisecond as `after` is that stem plus one. */
+export function newStem(nowMs: number, after: string = ''): string {
   let stem = digits(nowMs, TIME_DIGITS);
+  if (after.startsWith(stem)) {
+    const count = digits(parseInt(after.slice(-COUNTED_DIGITS), DIGITS.length) + 1, COUNTED_DIGITS);
+    if (count.length === COUNTED_DIGITS) return after.slice(0, -COUNTED_DIGITS) + count;
+  }
   for (const byte of crypto.getRandomValues(new Uint8Array(RANDOM_DIGITS))) stem += DIGITS.charAt(byte % DIGITS.length);
   return stem;
 }

@@ -26,6 +26,13 @@ interface OutgoingBatch {
   bytes: number;
 }
 
+let lastBatchId = '';
+
+/** Receipts and held deliveries sort by it, so it keeps the order of batches that are sent within one millisecond. */
+function nextBatchId(): string {
+  return (lastBatchId = newStem(Date.now(), lastBatchId));
+}
+
 export function emptyBatch(): OutgoingBatch {
   return { facts: [], bodies: [], answers: [], bytes: 0 };
 }
@@ -79,7 +86,7 @@ export class BatchSender {
   }
 
   send({ facts, bodies, answers }: OutgoingBatch, { patienceMs, onStored }: SendOptions = {}): void {
-    const [batchId, sentAtMs] = [newStem(Date.now()), performance.now()];
+    const [batchId, sentAtMs] = [nextBatchId(), performance.now()];
     let isStored = false;
     const letGo = (): void => {
       facts.length = bodies.length = 0;

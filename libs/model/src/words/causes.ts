@@ -22,7 +22,7 @@ const CAUSES: Record<string, Cause> = {
     title: 'The signed time is too far from now',
     advice: "Check both machines' clocks. A retry must be signed afresh.",
   },
-  key_expired: { title: 'The key has expired', advice: 'Rotate the key, then release what was held.' },
+  key_expired: { title: 'The key has expired', advice: 'These are held, not lost. Rotate the key, then release them.' },
   hold_full: {
     title: 'The key has expired, and no more can be held',
     advice: 'These were not kept. Rotate the key now, and have the vendor send them again.',

@@ -90,8 +90,9 @@ async function replaceKey(client: Client, chosen: Subscribed, options: Options):
   else {
     if (shown) print(`Secret:  ${shown}`);
     if (shown) note(`Where it goes: ${profile.setup.secret}\nThe secret is shown only now.`);
-    const earlier = overlapS > 0 ? `ends at ${rotated.previous_key?.not_after}` : 'no longer works';
-    note(`The new key ${lifeOf(connection, current_key)}. The earlier one ${earlier}.`);
+    const { not_after, held_until } = rotated.previous_key!;
+    const earlier = overlapS > 0 ? `The overlap ends at ${held_until ?? not_after}` : 'The earlier one no longer works';
+    note(`The new key ${lifeOf(connection, current_key)}. ${earlier}.`);
   }
   for (const warning of warnings) note(warning);
   if (options.release) note(`Released ${(await settleHeld(client, 'releaseHeld', at)).count} held.`);

@@ -10,6 +10,7 @@ import { CliError, EXIT } from '../shared/failure.js';
 import { readBounded, readSecret, SECRET_VARIABLE, secretFromEnvironment } from '../shared/input.js';
 import { commandInWorkspace, jsonOption, note, print, printJson, safe } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
+import { holdsOf } from '../sources/held.js';
 import { forgetOtherKeys, openKeptKey } from '../sources/kept-keys.js';
 import { registered, tidySecret } from '../sources/questions.js';
 import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/subscriptions.js';
@@ -116,6 +117,8 @@ async function send(source: string | undefined, options: Options): Promise<void>
   if (repeatOf) {
     print(safe(`It repeats ${repeatOf}, so nothing was started.`));
     note(`To run that event again: ${commandInWorkspace(`runs replay ${safe(repeatOf)}`)}`);
+  } else if ((await holdsOf(client, chosen.at)).length > 0) {
+    note(`It is held, and has no receipt until it is released. See: ${commandInWorkspace('held')}`);
   } else note(`To see its receipt: ${commandInWorkspace('receipts')}`);
 }
 

@@ -1,4 +1,4 @@
-import type { HeldResult, SourceScope } from '#libs/api';
+import type { HeldCount, HeldResult, SourceScope } from '#libs/api';
 import { HOUR_MS } from '#libs/model';
 import type { Client } from '../shared/client.js';
 import { commandInWorkspace, note } from '../shared/output.js';
@@ -19,13 +19,18 @@ export function settleHeld(
   return client.call(operation, { ...at, body: { held_ids }, signal: AbortSignal.timeout(HOUR_MS) });
 }
 
-/** After a change that lets a source admit again. The change has been made, so a failure to ask is passed over. */
-export async function adviseOnHeld(client: Client, { connection_id, subscription_id }: SourceScope): Promise<void> {
+/** For advice after a command has done its work, so a failure to ask gives none. */
+export async function holdsOf(client: Client, { connection_id, subscription_id }: SourceScope): Promise<HeldCount[]> {
   const { held } = await client.call('countHeld', {}).catch(() => ({ held: [] }));
-  for (const each of held) {
-    if (each.connection_id !== connection_id || each.subscription_id !== (subscription_id ?? each.subscription_id))
-      continue;
-    const command = commandInWorkspace(`held release ${pathOf(each)}`);
-    note(`Held deliveries: ${each.count}. Later ones wait behind them, in order, until you run: ${command}`);
+  return held.filter(
+    (each) => each.connection_id === connection_id && [undefined, each.subscription_id].includes(subscription_id),
+  );
+}
+
+/** After a change that lets a source admit again. */
+export async function adviseOnHeld(client: Client, scope: SourceScope): Promise<void> {
+  for (const hold of await holdsOf(client, scope)) {
+    const command = commandInWorkspace(`held release ${pathOf(hold)}`);
+    note(`Held deliveries: ${hold.count}. Later ones wait behind them, in order, until you run: ${command}`);
   }
 }

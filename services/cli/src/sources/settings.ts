@@ -5,7 +5,7 @@ import { settingFromText, settingInWords, settingToText } from '#libs/client';
 function optionOf(name: SourceSettingName): Option {
   const { help, input } = SOURCE_SETTINGS[name];
   const flag = `--${name.replaceAll('_', '-')}`;
-  if (typeof input === 'string') return new Option(`${flag} <${input}>`, `${help} '' is the default.`);
+  if (typeof input === 'string') return new Option(`${flag} <${input}>`, `${help} Give '' for the default.`);
   const meanings = input.map(([value, words]) => `${settingToText(name, value)}: ${words}`);
   const values = input.map(([value]) => settingToText(name, value));
   return new Option(`${flag} <${values.join('|')}>`, `${meanings.join('; ')}. ${help}`);
