@@ -36,6 +36,8 @@ describe("a routine's settings", () => {
       filters: [{ pointer: '', value: 1 }],
       concurrency: 1,
       order_by: '/id',
+      delay_s: 5,
+      debounce: { wait_s: 30, by: '/id' },
     };
     const { routine_id } = await webhookRoutine(ws, given);
     const patch = async (body: object) => (await ws.request('PATCH', `/routines/${routine_id}`, body)).body;
@@ -72,6 +74,9 @@ describe("a routine's settings", () => {
       ['instruction', { instruction: 'x'.repeat(100_001) }],
       ['owner', { owner: { type: 'person', id: 'a' } }],
       ['concurrency', { concurrency: 0 }],
+      ['delay_s', { delay_s: '5' }],
+      ['wait_s', { debounce: { by: '/id' } }],
+      ['JSON Pointer', { debounce: { wait_s: 1, by: 'id' } }],
       ['active', { active: 'false' }],
       ['target must be an object whose type', { target: 'pull' }],
       ['HOOKWELL_ALLOW_TARGETS', http({ url: 'http://127.0.0.2/' })],

@@ -79,6 +79,22 @@ describe('replay', () => {
     await runs(5, 'succeeded');
   });
 
+  it('does not replay its own replays, across the edges of pages', async () => {
+    const { id, send, runs, count, routine_id } = await managed({ ...PULL, hold: true });
+    await send({});
+    await runs(1, 'queued');
+    await eventually(async () => expect(await count('cancel', { routine_id, dry_run: true })).toBe(1));
+    await stack.sql(
+      `INSERT INTO dispatch.queue (run_id, workspace_id, routine_id, body_bytes, evidence)
+       SELECT 'run_' || digits || '000', workspace_id, routine_id, body_bytes, replace(evidence, substr(run_id, 5, 25), digits)
+       FROM dispatch.queue, generate_series(1, 2100) n, concat(substr(run_id, 5, 21), lpad(n::text, 4, '0')) digits
+       WHERE workspace_id = $1 ON CONFLICT DO NOTHING`,
+      [id],
+    );
+    const queued = await stack.sql('SELECT FROM dispatch.queue WHERE workspace_id = $1', [id]);
+    expect(await count('replay', { routine_id, run_status: 'queued' })).toBe(queued.length);
+  });
+
   it('publishes a stream run again, though dispatch had no row for it', async () => {
     const { id, sendMany, runs, count, routine_id, read } = await managed({});
     await sendMany(3);
@@ -221,4 +237,17 @@ it('fires a schedule once for each tick, across replicas and a restart, until it
   );
   await api.call('changeRoutine', { routine_id, body: { trigger: { type: 'webhook' } } });
   await eventually(async () => expect(await stack.sql('SELECT FROM dispatch.schedules')).toEqual([]));
+});
+
+it('delays a run, and debounces runs by a value, on their way to the stream', async () => {
+  const { id, send, runs, read, change } = await managed({ debounce: { wait_s: 3600, by: '/repo' } });
+  for (const repo of ['a', 'b', 'a']) await send({ repo });
+  await runs(1, 'cancelled');
+  const [waiting] = await runs(2, 'queued');
+  expect(Date.parse((await read(waiting!.run_id)).next_attempt_at!) - Date.now()).toBeGreaterThan(3_500_000);
+  await change({ debounce: null, delay_s: 1 });
+  const sentAtMs = Date.now();
+  await send({ repo: 'late' });
+  expect((await runMessages(stack.nats, id, 1))[0]!.json()).toEqual({ repo: 'late' });
+  expect(Date.now() - sentAtMs).toBeGreaterThan(1000);
 });

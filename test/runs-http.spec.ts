@@ -159,6 +159,47 @@ describe('a target', () => {
     expect(target.hits.filter(({ json }) => json.n >= 30)).toHaveLength(5);
   });
 
+  it.each([500, 503])('that answers %i for 40 keys still gets the runs of all the others', async (status) => {
+    const target = await newTarget(({ json }) => (json.key < 40 ? status : 200));
+    const { send, runs, change } = await sendingTo(target, {}, { order_by: '/key', hold: true });
+    for (const keys of [upTo(40), upTo(100).map((n) => 40 + n)]) await Promise.all(keys.map((key) => send({ key })));
+    await runs(140, 'queued');
+    await change({ hold: false });
+    await Promise.all([runs(100, 'succeeded'), runs(40, 'retrying')]);
+    expect(target.hits.filter(({ json }) => json.key >= 40)).toHaveLength(100);
+  });
+
+  it('gets nothing while its routine is paused', async () => {
+    const target = await newTarget(() => 400);
+    const { send, runs, change, call, routine_id, source } = await sendingTo(target, { retry_delays_s: [3600] });
+    await send({});
+    await runs(1, 'retrying');
+    await change({ active: false });
+    target.respond = () => 200;
+    expect((await call('/runs/retry', { routine_id })).body.count).toBe(1);
+    const other = await newTarget();
+    await source.routine({ target: { type: 'http', url: other.url } });
+    await send({});
+    await other.got(1);
+    expect(target.hits).toHaveLength(1);
+    await change({ active: true });
+    await runs(1, 'succeeded');
+  });
+
+  it('that hangs on large bodies keeps them from no other routine', async () => {
+    const target = await newTarget(({ url }) => (url.endsWith('quick') ? 200 : undefined));
+    const { send, source, api, receipts, call } = await sendingTo(target, { timeout_s: 300 });
+    await api.call('changeConnection', { ...source.at, body: { max_body_bytes: 2 ** 23 } });
+    const { routine_id } = await source.routine({ target: { type: 'http', url: `${target.url}?quick` } });
+    await source.routine({ target: { type: 'pull' } });
+    const body = 'x'.repeat(6 * 2 ** 20);
+    for (const n of upTo(3)) await send(`${n}${body}`);
+    await receipts(3, { routine_id, run_status: 'succeeded' });
+    await eventually(() => expect(target.hits.filter(({ url }) => url === '/hook')).toHaveLength(2));
+    const { runs } = (await call('/runs/claim', { max: 9, prompt: false })).body;
+    expect(runs.map(({ body_b64 }) => atob(body_b64) === `0${body}`)).toEqual([true]);
+  });
+
   it('is refused at connect time where the setting does not allow its address', async () => {
     const target = await newTarget();
     const { send, source, receipts, read } = await sendingTo(target, { retry_delays_s: [] }, { hold: false });

@@ -96,6 +96,20 @@ describe('a worker', () => {
     expect(await claim()).toEqual([]);
   });
 
+  it("has its failed runs retried on the target's schedule, and may repeat that outcome too", async () => {
+    const { claim, report, send, runs } = await pulled({ target: { type: 'pull', retry_delays_s: [0.5] } });
+    await send({});
+    for (const [attempt, run_status] of [
+      [1, 'retrying'],
+      [2, 'failed'],
+    ]) {
+      const [run] = await claim({ wait_s: 30 });
+      expect(run.attempt).toBe(attempt);
+      for (const _time of upTo(2)) expect((await report(run, 'failed')).body).toMatchObject({ run_status });
+    }
+    await runs(1, 'failed');
+  });
+
   it('may decline the prompt, and still gets the body', async () => {
     const { claim, send } = await pulled();
     await send('{"n":1}');

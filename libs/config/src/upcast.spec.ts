@@ -21,6 +21,8 @@ it.each([
   const routine = upcastRoutine({ target, headers_ref: 'key_1' } as never);
   expect(routine).toEqual({
     target: targetOf({ type: 'http', url, headers: { A: 'b' }, retry_delays_s: given }),
+    delay_s: null,
+    debounce: null,
     setting_refs: { headers: 'key_1' },
   });
   expect(upcastRoutine(routine)).toEqual(routine);

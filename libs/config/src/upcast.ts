@@ -1,12 +1,14 @@
 import { DEFAULT_RETRY_DELAYS_S } from '#libs/targets';
 import type { RoutineEntity } from './entities.js';
 
-/** Version 0.1 sealed only a target's headers, and took retry delays that equalled the default for the default. */
+/** Version 0.1 had no delay or debounce, sealed only a target's headers, and took retry delays that equalled the default for the default. */
 export function upcastRoutine(stored: RoutineEntity & { headers_ref?: string | null }): RoutineEntity {
   if (stored.headers_ref === undefined) return stored;
   const { headers_ref, target, ...routine } = stored;
   return {
     ...routine,
+    delay_s: routine.delay_s ?? null,
+    debounce: routine.debounce ?? null,
     setting_refs: headers_ref ? { headers: headers_ref } : {},
     target:
       target.type === 'http'

@@ -5,6 +5,7 @@ import {
   IsBoolean,
   IsIn,
   IsInt,
+  IsNumber,
   IsObject,
   IsOptional,
   IsString,
@@ -53,6 +54,25 @@ export class Filter {
   value!: JsonScalar;
 }
 
+/** A week, as for a retry's delay. */
+const MAX_WAIT_S = 604_800;
+
+function IsWait(min: number): PropertyDecorator {
+  const message = `$property must be a number of seconds from ${min} to ${MAX_WAIT_S}`;
+  return all(IsNumber({}, { message }), Min(min, { message }), Max(MAX_WAIT_S, { message }));
+}
+
+/** A run waits, and is cancelled if a later one arrives meanwhile. A steady stream still yields a run every ten waits. */
+export class Debounce {
+  @IsWait(0.1)
+  wait_s!: number;
+
+  /** Only a run with the same value at this pointer cancels it. */
+  @IsOptional()
+  @IsPointer()
+  by?: string | null;
+}
+
 /** Whose routine it is. Workers can claim runs by owner. */
 export class Owner {
   @IsIn(['agent', 'channel'])
@@ -79,7 +99,7 @@ class RoutineOptions {
   @IsArray()
   filters?: Filter[] | null;
 
-  /** False pauses the routine: its events are ignored. */
+  /** False pauses the routine: its events are ignored, and its queued and retrying runs wait. */
   @MayBeAbsent()
   @IsBoolean()
   active?: boolean;
@@ -115,6 +135,15 @@ class RoutineOptions {
   @IsOptional()
   @IsPointer()
   order_by?: string | null;
+
+  /** Each run waits this long first. */
+  @IsOptional()
+  @IsWait(0)
+  delay_s?: number | null;
+
+  @IsOptional()
+  @Nested(Debounce)
+  debounce?: Debounce | null;
 }
 
 export class NewRoutine extends RoutineOptions {
@@ -172,4 +201,6 @@ export interface RoutineDefinition {
   /** Null where the routine sets no cap of its own. */
   concurrency: number | null;
   order_by: string | null;
+  delay_s: number | null;
+  debounce: Debounce | null;
 }

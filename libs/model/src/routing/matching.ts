@@ -28,6 +28,8 @@ interface MatchedRoutine extends Selection {
   accepted: boolean;
   active: boolean;
   hold: boolean;
+  delay_s?: number | null;
+  debounce?: object | null;
   target: { type: string };
 }
 
@@ -56,10 +58,10 @@ export function whyIgnored(selection: Selection, event: RoutedEvent): Skip | und
 
 /** What a routine makes of an event. */
 export function match(routine: MatchedRoutine, event: RoutedEvent): Match {
-  const { routine_id, active, hold, target } = routine;
+  const { routine_id, active, hold, delay_s, debounce, target } = routine;
   const skip = active ? whyIgnored(routine, event) : ({ reason: 'inactive' } as const);
   if (skip) return { routine_id, result: 'ignored', ...skip, run_status: null };
-  const run_status = target.type === 'stream' && !hold ? 'published' : 'queued';
+  const run_status = target.type === 'stream' && !hold && !delay_s && !debounce ? 'published' : 'queued';
   return { routine_id, result: 'started', reason: null, run_status };
 }
 

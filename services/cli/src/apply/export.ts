@@ -29,6 +29,8 @@ export const DEFAULTS = {
   owner: null,
   concurrency: null,
   order_by: null,
+  delay_s: null,
+  debounce: null,
   instruction: null,
 } satisfies Partial<NewRoutine>;
 
@@ -98,12 +100,14 @@ export function fileOf({ sources, routines: all }: Present): object {
       return without(fields, { ...NEW_SOURCE_SETTINGS });
     }),
     routines: routines.map((routine) => {
-      const { name, event_type, filters, active, hold, owner, concurrency, order_by, instruction } = routine;
+      const { name, event_type, filters, active, hold, owner, instruction } = routine;
+      const { concurrency, order_by, delay_s, debounce } = routine;
+      const pacing = { concurrency, order_by, delay_s, debounce };
       const id = sharesName(routine, routines) ? routine.routine_id : null;
       const trigger = triggerEntry(routine.trigger, sources);
       const target = targetEntry(routine.target, (secret) => variable(`${name} ${secret}`));
       return without(
-        { name, id, trigger, event_type, filters, active, hold, owner, target, concurrency, order_by, instruction },
+        { name, id, trigger, event_type, filters, active, hold, owner, target, ...pacing, instruction },
         DEFAULTS,
       );
     }),

@@ -48,6 +48,13 @@ async function whenOf(client: Client, options: SettingOptions, stored?: Routine)
   return { trigger: trigger === stored?.trigger ? undefined : trigger, event_type };
 }
 
+/** Either option alone keeps the other's stored value. */
+function debounceOf({ debounce, debounceBy, clear }: SettingOptions, stored?: Routine): RoutineChange['debounce'] {
+  if (debounce === undefined && debounceBy === undefined) return undefined;
+  const kept = clear?.includes('debounce') ? undefined : stored?.debounce;
+  return { wait_s: debounce ?? kept?.wait_s ?? misuse('--debounce-by needs --debounce.'), by: debounceBy ?? kept?.by };
+}
+
 /** The fields that the options give, for a new routine or a stored one. */
 export async function changesOf(client: Client, options: SettingOptions, stored?: Routine): Promise<RoutineChange> {
   const { name, agent, channel, instructionFile: file } = options;
@@ -60,6 +67,8 @@ export async function changesOf(client: Client, options: SettingOptions, stored?
     target: await targetFrom({ ...options }, stored?.target),
     concurrency: options.concurrency,
     order_by: options.orderBy,
+    delay_s: options.delay,
+    debounce: debounceOf(options, stored),
   };
   return { ...cleared(options), ...given(changes), ...given(await whenOf(client, options, stored)) };
 }

@@ -11,6 +11,8 @@ export const CLEARED: Record<string, string> = {
   owner: 'owner',
   concurrency: 'concurrency',
   'order-by': 'order_by',
+  delay: 'delay_s',
+  debounce: 'debounce',
 };
 
 export interface SelectionOptions {
@@ -32,6 +34,9 @@ export interface SettingOptions extends SelectionOptions {
   target?: string;
   concurrency?: number;
   orderBy?: string;
+  delay?: number;
+  debounce?: number;
+  debounceBy?: string;
   clear?: string[];
 }
 
@@ -81,6 +86,9 @@ export function addSettings(command: Command): Command {
     .addOption(new Option('--channel <id>', 'the channel that owns it').conflicts('agent'))
     .option('--target <target>', 'stream, pull or a URL (at first: pull with an instruction, else stream)')
     .option('--concurrency <count>', 'how many runs may be in flight; 1 means in order', parseNumber)
-    .option('--order-by <pointer>', 'runs with the same value there go in order');
+    .option('--order-by <pointer>', 'runs with the same value there go in order')
+    .option('--delay <seconds>', 'how long each run waits first', parseNumber)
+    .option('--debounce <seconds>', 'each run waits this long, and a later one cancels it meanwhile', parseNumber)
+    .option('--debounce-by <pointer>', 'only a later run with the same value there cancels it');
   return addTargetOptions(command).optionsGroup('Options:');
 }

@@ -24,7 +24,7 @@ export function targetInWords(target: Target): string {
 
 /** With `none`, a field that is cleared is shown as that. It covers every field, since a person accepts what it shows. */
 function settingFacts(settings: Partial<RoutineDefinition>, catalog: Catalog, none: string | null): [string, Cell][] {
-  const { trigger, filters, owner, target } = settings;
+  const { trigger, filters, owner, target, delay_s, debounce } = settings;
   const orNone = (value: Cell): Cell => (value === null ? none : value);
   return [
     ['Name', settings.name],
@@ -37,6 +37,9 @@ function settingFacts(settings: Partial<RoutineDefinition>, catalog: Catalog, no
     ...(target ? factsOf(target) : []),
     ['Concurrency', orNone(settings.concurrency)],
     ['Ordered by', orNone(settings.order_by)],
+    ['Delay', typeof delay_s === 'number' ? `${delay_s} s` : orNone(delay_s)],
+    ['Debounce', orNone(debounce && `${debounce.wait_s} s`)],
+    ['Debounced by', debounce?.by],
   ];
 }
 

@@ -15,12 +15,20 @@ const routine: RoutineDefinition = {
   target: targetOf({ type: 'http', url: 'https://example.com/', headers: { Authorization: 'a' }, retry_delays_s: [] }),
   concurrency: 1,
   order_by: '/id',
+  delay_s: 5,
+  debounce: { wait_s: 30, by: '/repository/id' },
 };
 const draft = draftOf(routine);
 const typing = (texts: object) => ({ ...draft.target, texts: { ...draft.target.texts, ...texts } });
 
 it("gives each filter's pointer, value and JSON type back as they were", () => {
   expect(documentOf(draft).filters).toEqual(routine.filters);
+});
+
+it('gives a delay and a debounce back, and clears the debounce with its wait', () => {
+  expect(documentOf(draft)).toMatchObject({ delay_s: 5, debounce: routine.debounce });
+  expect(changesOf(draft, { ...draft, debounceBy: ' ' })).toEqual({ debounce: { wait_s: 30 } });
+  expect(changesOf(draft, { ...draft, debounce: '' })).toEqual({ debounce: null });
 });
 
 it('sends only what was changed', () => {

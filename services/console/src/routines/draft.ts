@@ -33,6 +33,9 @@ export interface Draft {
   target: TargetDraft;
   concurrency: string;
   orderBy: string;
+  delay: string;
+  debounce: string;
+  debounceBy: string;
   ownerType: Owner['type'] | '';
   ownerId: string;
 }
@@ -65,6 +68,9 @@ export function draftOf(routine: Partial<RoutineDefinition>): Draft {
     target: targetDraftOf(target),
     concurrency: String(routine.concurrency ?? ''),
     orderBy: routine.order_by ?? '',
+    delay: String(routine.delay_s ?? ''),
+    debounce: String(routine.debounce?.wait_s ?? ''),
+    debounceBy: routine.debounce?.by ?? '',
     ownerType: routine.owner?.type ?? '',
     ownerId: routine.owner?.id ?? '',
   };
@@ -91,6 +97,7 @@ function triggerOf(draft: Draft): GivenTrigger {
 
 /** Pause and hold are not the form's, so saving leaves them as they are. */
 function fieldsOf(draft: Draft): NewRoutine {
+  const wait_s = numberOf(draft.debounce, 'Debounce in seconds');
   return {
     name: draft.name.trim(),
     trigger: triggerOf(draft),
@@ -100,6 +107,8 @@ function fieldsOf(draft: Draft): NewRoutine {
     target: givenTargetOf(draft.target),
     concurrency: numberOf(draft.concurrency, 'Runs at once'),
     order_by: draft.orderBy.trim() || null,
+    delay_s: numberOf(draft.delay, 'Delay in seconds'),
+    debounce: wait_s === null ? null : { wait_s, by: draft.debounceBy.trim() || undefined },
     owner: draft.ownerType ? { type: draft.ownerType, id: draft.ownerId.trim() } : null,
   };
 }

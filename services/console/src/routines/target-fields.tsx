@@ -61,6 +61,30 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
             />
           </div>
           <div className="fields">
+            <TextField
+              label="Delay in seconds"
+              hint="Each run waits this long first."
+              value={draft.delay}
+              onChange={(delay) => change({ delay })}
+            />
+            <TextField
+              label="Debounce in seconds"
+              hint="A run waits, and a later one cancels it."
+              value={draft.debounce}
+              onChange={(debounce) => change({ debounce })}
+            />
+            {draft.debounce.trim() !== '' && (
+              <TextField
+                label="Debounce by"
+                hint="Only a run with the same value there cancels it."
+                placeholder="/repository/id"
+                value={draft.debounceBy}
+                onChange={(debounceBy) => change({ debounceBy })}
+                mono
+              />
+            )}
+          </div>
+          <div className="fields">
             <SelectField
               label="Owner"
               hint="Workers can claim by owner."

@@ -46,6 +46,7 @@ export function RoutineState({
 /** Shows the settings that are given, so it serves for a whole routine and for a proposed change. */
 export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode {
   const { trigger, event_type, filters, instruction, target, owner, concurrency, order_by, active, hold } = of;
+  const { delay_s, debounce } = of;
   const none = (value: unknown, words: string): ReactNode =>
     value !== undefined && <span className="muted">{words}</span>;
   const filterLines = filters?.map(({ pointer, value }, index) => (
@@ -73,6 +74,9 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
         Owner: owner ? `${owner.type} ${owner.id}` : none(owner, 'None'),
         'Runs at once': concurrency ?? none(concurrency, 'No limit of its own'),
         'In order by': typeof order_by === 'string' ? <Outside text={order_by} /> : none(order_by, 'Nothing'),
+        Delay: delay_s ? `${delay_s} s` : none(delay_s, 'None'),
+        Debounce: debounce ? `${debounce.wait_s} s` : none(debounce, 'None'),
+        'Debounced by': typeof debounce?.by === 'string' && <Outside text={debounce.by} />,
         Paused: active !== undefined && (active ? 'No' : 'Yes'),
         'On hold': hold !== undefined && (hold ? 'Yes' : 'No'),
       }}

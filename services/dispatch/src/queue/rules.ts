@@ -3,10 +3,10 @@ import type { RoutineEntity } from '#libs/config';
 import { type JsonValue, SECOND_MS, stringifyJson } from '#libs/model';
 
 /** What the queue reads of a routine. It is given with each call, so a change applies to the runs that are queued already. */
-export type Rules = Pick<RoutineEntity, 'routine_id' | 'active' | 'hold' | 'concurrency' | 'order_by' | 'target'> & {
-  delay_s?: number | null;
-  debounce?: { wait_s: number; by: string | null } | null;
-};
+export type Rules = Pick<
+  RoutineEntity,
+  'routine_id' | 'active' | 'hold' | 'concurrency' | 'order_by' | 'delay_s' | 'debounce' | 'target'
+>;
 
 /** Paused or on hold: no attempt starts. */
 export function isStopped({ active, hold }: Rules): boolean {
@@ -34,7 +34,7 @@ function digest(text: string, length: number): string {
   return hash('sha256', text).slice(0, length);
 }
 
-export function groupingBy(pointer: string | null): Grouping {
+export function groupingBy(pointer: string | null = null): Grouping {
   return { pointer, prefix: digest(pointer ?? 'all', 8) };
 }
 

@@ -13,6 +13,8 @@ export const DEFAULT_SETTINGS: Omit<RoutineSettings, 'name' | 'trigger'> = {
   target: { type: 'stream' },
   concurrency: null,
   order_by: null,
+  delay_s: null,
+  debounce: null,
 };
 
 /** The fields that a document gives, as they are stored. */

@@ -40,7 +40,7 @@ export class RoutineViews {
 
   private show(workspace: WorkspaceConfiguration, routine: RoutineEntity): Routine {
     const { routine_id, name, trigger, event_type, active, hold, instruction, owner, target } = routine;
-    const { concurrency, order_by, accepted, proposal, created_at } = routine;
+    const { concurrency, order_by, delay_s, debounce, accepted, proposal, created_at } = routine;
     // It is not paused, so its queued runs and those of released deliveries are still sent.
     const orphaned = lacksSource(workspace, trigger);
     return {
@@ -59,6 +59,8 @@ export class RoutineViews {
       target,
       concurrency,
       order_by,
+      delay_s,
+      debounce,
       accepted,
       proposal: proposal && showProposal(proposal),
       created_at,
