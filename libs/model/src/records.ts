@@ -48,8 +48,11 @@ export interface Receipt {
   subscription_id: string | null;
   routine_id: string | null;
   result: Result;
-  /** Why it was ignored, or `expired` for a run that was still unfinished at the end of the retention period. */
-  reason: IgnoreReason | 'expired' | null;
+  /**
+   * Why it was ignored. For a run: `expired` if it was still unfinished at the end of the retention period, and
+   * `given_back` if it is `retrying` because its worker gave it back.
+   */
+  reason: IgnoreReason | 'expired' | 'given_back' | null;
   /** Only where the reason is `filter`: the pointer of the first filter that failed. A long one is cut short. */
   failed_filter?: string;
   run_id: RunId | null;

@@ -49,6 +49,8 @@ export interface RunState {
   replay_of: RunId | null;
   /** It was still unfinished at the end of the retention period. */
   expired: true | null;
+  /** It is `retrying` because its worker gave it back, not because an attempt failed. */
+  given_back?: true;
   evidence: Evidence;
 }
 

@@ -54,6 +54,7 @@ export function receiptOfRun(run: RunState): Receipt {
   receipt.revision = run.revision;
   receipt.attempts = run.attempts;
   if (run.expired) receipt.reason = 'expired';
+  if (run.given_back) receipt.reason = 'given_back';
   if (run.replay_of) receipt.replay_of = run.replay_of;
   return receipt;
 }

@@ -25,8 +25,8 @@ function world({
   };
   let health: RunHealth | undefined;
   for (const attempt of attempts) {
-    const [run_status, count = 1] = attempt.split(' ');
-    health = evolveHealth(health, { run_id: 'run_1', run_status, attempts: Number(count) }, NOW_MS - agoMs);
+    const [run_status, count = 1, reason = null] = attempt.split(' ');
+    health = evolveHealth(health, { run_id: 'run_1', run_status, attempts: Number(count), reason }, NOW_MS - agoMs);
   }
   const usual = { nowMs: NOW_MS, unclaimedAfterMs: 2 * MINUTE_MS, refusals: {}, held: {} };
   return [workspace, { ...usual, runs: { rtn_1: runs }, health: { rtn_1: health }, ...facts }] as const;
@@ -140,6 +140,13 @@ describe('a worker', () => {
   it('that gives its runs back has not failed, and they wait for the next', () => {
     expect(findingsOf(...world({ ...stopped, agoMs: 0 }))).toEqual([]);
     expect([kinds(stopped), alertKinds(stopped)]).toEqual([['runs_unclaimed'], ['runs_unclaimed']]);
+  });
+
+  it('with a retry schedule fails by its reports, not by giving runs back', () => {
+    const given = { routine: { target: { type: 'pull', retry_delays_s: [60] } }, runs: { retrying: 3 }, agoMs: 0 };
+    expect(alertKinds({ ...given, attempts: Array(3).fill('retrying') })).toEqual(['target_failing']);
+    const givenBack = { ...given, attempts: Array(3).fill('retrying 3 given_back') };
+    expect([...kinds(givenBack), ...alertKinds(givenBack)]).not.toContain('target_failing');
   });
 
   it("that stops does not resolve a run's failure", () => {

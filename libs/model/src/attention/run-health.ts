@@ -24,14 +24,14 @@ export interface RunHealth {
 /** Folds one revision of a run into its routine's health. Revisions come in the ledger's order. */
 export function evolveHealth(
   health: RunHealth | undefined,
-  { run_id, run_status, attempts }: Pick<Receipt, 'run_id' | 'run_status' | 'attempts'>,
+  { run_id, run_status, attempts, reason }: Pick<Receipt, 'run_id' | 'run_status' | 'attempts' | 'reason'>,
   atMs: number,
 ): RunHealth {
   let { failuresInARow, failure } = health ?? { failuresInARow: 0 };
   if (run_status === 'succeeded') {
     failuresInARow = 0;
     if (failure?.recovered === false) failure = { ...failure, recovered: true };
-  } else if (run_status === 'failed' || run_status === 'retrying') {
+  } else if (run_status === 'failed' || (run_status === 'retrying' && reason !== 'given_back')) {
     failuresInARow++;
     const isWorse = failure?.run_status === 'failed' && !failure.recovered;
     if (run_status === 'failed' || (Math.max(failuresInARow, attempts) >= FAILURES_IN_A_ROW && !isWorse))

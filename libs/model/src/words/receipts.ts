@@ -12,6 +12,7 @@ export const TRUST: Record<Trust, string> = {
 export function reasonInWords({ reason, failed_filter }: Pick<Receipt, 'reason' | 'failed_filter'>): string {
   if (reason === 'inactive') return 'the routine was paused';
   if (reason === 'event_type') return 'the event type did not match';
+  if (reason === 'given_back') return 'its worker gave it back';
   if (reason === 'expired') return 'the run was still unfinished when the retention period ended';
   return `the filter on ${failed_filter || 'the whole value'} did not match`;
 }

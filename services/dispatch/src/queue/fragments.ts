@@ -90,10 +90,11 @@ export function stateColumns(status: string, { revision = 'revision', expired = 
  * Puts the state of each row in the outbox, as `ProgressFact`s in JSON. The evidence is JSON already, and the other
  * texts are Hookwell's own names, so nothing needs escapes. Keeping the order of admission costs two sorts.
  */
-export function toOutbox(relation: string, order: 'ORDER BY seq' | '' = ''): string {
+export function toOutbox(relation: string, order: 'ORDER BY seq' | '' = '', givenBack = 'false'): string {
   const state = `concat('{"run_id":"', run_id, '","routine_id":"', routine_id, '","status":"', status,
     '","revision":', revision, ',"attempts":', attempts, ',"replay_of":', coalesce('"' || replay_of || '"', 'null'),
-    ',"expired":', coalesce(expired::text, 'null'), ',"evidence":', evidence, '}')`;
+    ',"expired":', coalesce(expired::text, 'null'), CASE WHEN ${givenBack} THEN ',"given_back":true' END,
+    ',"evidence":', evidence, '}')`;
   return `
     INSERT INTO dispatch.outbox (fact)
     SELECT concat('{"kind":"progress","workspace_id":"', workspace_id, '","id":"', gen_random_uuid(), '","runs":[',

@@ -78,7 +78,7 @@ const DELAY = `
       expiries = expiries + ($3 = 'lapse')::int, failures = failures + ${given(4)}::boolean::int,
       failing_since = coalesce(failing_since, CASE WHEN ${given(4)}::boolean THEN ${NOW} END)
     WHERE ${HELD} RETURNING ${stateColumns("'retrying'")}, order_key
-  ), freed AS (${freeKeys('delayed')}), recorded AS (${toOutbox('delayed')})
+  ), freed AS (${freeKeys('delayed')}), recorded AS (${toOutbox('delayed', '', `${given(1)} = 'returned' AND $3 = 'worker'`)})
   ${selectChanged('delayed')}`;
 
 /** The first two parameters of a statement that uses `given`. */
