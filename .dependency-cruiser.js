@@ -86,7 +86,7 @@ export default {
       'no-cycles',
       'Files that import each other, even only for types, cannot be read or changed one at a time.',
       {},
-      { circular: true, viaOnly: { pathNot: '^services/dispatch/src/queue/unpack\\.ts$' } },
+      { circular: true },
     ),
     rule('imports-resolve', 'An import that is not followed escapes these rules.', {}, { couldNotResolve: true }),
   ],

@@ -124,7 +124,9 @@ it('takes a worker that stops cleanly for a missing one, not a failing one, unti
   };
   await workspace.receipts(4, { run_status: 'queued' });
   await work('retrying');
-  expect(await workspace.receipts(4, { run_status: 'retrying' })).toMatchObject(Array(4).fill({ reason: 'given_back' }));
+  expect(await workspace.receipts(4, { run_status: 'retrying' })).toMatchObject(
+    Array(4).fill({ reason: 'given_back' }),
+  );
   const kinds = async () => (await workspace.api.call('listConcerns', {})).concerns.map(({ kind }) => kind);
   await workspace.receipts(1, { event_type: 'hookwell.alert.runs_unclaimed' });
   await eventually(async () => expect(await kinds()).toEqual(['runs_unclaimed']));

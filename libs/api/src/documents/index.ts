@@ -31,7 +31,6 @@ export {
 export { Backfill, BodySearch, Claim, Outcome, Outcomes, type RunOutcome, RunSelection } from './runs.js';
 export {
   credentialProblem,
-  KEY_WARNING_MS,
   type KeyLife,
   keyWindowsProblem,
   windowOf,

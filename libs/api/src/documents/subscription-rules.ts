@@ -1,12 +1,10 @@
 import equal from 'fast-deep-equal';
-import { DAY_MS, SECOND_MS } from '#libs/model';
+import { SECOND_MS } from '#libs/model';
 import { findProfile } from '#libs/vendors';
 import { MAX_KEY_LIFE_MS } from '../minted-key.js';
 import { type Connection, NATIVE } from './connection.js';
 import { MAX_OVERLAP_S, type WebhookKey, type WebhookSubscription } from './subscription.js';
 
-/** How long before its end a key needs attention. */
-export const KEY_WARNING_MS = 7 * DAY_MS;
 export const MAX_SUBSCRIPTIONS = 16;
 
 const MIN_SEALED_BYTES = 28;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { SECOND_MS } from '#libs/model';
+import { stopSignal } from '#libs/runtime';
 import { prepareKey } from '#libs/signatures';
 import type { Destination } from '#libs/targets/attempts';
 import { hasSharedSecret, keyShape, type Profile } from '#libs/vendors';
@@ -10,7 +11,6 @@ import { connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readSecret, SECRET_VARIABLE } from '../shared/input.js';
 import { note, safe } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { numberOption } from '../shared/values.js';
 import { profileFor } from '../sources/questions.js';

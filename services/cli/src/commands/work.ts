@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Owner } from '#libs/api/documents';
+import { stopSignal } from '#libs/runtime';
 import { assertRunnable, pipeRun } from '../runs/command.js';
 import { runLine } from '../runs/lines.js';
 import { type Handler, USUAL_LEASE_S, Worker } from '../runs/worker.js';
@@ -7,7 +8,6 @@ import { routineIdOf } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { numberOption } from '../shared/values.js';
 

@@ -1,12 +1,12 @@
 import type { InSubscription } from '#libs/api';
 import { awaitPostedSecret } from '#libs/client/sources';
 import { MINUTE_MS } from '#libs/model';
+import { stopSignal } from '#libs/runtime';
 import type { Profile } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { secretFromStdin } from '../shared/input.js';
 import { note } from '../shared/output.js';
-import { stopSignal } from '../shared/stop-signal.js';
 
 const WAIT_MINUTES = 15;
 

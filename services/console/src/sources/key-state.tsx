@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { keyExpiryMs, type KeyWindow, type Source } from '#libs/api';
-import { KEY_WARNING_MS } from '#libs/api/documents';
+import { KEY_WARNING_MS } from '#libs/model';
 import { Ago, Badge } from '../ui/text.js';
 
 function leftMs(source: Source, current: KeyWindow): number {

@@ -1,1 +1,0 @@
-export { stopSignal } from '#libs/runtime';
