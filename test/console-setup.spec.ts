@@ -144,7 +144,7 @@ describe('a source', () => {
     expect(await workspace.api.call('readConnection', source.at)).toMatchObject({ name: 'Code', keep_bodies: true });
 
     await press(page, 'Delete');
-    await expectText(page.getByRole('dialog'), 'The routine "all" will stay', 'It holds 1 delivery');
+    await expectText(page.getByRole('dialog'), 'no more events: "all"', 'It holds 1 delivery');
     await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
     await expectText(page, 'Held for the deleted source');
     expect((await workspace.api.call('listConcerns', {})).concerns).toMatchObject([{ kind: 'deliveries_held' }]);

@@ -51,8 +51,8 @@ describe('the command line', () => {
   it('names the routines of a source that it removes, and they are no longer active', async () => {
     const cli = await newTerminal(stack);
     await (await cli.subscribe()).routine();
-    expect((await cli.run(['sources', 'remove', 'github'])).stderr).toContain('The routine "all" will stay');
-    expect(await cli.text(['sources', 'remove', 'github', '--yes'])).toContain('The routine "all" will stay');
+    expect((await cli.run(['sources', 'remove', 'github'])).stderr).toContain('no more events: "all"');
+    expect(await cli.text(['sources', 'remove', 'github', '--yes'])).toContain('no more events: "all"');
     expect(await cli.text(['routines'])).toContain('source deleted');
   });
 });

@@ -11,7 +11,7 @@ export function orphansInWords({ routines = [], held = 0 }: Orphans): string {
   const names = routines.map(({ name }) => `"${name}"`).join(', ');
   const [fed, deliveries] = [routines.length === 1 ? 'routine' : 'routines', held === 1 ? 'delivery' : 'deliveries'];
   return [
-    names && `The ${fed} ${names} will stay, and get no more events.`,
+    names && `It feeds ${routines.length} ${fed}, which will stay and get no more events: ${names}.`,
     held > 0 && `It holds ${held} ${deliveries}, which can still be released or discarded.`,
   ]
     .filter(Boolean)
