@@ -1,4 +1,4 @@
-import { AckPolicy } from 'nats';
+import { AckPolicy, type ConsumerInfo } from 'nats';
 import type { Broker } from './broker.js';
 import { listConsumers } from './consumers.js';
 import { JETSTREAM, unless } from './errors.js';
@@ -25,6 +25,57 @@ export async function ensureDurables(stream: Stream, durables: readonly Durable[
 
 export async function deleteDurable(stream: Stream, name: string): Promise<void> {
   await unless(JETSTREAM.noConsumer, (await stream.manager()).consumers.delete(stream.spec.name, name));
+}
+
+export interface DurableState {
+  filter: string;
+  /** Each of its messages up to here has been acked, or has left the stream. */
+  ackedSeq: number;
+  /** Each of its messages up to here has been delivered, or has left the stream. */
+  deliveredSeq: number;
+  /** How many messages it has delivered in its life, repeats included. */
+  deliveries: number;
+  undelivered: number;
+  unacked: number;
+  /** How many requests for messages are waiting. */
+  pulls: number;
+}
+
+function stateOf(info: ConsumerInfo): DurableState {
+  return {
+    filter: info.config.filter_subject ?? '',
+    ackedSeq: info.ack_floor.stream_seq,
+    deliveredSeq: info.delivered.stream_seq,
+    deliveries: info.delivered.consumer_seq,
+    undelivered: info.num_pending,
+    unacked: info.num_ack_pending,
+    pulls: info.num_waiting,
+  };
+}
+
+export async function durableState(stream: Stream, name: string): Promise<DurableState | undefined> {
+  const info = await unless(JETSTREAM.noConsumer, (await stream.manager()).consumers.info(stream.spec.name, name));
+  return info && stateOf(info);
+}
+
+/** By name. It leaves out those on a node that is down. */
+export async function durableStates(stream: Stream): Promise<Map<string, DurableState>> {
+  return new Map((await listConsumers(stream)).map((info) => [info.name, stateOf(info)]));
+}
+
+/** The consumer keeps its place, its unacked messages and its waiting clients. Does nothing if it has been deleted. */
+export async function setFilter(stream: Stream, name: string, filter: string): Promise<void> {
+  const { consumers } = await stream.manager();
+  await unless(JETSTREAM.noConsumer, consumers.update(stream.spec.name, name, { filter_subject: filter }));
+}
+
+/**
+ * Has a consumer look for messages for its waiting clients, by a pull that expires at once and that nobody listens to.
+ * After `setFilter`, nats-server 2.9.10 wakes it only for the subjects that it had when the server started or made it.
+ */
+export function wakeDurable({ broker, spec }: Stream, name: string): void {
+  const subject = `$JS.API.CONSUMER.MSG.NEXT.${spec.name}.${name}`;
+  if (broker.connected) broker.connection.publish(subject, '{"batch":1,"expires":1}', { reply: broker.newInbox() });
 }
 
 /** How many messages a consumer has yet to see acked. It throws if there is no such consumer. */

@@ -124,7 +124,7 @@ export class Stream {
     };
   }
 
-  async find(query: { seq: number } | { last_by_subj: string }): Promise<StoredMessage | undefined> {
+  async find(query: { seq: number; next_by_subj?: string } | { last_by_subj: string }): Promise<StoredMessage | undefined> {
     const { streams } = await this.manager();
     const found = await unless(JETSTREAM.noMessage, streams.getMessage(this.spec.name, query));
     return (
@@ -165,7 +165,20 @@ export class Stream {
     }
   }
 
-  async purge(subject: string): Promise<void> {
-    await (await this.manager()).streams.purge(this.spec.name, { filter: subject });
+  /** The subjects on which the stream holds a message. */
+  async subjects(): Promise<string[]> {
+    const { state } = await (await this.manager()).streams.info(this.spec.name, { subjects_filter: '>' });
+    return Object.keys(state.subjects ?? {});
+  }
+
+  /** There is no purge by subject here, since on nats-server 2.9 it makes the stream's other consumers skip messages. */
+  async deleteMessages(seqs: readonly number[]): Promise<void> {
+    const { streams } = await this.manager();
+    for (const seq of seqs) {
+      await streams.deleteMessage(this.spec.name, seq, false).catch(async (error: unknown) => {
+        // Servers differ in how they report a message that has gone already.
+        if (await this.find({ seq })) throw error;
+      });
+    }
   }
 }

@@ -25,3 +25,17 @@ export function auditSubject({ workspaceId, event }: LedgerEntry): string {
 export function runsSubject(workspaceId: string, routineId: string): string {
   return `hookwell.runs.${workspaceId}.${routineId}`;
 }
+
+/** Of a subject or a filter on either stream. */
+export function workspaceOfSubject(subject: string): string {
+  return subject.split('.')[2]!;
+}
+
+/** Where a subscriber that catches up gets its copies: the same subject or filter, with its id for the workspace's. */
+export function copySubject(subject: string, subscriberId: string): string {
+  return subject.split('.').with(2, subscriberId).join('.');
+}
+
+export function isCopySubject(subject: string): boolean {
+  return workspaceOfSubject(subject).startsWith('sbr_');
+}

@@ -17,6 +17,7 @@ import { LedgerController } from './ledger/controller.js';
 import { ExportController } from './ledger/export-controller.js';
 import { LedgerReader } from './ledger/reader.js';
 import { AuditChannel } from './publishing/audit-channel.js';
+import { DeletedRoutines } from './publishing/deleted-routines.js';
 import { Publishers } from './publishing/publishers.js';
 import { RunsChannel } from './publishing/runs-channel.js';
 import { BodyRetention } from './retention/bodies.js';
@@ -37,6 +38,7 @@ import { schema } from './schema.js';
     BodyKeys,
     BodyRetention,
     Checkpoints,
+    DeletedRoutines,
     Hold,
     LedgerReader,
     LedgerRetention,

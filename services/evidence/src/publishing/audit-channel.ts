@@ -2,13 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { StoredMessage, StreamSpec } from '#libs/jetstream';
 import { auditStream, auditSubject, type LedgerEntry } from '#libs/ledger';
 import { ServiceContext } from '#libs/nest';
-import type { Channel, Step } from './channel.js';
+import type { Channel, Draft, Publication } from './channel.js';
 
 const ID = /^\{"specversion":"1\.0","id":"([\w-]+)"/;
 
+/** What the stream stores beside an entry: its subject, sequence, time and checksum. */
+const MESSAGE_BYTES = 128;
+
 /** Every entry, byte for byte, and without headers, which would slow the whole stream. */
 @Injectable()
-export class AuditChannel implements Channel {
+export class AuditChannel implements Channel<Draft & Publication> {
   readonly stream: StreamSpec;
 
   constructor(context: ServiceContext) {
@@ -23,15 +26,12 @@ export class AuditChannel implements Channel {
     return this.stream.subjects.replace('>', `${workspaceId}.>`);
   }
 
-  stepsFor(entries: readonly LedgerEntry[]): Step[] {
-    return [
-      {
-        publish: entries.map((entry) => ({
-          id: entry.event.id,
-          subject: auditSubject(entry),
-          data: Buffer.from(entry.line),
-        })),
-      },
-    ];
+  draftsOf(entry: LedgerEntry): (Draft & Publication)[] {
+    const data = Buffer.from(entry.line);
+    return [{ id: entry.event.id, subject: auditSubject(entry), data, bytes: data.length + MESSAGE_BYTES }];
+  }
+
+  render(drafts: Publication[]): Promise<Publication[]> {
+    return Promise.resolve(drafts);
   }
 }

@@ -1,6 +1,7 @@
 import type { Database } from '#libs/postgres';
+import type { Range } from './progress.js';
 
-/** A stream's last message. Without an id, as after a purge, the sequence alone is trusted. */
+/** A stream's last message. The id is null if that message was erased, and then the sequence alone is trusted. */
 export interface StreamEnd {
   seq: number;
   messageId: string | null;
@@ -12,8 +13,9 @@ export interface Cursor extends StreamEnd {
 }
 
 /**
- * How far one stream has been published, and how to go back: each cursor ties the workspaces' positions to a
- * message, so that losing the message says what must be published again.
+ * How far the ledger has been published to one stream, now (`evidence.published`) and earlier (`evidence.bookmarks`).
+ * Each saved cursor names the stream's last message, and where the workspaces that had moved stood at the cursor before.
+ * So the history says which ledger entries to publish again when the stream no longer has some of its messages.
  */
 export class CursorHistory {
   private latest = 0;
@@ -42,6 +44,30 @@ export class CursorHistory {
     return new Map(rows.map((row) => [row.workspace_id, row.position]));
   }
 
+  /** A position in the workspace's ledger, up to which every entry's messages have a sequence of `seq` or less. */
+  async positionAt(workspaceId: string, seq: number): Promise<number> {
+    const [row] = await this.database.query<{ position: number }>(
+      `SELECT coalesce(
+         (SELECT (moved_from ->> $2::text)::bigint FROM evidence.bookmarks
+          WHERE stream = $1 AND stream_seq > $3 AND moved_from ->> $2::text IS NOT NULL ORDER BY stream_seq, number LIMIT 1),
+         (SELECT position FROM evidence.published WHERE stream = $1 AND workspace_id = $2::text), 0) AS position`,
+      [this.stream, workspaceId, seq],
+    );
+    return row!.position;
+  }
+
+  /** Entries that include all of the workspace's whose messages lie after `afterSeq`, up to `untilSeq`, if it has any. */
+  async entriesBetween(workspaceId: string, afterSeq: number, untilSeq: number): Promise<Range | undefined> {
+    const [row] = await this.database.query<{ after: number | null; seq: number }>(
+      `SELECT seq, (
+         SELECT min((moved_from ->> $2::text)::bigint) FROM evidence.bookmarks
+         WHERE stream = $1 AND stream_seq > $3 AND stream_seq <= seq) AS after
+       FROM coalesce((SELECT min(stream_seq) FROM evidence.bookmarks WHERE stream = $1 AND stream_seq >= $4), $4) seq`,
+      [this.stream, workspaceId, afterSeq, untilSeq],
+    );
+    return row!.after === null ? undefined : { after: row!.after, until: await this.positionAt(workspaceId, row!.seq) };
+  }
+
   /** Takes the positions back to what they were at a cursor, or before the oldest for 0. Says whether any moved. */
   async resumeAt(number: number): Promise<{ positions: Map<string, number>; rewound: boolean }> {
     const rewound = await this.database.query(
@@ -56,7 +82,7 @@ export class CursorHistory {
     return { positions: new Map(this.stored), rewound: rewound.length > 0 };
   }
 
-  /** Its number is the fence: a replica that was frozen finds it taken. */
+  /** Cursors are numbered without gaps, so this fails in a replica that was frozen while another took over. */
   async add(end: StreamEnd, moves: ReadonlyMap<string, number>): Promise<void> {
     const movedFrom = Object.fromEntries([...moves.keys()].map((id) => [id, this.stored.get(id) ?? 0]));
     await this.database.query(
@@ -71,11 +97,10 @@ export class CursorHistory {
     for (const [workspaceId, position] of moves) this.stored.set(workspaceId, position);
   }
 
-  /** Forgets how to go back further than the stream itself reaches. The latest cursor always stays. */
+  /** Deletes a page of the cursors that end before the stream's first message. The latest cursor always stays. */
   async trim(firstSeq: number): Promise<void> {
     await this.database.query(
-      `DELETE FROM evidence.bookmarks WHERE stream = $1 AND number < $3
-         AND (stream_seq < $2 OR made_at < now() - interval '7 days')
+      `DELETE FROM evidence.bookmarks WHERE stream = $1 AND number < $3 AND stream_seq < greatest($2::bigint, 1)
          AND number < (SELECT min(number) FROM evidence.bookmarks WHERE stream = $1) + 10000`,
       [this.stream, firstSeq, this.latest],
     );

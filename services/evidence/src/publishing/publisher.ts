@@ -1,100 +1,131 @@
+import { EventEmitter, once } from 'node:events';
 import { type Broker, Stream } from '#libs/jetstream';
-import { type LedgerSource, movesOf, Tail } from '#libs/ledger';
+import { type LedgerSource, Tail } from '#libs/ledger';
 import type { Database } from '#libs/postgres';
-import type { Logger } from '#libs/runtime';
-import { CursorHistory, type StreamEnd } from './cursors.js';
-import type { Channel, Step } from './channel.js';
-import { resume, type Resumption } from './resume.js';
+import { type Logger, Wakeup, within } from '#libs/runtime';
+import { CatchUp } from './catch-up.js';
+import { batchesOf, type Channel } from './channel.js';
+import { CursorHistory } from './cursors.js';
+import type { DeletedRoutines } from './deleted-routines.js';
+import { resume } from './resume.js';
 import { Subscribers } from './subscribers.js';
+import { StreamWriter } from './writer.js';
 
 const GATHER_MS = 25;
 
-/** CursorHistory can be this rare because a new publisher looks at what the stream holds after the last one. */
+/** Cursors can be saved this rarely because a new publisher looks at what the stream holds after the last one. */
 const SAVE_EVERY_MS = 1000;
 const CHECK_EVERY_MS = 10_000;
 
+/** How often subscribers are looked at, and how often while one catches up or runs are being erased. */
+const LOOK_EVERY_MS = 500;
+const BUSY_LOOK_EVERY_MS = 10;
+const MAX_WAIT_FOR_LOOK_MS = 1000;
+
+/** What one term of leadership works with. */
+interface Term {
+  signal: AbortSignal;
+  writer: StreamWriter;
+  subscribers: Subscribers;
+  catchUp: CatchUp;
+}
+
 /** Publishes the ledger to one stream, from its own persisted position. One replica at a time does. */
 export class Publisher {
-  /** Set while this replica is the one. */
+  /** Undefined unless this replica is the leader. */
   tail?: Tail;
   readonly stream: Stream;
   readonly cursors: CursorHistory;
-  readonly subscribers: Subscribers;
+  private readonly lookWanted = new Wakeup();
+  private readonly events = new EventEmitter();
 
+  /** `deletedRoutines` is given for the stream that carries runs. */
   constructor(
-    readonly channel: Channel,
+    private readonly channel: Channel,
     private readonly ledger: LedgerSource,
     private readonly broker: Broker,
     private readonly database: Database,
-    readonly logger: Logger,
+    private readonly logger: Logger,
+    private readonly deletedRoutines?: DeletedRoutines,
   ) {
     this.stream = new Stream(broker, channel.stream);
     this.cursors = new CursorHistory(database, channel.stream.name);
-    this.subscribers = new Subscribers(this.stream, channel, database);
   }
 
-  /** Lasts for one link to the broker at most, since the next must begin by checking the stream. */
-  async run(signal: AbortSignal): Promise<void> {
-    const link = await this.broker.link(signal);
+  /** Ends when the connection to the broker drops, since the next run must begin by checking the stream. */
+  async run(stopping: AbortSignal): Promise<void> {
+    const { stream, channel, cursors, logger } = this;
+    const link = await this.broker.link(stopping);
     const { dropped } = this.broker;
-    await this.database.lead(`publish ${this.stream.spec.name}`, link, async (term) => {
-      await this.channel.prepare?.();
-      const resumption = await resume(this, term);
+    await this.database.lead(`publish ${stream.spec.name}`, link, async (leading) => {
+      const subscribers = new Subscribers(stream, channel, this.database);
+      const resumption = await resume({ stream, channel, cursors, subscribers, logger }, leading);
+      const writer = new StreamWriter(stream, channel, cursors, resumption, dropped);
+      await this.deletedRoutines?.load(writer);
+      const failed = new AbortController();
+      const signal = AbortSignal.any([leading, failed.signal]);
+      const term = { signal, writer, subscribers, catchUp: new CatchUp(subscribers, writer, this.ledger, logger) };
       this.tail = new Tail(this.ledger, resumption.positions, GATHER_MS);
-      try {
-        await this.publish(this.tail, resumption, { term, dropped });
-      } finally {
-        this.tail = undefined;
-      }
+      const loops = [this.publish(this.tail, term), this.maintain(term)];
+      await Promise.all(loops.map((loop) => loop.catch((error: unknown) => failed.abort(error))));
+      this.tail = undefined;
+      failed.signal.throwIfAborted();
     });
   }
 
-  private async publish(
-    tail: Tail,
-    { end, present }: Resumption,
-    signals: { term: AbortSignal; dropped: AbortSignal },
-  ): Promise<void> {
-    const moves = new Map<string, number>();
-    let [savedAtMs, checkedAtMs] = [performance.now(), performance.now()];
-    while (!signals.term.aborted) {
-      const entries = await tail.next(signals.term, SAVE_EVERY_MS);
-      await this.subscribers.follow(entries);
-      let purged = false;
-      for await (const step of this.channel.stepsFor(entries)) {
-        signals.dropped.throwIfAborted();
-        end = await this.take(step, end, present);
-        purged ||= 'purge' in step;
+  private async publish(tail: Tail, { signal, writer, subscribers, catchUp }: Term): Promise<void> {
+    let [savedAtMs, bytesAtLook] = [performance.now(), 0];
+    while (!signal.aborted) {
+      const entries = await tail.next(signal, SAVE_EVERY_MS);
+      await subscribers.follow(entries);
+      await this.deletedRoutines?.follow(entries);
+      for (const batch of batchesOf(entries, (entry) => this.channel.draftsOf(entry), writer.burstBytes)) {
+        await writer.publish(batch);
+        catchUp.publishedBytes += batch.bytes;
+        if (catchUp.publishedBytes - bytesAtLook < writer.strideBytes || subscribers.all.size === 0) continue;
+        bytesAtLook = catchUp.publishedBytes;
+        await writer.saveCursor();
+        this.lookWanted.call();
+        await within(MAX_WAIT_FOR_LOOK_MS, once(this.events, 'looked'));
       }
-      for (const [workspaceId, position] of movesOf(entries)) moves.set(workspaceId, position);
-      const nowMs = performance.now();
-      if (moves.size > 0 && (purged || nowMs - savedAtMs >= SAVE_EVERY_MS)) {
-        await this.cursors.add(end, moves);
-        moves.clear();
-        savedAtMs = nowMs;
-      }
-      if (nowMs - checkedAtMs >= CHECK_EVERY_MS && !signals.term.aborted) {
-        await this.check(end);
-        checkedAtMs = nowMs;
+      if (performance.now() - savedAtMs >= SAVE_EVERY_MS) {
+        await writer.saveCursor();
+        savedAtMs = performance.now();
       }
     }
   }
 
-  private async take(step: Step, end: StreamEnd, present: Set<string>): Promise<StreamEnd> {
-    if ('purge' in step) {
-      await this.stream.purge(step.purge);
-      return { seq: end.seq, messageId: null };
+  /** Runs beside `publish`, so that a slow consumer listing or a long erasure delays no new message. */
+  private async maintain(term: Term): Promise<void> {
+    const { signal, writer, subscribers, catchUp } = term;
+    for (let checkedAtMs = performance.now(); !signal.aborted; ) {
+      const startMs = performance.now();
+      const isCheckDue = startMs - checkedAtMs >= CHECK_EVERY_MS;
+      if (isCheckDue) await writer.assertIntact();
+      if (isCheckDue || subscribers.all.size > 0) {
+        const firstSeq = await catchUp.look();
+        this.events.emit('looked');
+        if (isCheckDue) await this.cursors.trim(firstSeq);
+      }
+      if (isCheckDue) checkedAtMs = startMs;
+      const lookMs = performance.now() - startMs;
+      const isBusy = [await catchUp.step(), await this.eraseSome(term)].includes(true);
+      // With very many subscribers, looking at them must not become most of the broker's work.
+      await this.lookWanted.wait(Math.max(isBusy ? BUSY_LOOK_EVERY_MS : LOOK_EVERY_MS, 2 * lookMs), signal);
     }
-    const burst = present.size > 0 ? step.publish.filter(({ id }) => !present.delete(id)) : step.publish;
-    const last = burst.at(-1);
-    if (!last) return end;
-    await this.stream.storeBurst(burst, end.seq);
-    return { seq: end.seq + burst.length, messageId: last.id };
   }
 
-  /** A stream can be deleted, or lose its tail in a cluster, while the connection stays up. */
-  private async check(end: StreamEnd): Promise<void> {
-    const { firstSeq, lastSeq } = await this.stream.state();
-    if (lastSeq !== end.seq) throw new Error(`${this.stream.spec.name} does not end where it was left`);
-    await this.cursors.trim(firstSeq);
+  /** Says whether more runs of deleted routines are left. */
+  private async eraseSome({ writer, catchUp }: Term): Promise<boolean> {
+    if (!this.deletedRoutines || this.deletedRoutines.areErased) return false;
+    const before = await this.stream.state();
+    const erased = await this.deletedRoutines.eraseSome(writer);
+    if (erased[0] === before.firstSeq) {
+      // The stream now starts later, which must not be taken for messages that it dropped unread.
+      const after = await this.stream.state();
+      if (after.messages === before.messages - erased.length + after.lastSeq - before.lastSeq)
+        catchUp.skipErased(before.firstSeq, after.firstSeq - 1);
+    }
+    return !this.deletedRoutines.areErased;
   }
 }

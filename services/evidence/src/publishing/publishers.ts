@@ -5,9 +5,11 @@ import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { LedgerReader } from '../ledger/reader.js';
 import { AuditChannel } from './audit-channel.js';
+import { DeletedRoutines } from './deleted-routines.js';
 import { Publisher } from './publisher.js';
 import { RunsChannel } from './runs-channel.js';
 
+/** Runs the publishers of AUDIT and RUNS, and tells them of each commit. */
 @Injectable()
 export class Publishers implements OnApplicationBootstrap {
   private readonly publishers: Publisher[];
@@ -15,12 +17,13 @@ export class Publishers implements OnApplicationBootstrap {
   constructor(
     audit: AuditChannel,
     runs: RunsChannel,
+    deletedRoutines: DeletedRoutines,
     ledger: LedgerReader,
     database: Database,
     private readonly broker: Broker,
     private readonly context: ServiceContext,
   ) {
-    this.publishers = [audit, runs].map((channel) => new Publisher(channel, ledger, broker, database, context.logger));
+    this.publishers = [new Publisher(audit, ledger, broker, database, context.logger), new Publisher(runs, ledger, broker, database, context.logger, deletedRoutines)];
     const readers = this.publishers.map(
       ({ stream, cursors }) => [stream.spec.name, () => cursors.positions()] as const,
     );

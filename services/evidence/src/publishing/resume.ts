@@ -1,4 +1,5 @@
 import { rewindConsumers, scan, type Stream, type StreamState } from '#libs/jetstream';
+import { isCopySubject } from '#libs/ledger';
 import type { Logger } from '#libs/runtime';
 import type { Cursor, CursorHistory, StreamEnd } from './cursors.js';
 import type { Channel } from './channel.js';
@@ -14,7 +15,7 @@ export interface Resumption {
   present: Set<string>;
 }
 
-/** Sequences alone prove nothing: newer servers keep their last sequence and leave a hole where the messages were. */
+/** Whether the stream still has the cursor's message. Sequences alone prove nothing: newer servers keep their last sequence and leave a hole where the messages were. */
 async function isIntact(cursor: Cursor, stream: Stream, state: StreamState, channel: Channel): Promise<boolean> {
   if (cursor.messageId === null) return true;
   if (cursor.seq < state.firstSeq) return state.messages > 0 || cursor.ageMs > stream.spec.maxAgeMs! - 60_000;
@@ -35,7 +36,7 @@ export async function resume(
     intact = await cursors.before(intact.number, state.lastSeq);
 
   const consumers = await rewindConsumers(stream, state.lastSeq);
-  await subscribers.restore();
+  await subscribers.restore(intact?.seq ?? 0);
   signal.throwIfAborted();
   const { positions, rewound } = await cursors.resumeAt(intact?.number ?? 0);
   if (rewound || consumers.length > 0)
@@ -46,7 +47,7 @@ export async function resume(
   if (state.lastSeq > (intact?.seq ?? 0) && state.messages > 0) {
     await scan(stream, intact?.seq ?? 0, signal, (message) => {
       const id = channel.idOf(message);
-      if (id !== undefined && present.size < MAX_REMEMBERED) present.add(id);
+      if (id !== undefined && !isCopySubject(message.subject) && present.size < MAX_REMEMBERED) present.add(id);
       if (message.seq === state.lastSeq) end.messageId = id ?? null;
     });
   }
