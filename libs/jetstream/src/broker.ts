@@ -5,7 +5,7 @@ import { inboxPrefixOf, type Logger, pause, type Settings } from '#libs/runtime'
 import { addressOf } from './address.js';
 
 const OLDEST_SERVER = '2.9.4';
-const MAKING_A_STREAM = /^\$JS\.API\.STREAM\.(CREATE|UPDATE)\./;
+const MAKING_A_STREAM = /^\$JS\.API\.(INFO$|STREAM\.(CREATE|UPDATE)\.)/;
 
 /** The client would write to its socket after every 32 KiB of a burst, and wake the server each time. */
 const WRITE_IN_BULK = { pendingLimit: 2 ** 20 };
@@ -26,7 +26,9 @@ export class Broker {
     /** For this library's own use. */
     readonly connection: NatsConnection,
     private readonly inboxPrefix: string,
-    private readonly logger: Logger,
+    readonly logger: Logger,
+    /** The sizes of all the streams together, as the settings have them. */
+    readonly wantedBytes: number,
   ) {
     this.lastMaxPayloadBytes = connection.info!.max_payload;
     setMaxListeners(0, this.events);
@@ -56,7 +58,8 @@ export class Broker {
       await connection.close();
       throw new SetupError(`HOOKWELL_NATS_URL must name a nats-server ${OLDEST_SERVER} or later with JetStream on.`);
     }
-    return new Broker(connection, inboxPrefix, logger);
+    // AUDIT and RUNS, and INTAKE's two queues.
+    return new Broker(connection, inboxPrefix, logger, 2 * settings.streamMaxBytes + 2 * settings.intakeMaxBytes);
   }
 
   /** The client drops what is published while it is disconnected, so callers that need to know ask first. */

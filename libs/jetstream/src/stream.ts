@@ -9,15 +9,13 @@ import {
 } from 'nats';
 import { SetupError } from '#libs/model';
 import { pause } from '#libs/runtime';
+import { fitToAccount } from './account.js';
 import type { Broker } from './broker.js';
 import { isForbidden, isJetStreamError, JETSTREAM, unless } from './errors.js';
 import { OutgoingHeaders } from './headers.js';
 
 const API_TIMEOUT_MS = 3000;
 const MAKER_PATIENCE_MS = 4000;
-
-/** From 2.15 a stream takes 1,000 consumers unless it says otherwise. */
-const MAX_CONSUMERS = 100_000;
 
 export interface StreamSpec {
   name: string;
@@ -63,6 +61,8 @@ export class StreamFullError extends Error {}
 /** One JetStream stream, as its writer sees it. */
 export class Stream {
   readonly client: JetStreamClient;
+  /** Its size on the broker, as of `ensure`. An account's limits can make it less than the spec's. */
+  maxBytes = -1;
 
   constructor(
     readonly broker: Broker,
@@ -81,24 +81,23 @@ export class Stream {
    */
   async ensure(role: 'owner' | 'user'): Promise<void> {
     const { name, subjects, kind, replicas, maxBytes = -1, maxAgeMs = 0 } = this.spec;
-    const { streams } = await this.manager();
-    const limits = { max_bytes: maxBytes, num_replicas: replicas };
-    const fixed = {
-      subjects: [subjects],
-      storage: StorageType.File,
-      max_age: nanos(maxAgeMs),
-      max_consumers: MAX_CONSUMERS,
-    };
-    const config = (await unless(JETSTREAM.noStream, streams.info(name)))?.config;
+    const manager = await this.manager();
+    const config = (await unless(JETSTREAM.noStream, manager.streams.info(name)))?.config;
+    this.maxBytes = config?.max_bytes ?? maxBytes;
+    if (config && (role === 'user' || (config.max_bytes === maxBytes && config.num_replicas === replicas))) return;
     try {
-      if (!config) await streams.add({ name, ...fixed, ...KINDS[kind], ...limits });
-      else if (role === 'owner' && (config.max_bytes !== maxBytes || config.num_replicas !== replicas)) {
-        await streams.update(name, limits);
-      }
+      const { max_bytes, max_consumers } = fitToAccount(this.spec, this.broker.wantedBytes, await manager.getAccountInfo());
+      const limits = { max_bytes, num_replicas: replicas };
+      if (config?.max_bytes === max_bytes && config.num_replicas === replicas) return;
+      const fixed = { subjects: [subjects], storage: StorageType.File, max_age: nanos(maxAgeMs), max_consumers };
+      if (config) await manager.streams.update(name, limits);
+      else await manager.streams.add({ name, ...fixed, ...KINDS[kind], ...limits });
+      this.maxBytes = max_bytes;
+      if (max_bytes < maxBytes) this.broker.logger.warn(`the NATS account's limits leave ${name} ${max_bytes} bytes`);
     } catch (cause) {
       if (isForbidden(cause)) return this.untilMade();
       if (!isJetStreamError(cause, JETSTREAM.noRoom)) throw cause;
-      const advice = 'Raise its max_file_store, or lower HOOKWELL_STREAM_MAX_BYTES or HOOKWELL_INTAKE_MAX_BYTES.';
+      const advice = 'Raise its max_file_store or the account\'s max_file, or lower HOOKWELL_STREAM_MAX_BYTES or HOOKWELL_INTAKE_MAX_BYTES.';
       throw new SetupError(`The broker has no room for ${name}. ${advice}`, { cause });
     }
   }

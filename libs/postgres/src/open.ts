@@ -3,6 +3,7 @@ import { DataSource, type EntitySchema, type MigrationInterface } from 'typeorm'
 import { type Secret, SetupError } from '#libs/model';
 import type { Logger } from '#libs/runtime';
 import { Database } from './database.js';
+import { probe } from './probe.js';
 
 const OLDEST_SERVER = 150_000;
 const STATEMENT_TIMEOUT_MS = 10_000;
@@ -10,8 +11,12 @@ const STATEMENT_TIMEOUT_MS = 10_000;
 /** Wrong credentials, no such database, and missing rights: waiting will not mend these. */
 const REFUSED = new Set(['28000', '28P01', '3D000', '42501']);
 
+type SessionSettings = Record<string, string | number>;
+
+/** Set on every connection, whatever the defaults of the server, the database, the role or the URL. */
+const DURABLE = { synchronous_commit: 'on' };
+
 const SESSION = {
-  synchronous_commit: 'on',
   statement_timeout: STATEMENT_TIMEOUT_MS,
   idle_in_transaction_session_timeout: 5000,
   // A prepared plan outlives the moment when its table was small enough to scan.
@@ -31,11 +36,17 @@ export interface Schema {
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
-function dataSourceOf(url: Secret, schema: Schema, logger: Logger, extra: pg.PoolConfig): DataSource {
+/** By a statement, because a pooler drops the `options` of a new connection, and the URL's own would replace them. */
+async function configure(client: pg.ClientBase, settings: SessionSettings): Promise<void> {
+  await client.query('SELECT set_config(key, value, false) FROM json_each_text($1)', [{ ...settings, ...DURABLE }]);
+}
+
+function dataSourceOf(url: string, schema: Schema, logger: Logger, settings: SessionSettings, extra: pg.PoolConfig): DataSource {
+  const onConnect = (client: pg.ClientBase): Promise<void> => configure(client, settings);
   return new DataSource({
     type: 'postgres',
     driver: pg,
-    url: url.reveal(),
+    url,
     schema: schema.name,
     migrations: schema.migrations,
     entities: schema.entities,
@@ -43,7 +54,7 @@ function dataSourceOf(url: Secret, schema: Schema, logger: Logger, extra: pg.Poo
     connectTimeoutMS: 5000,
     installExtensions: false,
     poolErrorHandler: (err: unknown) => logger.debug({ err }, 'an idle database connection broke'),
-    extra: { types, keepAlive: true, ...extra },
+    extra: { types, keepAlive: true, onConnect, ...extra },
   });
 }
 
@@ -59,11 +70,8 @@ async function assertFit(orm: DataSource, logger: Logger): Promise<void> {
 }
 
 /** On a single connection, which holds a lock, so that replicas which start together migrate one at a time. */
-async function migrate(url: Secret, schema: Schema, logger: Logger): Promise<void> {
-  const orm = await dataSourceOf(url, schema, logger, {
-    max: 1,
-    options: '-c idle_session_timeout=10000',
-  }).initialize();
+async function migrate(url: string, schema: Schema, logger: Logger): Promise<void> {
+  const orm = await dataSourceOf(url, schema, logger, { idle_session_timeout: 10_000 }, { max: 1 }).initialize();
   try {
     await assertFit(orm, logger);
     await orm.query('SELECT pg_advisory_lock(hashtextextended($1, 0))', [`hookwell migrate ${schema.name}`]);
@@ -76,16 +84,15 @@ async function migrate(url: Secret, schema: Schema, logger: Logger): Promise<voi
   }
 }
 
-export async function openDatabase(url: Secret, schema: Schema, logger: Logger): Promise<Database> {
+export async function openDatabase(givenUrl: Secret, schema: Schema, logger: Logger): Promise<Database> {
+  let url: string;
   try {
+    url = await probe(givenUrl.reveal());
     await migrate(url, schema, logger);
   } catch (cause) {
     const { code = '', message } = cause as NodeJS.ErrnoException;
     throw REFUSED.has(code) ? new SetupError(`PostgreSQL refused HOOKWELL_DATABASE_URL: ${message}`, { cause }) : cause;
   }
-  const options = Object.entries({ ...SESSION, ...schema.session })
-    .map(([name, value]) => `-c ${name}=${value}`)
-    .join(' ');
-  const pool = { options, query_timeout: STATEMENT_TIMEOUT_MS + 2000, idleTimeoutMillis: 30_000 };
-  return new Database(await dataSourceOf(url, schema, logger, pool).initialize());
+  const pool = { query_timeout: STATEMENT_TIMEOUT_MS + 2000, idleTimeoutMillis: 30_000 };
+  return new Database(await dataSourceOf(url, schema, logger, { ...SESSION, ...schema.session }, pool).initialize());
 }

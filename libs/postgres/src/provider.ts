@@ -14,7 +14,9 @@ export function databaseProvider(schema: Schema): Provider {
       const url = required(settings, 'databaseUrl');
       const database = await lifetime.persist('connecting to PostgreSQL', () => openDatabase(url, schema, logger));
       lifetime.onStop(() => database.orm.destroy());
-      context.needs('PostgreSQL', async () => (await database.query('SELECT 1')).length > 0);
+      // A pooler that is switched to transaction mode later would lose the setting.
+      const durable = `SELECT 1 WHERE current_setting('synchronous_commit') = 'on'`;
+      context.needs('PostgreSQL', async () => (await database.query(durable)).length > 0);
       return database;
     },
   };

@@ -30,7 +30,7 @@ export class StreamWriter {
     resumption: Resumption,
     private readonly dropped: AbortSignal,
   ) {
-    this.strideBytes = stream.spec.maxBytes! / 8;
+    this.strideBytes = stream.maxBytes / 8;
     this.burstBytes = Math.min(this.strideBytes, MAX_BURST_BYTES);
     this.end = resumption.end;
     this.positions = new Map(resumption.positions);
