@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, jest } from '@jest/globals';
 import { nkeys } from 'nats';
 import { findNats, type PrivateServer, startPostgres } from '#cli/servers';
+import { Secret } from '#libs/model';
+import { openDatabase } from '#libs/postgres';
+import { createLogger } from '#libs/runtime';
 import { quietPort, Sandbox } from '#test/cli';
 import { query } from '#test/database';
 import { eventually } from '#test/eventually';
@@ -79,4 +82,23 @@ it.each(['NATS', 'PostgreSQL'])('does not talk to a %s whose certificate it has 
       : { HOOKWELL_DATABASE_URL_FILE: '', HOOKWELL_DATABASE_URL: databaseUrl };
   const serving = await sandbox.start(['serve', 'receipts'], { env: { ...env, ...distrust } }).printed('tried again');
   expect((await serving.interrupt()).stdout).toMatch(new RegExp(`connecting to ${server} failed.*certificate`));
+});
+
+// The certificate names localhost, not this address, and `client.crt` did not sign it.
+it.each([
+  ['allow', '', true],
+  ['prefer', '', true],
+  ['require', '', true],
+  ['require', 'server.crt', true],
+  ['require', 'client.crt', false],
+  ['verify-ca', 'server.crt', true],
+  ['verify-ca', 'client.crt', false],
+  ['verify-ca', '', false],
+  ['verify-full', 'server.crt', false],
+  ['disable', '', false],
+])('with sslmode=%s and the authority "%s", connects as libpq would: %s', async (mode, authority, connects) => {
+  const url = `${postgres.url}?sslmode=${mode}${authority && `&sslrootcert=${encodeURIComponent(at(authority))}`}`;
+  const opening = openDatabase(new Secret(url), { name: 'modes', migrations: [] }, await createLogger('silent'));
+  if (connects) await (await opening).orm.destroy();
+  else await expect(opening).rejects.toThrow(/certificate|sslrootcert|no encryption/);
 });

@@ -7,6 +7,7 @@ import { ROOT } from '#test/cli';
 
 const TOOLS = {
   caddy: { minVersion: '2.6', versionArgs: ['version'], packages: { apt: 'caddy', conda: 'caddy', brew: 'caddy' } },
+  pgbouncer: { minVersion: '1.18', packages: { apt: 'pgbouncer', conda: 'pgbouncer', brew: 'pgbouncer' } },
   promtool: { minVersion: '2.42', packages: { apt: 'prometheus', conda: 'prometheus', brew: 'prometheus' } },
   kubectl: {
     minVersion: '1.20',

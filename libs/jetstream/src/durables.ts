@@ -53,8 +53,10 @@ function stateOf(info: ConsumerInfo): DurableState {
   };
 }
 
-export async function durableState(stream: Stream, name: string): Promise<DurableState | undefined> {
-  const info = await unless(JETSTREAM.noConsumer, (await stream.manager()).consumers.info(stream.spec.name, name));
+/** Undefined if there is no such consumer. */
+export async function durableState(broker: Broker, stream: string, name: string): Promise<DurableState | undefined> {
+  const { consumers } = await broker.connection.jetstreamManager({ checkAPI: false });
+  const info = await unless(JETSTREAM.noConsumer, consumers.info(stream, name));
   return info && stateOf(info);
 }
 
@@ -78,9 +80,3 @@ export function wakeDurable({ broker, spec }: Stream, name: string): void {
   if (broker.connected) broker.connection.publish(subject, '{"batch":1,"expires":1}', { reply: broker.newInbox() });
 }
 
-/** How many messages a consumer has yet to see acked. It throws if there is no such consumer. */
-export async function waitingFor(broker: Broker, stream: string, name: string): Promise<number> {
-  const { consumers } = await broker.connection.jetstreamManager({ checkAPI: false });
-  const { num_pending, num_ack_pending } = await consumers.info(stream, name);
-  return num_pending + num_ack_pending;
-}

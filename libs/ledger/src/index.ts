@@ -20,6 +20,7 @@ export {
   FOLLOWERS,
   reportSubject,
   type Span,
+  SUBSCRIBER_LAGS,
   type ExportFrame,
   type ExportRange,
   HEADS_PAGE_SIZE,

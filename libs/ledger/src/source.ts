@@ -21,6 +21,9 @@ export const LEDGER_EXPORT = 'hookwell.ledger.export';
 export const LEDGER_EXPORT_PAGE = 'hookwell.ledger.export-page';
 export const LEDGER_KEY = 'hookwell.ledger.key';
 
+/** Evidence answers `{workspace_id}` with a `SubscriberLag` for each of its subscribers on each stream. */
+export const SUBSCRIBER_LAGS = 'hookwell.ledger.subscribers';
+
 export interface ExportRange {
   workspace_id: string;
   after: number;

@@ -37,5 +37,5 @@ export function copySubject(subject: string, subscriberId: string): string {
 }
 
 export function isCopySubject(subject: string): boolean {
-  return workspaceOfSubject(subject).startsWith('sbr_');
+  return /^hookwell\.\w+\.sbr_/.test(subject);
 }

@@ -17,6 +17,7 @@ import { LedgerController } from './ledger/controller.js';
 import { ExportController } from './ledger/export-controller.js';
 import { LedgerReader } from './ledger/reader.js';
 import { AuditChannel } from './publishing/audit-channel.js';
+import { SubscribersController } from './publishing/controller.js';
 import { DeletedRoutines } from './publishing/deleted-routines.js';
 import { Publishers } from './publishing/publishers.js';
 import { RunsChannel } from './publishing/runs-channel.js';
@@ -27,7 +28,7 @@ import { Readers } from './retention/readers.js';
 import { schema } from './schema.js';
 
 @Module({
-  controllers: [AdmissionController, ExportController, HeldController, KekController, LedgerController],
+  controllers: [AdmissionController, ExportController, HeldController, KekController, LedgerController, SubscribersController],
   providers: [
     databaseProvider(schema),
     fromSettings(Keyring, Keyring.load),

@@ -8,6 +8,8 @@ export interface SubscriberConsumer {
   consumer: string;
   /** Messages not yet acked. Null while the broker does not have the consumer. */
   waiting: number | null;
+  /** The stream has dropped messages that it had not acked. It gets them from the ledger, and `waiting` omits most. */
+  catching_up: boolean;
 }
 
 /** A program that reads one workspace's runs and ledger from the broker. */

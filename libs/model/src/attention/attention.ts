@@ -3,6 +3,7 @@ import type { AttentionFacts, WatchedWorkspace } from './facts.js';
 import { proposalWaiting, runsFailed, runsHeld, runsRetrying, runsUnclaimed, targetFailing } from './routine-rules.js';
 import type { Listing, Rule, Subject, Verdict } from './rule.js';
 import { deliveriesHeld, keyExpired, keyExpiring, requestsRefused } from './source-rules.js';
+import { subscriberBehind } from './subscriber-rule.js';
 
 export type ConcernKind =
   | 'disk_low'
@@ -14,6 +15,7 @@ export type ConcernKind =
   | 'runs_retrying'
   | 'runs_unclaimed'
   | 'runs_held'
+  | 'subscriber_behind'
   | 'requests_refused'
   | 'proposal_waiting';
 
@@ -28,6 +30,7 @@ const RULES: Record<ConcernKind, Rule> = {
   runs_retrying: runsRetrying,
   runs_unclaimed: runsUnclaimed,
   runs_held: runsHeld,
+  subscriber_behind: subscriberBehind,
   requests_refused: requestsRefused,
   proposal_waiting: proposalWaiting,
 };

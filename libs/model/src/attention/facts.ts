@@ -24,6 +24,18 @@ export interface Refusals {
   reports: { count: number; atMs: number }[];
 }
 
+/** How one subscriber stands on one stream. */
+export interface SubscriberLag {
+  subscriber_id: string;
+  stream: string;
+  /** Whether it has ever taken a message from this stream. */
+  hasRead: boolean;
+  /** The stream has dropped messages that it had not acked, and it is being sent them from the ledger. */
+  isCatchingUp: boolean;
+  /** Since when messages have waited and it has taken none. */
+  stalledSinceMs: number | null;
+}
+
 /**
  * What the rules know of a workspace beside its configuration. It travels as JSON, and a subject that has nothing to
  * report is left out.
@@ -39,6 +51,7 @@ export interface AttentionFacts {
   refusals: Record<string, Refusals[]>;
   /** How many deliveries each subscription holds, by `sourceKey`. */
   held: Record<string, number>;
+  subscribers?: SubscriberLag[];
   /** Those of the private servers. */
   disks?: { freeBytes: number; totalBytes: number }[];
 }
@@ -66,4 +79,5 @@ export interface WatchedWorkspace {
   /** By `sourceKey`. */
   subscriptions: ReadonlyMap<string, WatchedSubscription>;
   routines: ReadonlyMap<string, WatchedRoutine>;
+  subscribers?: ReadonlyMap<string, { name: string }>;
 }

@@ -25,6 +25,7 @@ DO $$ BEGIN
   IF NOT (SELECT rolsuper FROM pg_roles WHERE rolname = current_user) THEN GRANT ${user} TO current_user; END IF;
 END $$;
 ALTER ROLE ${user} LOGIN PASSWORD '${password}';
+DO $$ BEGIN EXECUTE format('GRANT CONNECT ON DATABASE %I TO ${user}', current_database()); END $$;
 CREATE SCHEMA IF NOT EXISTS ${schema} AUTHORIZATION ${user};
 ALTER SCHEMA ${schema} OWNER TO ${user};
 DO $$ DECLARE name text; BEGIN
@@ -44,11 +45,13 @@ export function databaseRoles(seed: string, prefix?: string): string {
   const roleOf = (service: Service): string => databaseLogin(seed, service, prefix).user;
   return [
     ...OWNERS.map((service) => ownSchema(service, databaseLogin(seed, service, prefix))),
-    `-- dispatch reads bodies where evidence keeps them.
+    `-- dispatch reads bodies where evidence keeps them. An administrator may not inherit evidence's rights, so it takes the role.
+SET ROLE ${roleOf('evidence')};
 GRANT USAGE ON SCHEMA evidence TO ${roleOf('dispatch')};
 GRANT SELECT ON ALL TABLES IN SCHEMA evidence TO ${roleOf('dispatch')};
 ALTER DEFAULT PRIVILEGES FOR ROLE ${roleOf('evidence')} IN SCHEMA evidence GRANT SELECT ON TABLES TO ${roleOf('dispatch')};
 ${SHARE_BODY_KEYS}
+RESET ROLE;
 
 -- receipts makes its schema again after it was dropped for a rebuild.
 DO $$ BEGIN EXECUTE format('GRANT CREATE ON DATABASE %I TO ${roleOf('receipts')}', current_database()); END $$;

@@ -64,6 +64,7 @@ export class CatchUp {
         dropped = await cursors.entriesBetween(workspaceOfSubject(subscriber.filter), progress.settledSeq, untilSeq);
       }
       subscriber.progress = rules.acked(rules.overtaken(progress, firstSeq, dropped), ackedSeq);
+      if (state) subscriber.progress = rules.observed(subscriber.progress, state, Date.now());
     }
     await this.subscribers.save();
     return firstSeq;
@@ -193,7 +194,7 @@ export class CatchUp {
     const { stream } = this.writer;
     if (!rules.hasCaughtUp(subscriber.progress!, this.writer.positionOf(workspaceOfSubject(filter)))) return;
     const lastCopySeq = subscriber.progress!.copies.at(-1)?.lastSeq ?? 0;
-    for (let tried = 1; ((await durableState(stream, name))?.deliveredSeq ?? -1) < lastCopySeq; tried++) {
+    for (let tried = 1; ((await durableState(stream.broker, stream.spec.name, name))?.deliveredSeq ?? -1) < lastCopySeq; tried++) {
       if (tried === tries) return;
       await pause(REJOIN_PAUSE_MS);
     }

@@ -25,17 +25,28 @@ export interface Progress {
   copies: Copies[];
   /** While it catches up: the last sequence that it was given from its workspace's subjects. Otherwise null. */
   leftAtSeq: number | null;
+  /** How many messages its consumer has delivered. */
+  deliveries: number;
+  /** Since when messages have waited for it and it has taken none. Otherwise null. */
+  stalledSinceMs: number | null;
 }
 
 export function startingAt(settledSeq: number): Progress {
-  return { settledSeq, owed: [], copies: [], leftAtSeq: null };
+  return { settledSeq, owed: [], copies: [], leftAtSeq: null, deliveries: 0, stalledSinceMs: null };
 }
 
 export function isCatchingUp({ leftAtSeq }: Progress): boolean {
   return leftAtSeq !== null;
 }
 
-export function owing(progress: Progress, ranges: readonly Range[]): Progress {
+/** Notes whether the subscriber is taking messages. */
+export function observed(progress: Progress, consumer: { deliveries: number; undelivered: number }, nowMs: number): Progress {
+  const { deliveries, undelivered } = consumer;
+  const isStalled = (undelivered > 0 || isCatchingUp(progress)) && deliveries === progress.deliveries;
+  return { ...progress, deliveries, stalledSinceMs: isStalled ? (progress.stalledSinceMs ?? nowMs) : null };
+}
+
+function owing(progress: Progress, ranges: readonly Range[]): Progress {
   const owed: Range[] = [];
   for (const { after, until } of [...progress.owed, ...ranges].toSorted((a, b) => a.after - b.after)) {
     const last = owed.at(-1);

@@ -4,7 +4,8 @@ import { hashSync } from 'bcryptjs';
 import type { Answer, Subscriber, SubscriberConsumer } from '#libs/api';
 import { NewSubscriber } from '#libs/api/documents';
 import { sortedBy, type SubscriberEntity, type WorkspaceConfiguration } from '#libs/config';
-import { Broker, waitingFor } from '#libs/jetstream';
+import { Broker, durableState } from '#libs/jetstream';
+import { isCopySubject } from '#libs/ledger';
 import { formatInstant, newId } from '#libs/model';
 import { Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { inboxPrefixOf, pause, SUBSCRIBER_STREAMS, subscriberUser } from '#libs/runtime';
@@ -57,11 +58,11 @@ export class SubscribersController {
 
   private consumersOf(consumer: string): Promise<SubscriberConsumer[]> {
     return Promise.all(
-      SUBSCRIBER_STREAMS.map(async (stream) => ({
-        stream,
-        consumer,
-        waiting: await waitingFor(this.broker, stream, consumer).catch(() => null),
-      })),
+      SUBSCRIBER_STREAMS.map(async (stream) => {
+        const state = await durableState(this.broker, stream, consumer).catch(() => undefined);
+        if (!state) return { stream, consumer, waiting: null, catching_up: false };
+        return { stream, consumer, waiting: state.undelivered + state.unacked, catching_up: isCopySubject(state.filter) };
+      }),
     );
   }
 
