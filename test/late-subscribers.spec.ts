@@ -6,7 +6,7 @@ import { runMessages } from '#test/streams';
 import { newWorkspace } from '#test/workspace';
 
 const [RUNS, AUDIT] = ['HOOKWELL_RUNS', 'HOOKWELL_AUDIT'];
-const stack = useStack({ HOOKWELL_STREAM_MAX_BYTES: String(2 ** 20) });
+const stack = useStack({ HOOKWELL_STREAM_MAX_BYTES: String(2 ** 20), HOOKWELL_UNCLAIMED_AFTER_S: '1' });
 const manager = () => stack.nats.jetstreamManager();
 const upTo = (count: number) => Array.from({ length: count }, (_, n) => n);
 const numbersIn = (messages: JsMsg[]) => messages.map((message) => message.json<any>().n);
@@ -35,7 +35,7 @@ async function setUp() {
         callback: (message) => void (got.push(message), handle(message)),
       });
       readers.push(messages);
-      const until = (count: number) => eventually(() => expect(distinct(numbersIn(got))).toHaveLength(count), 8000);
+      const until = (count: number) => eventually(() => expect(distinct(numbersIn(got))).toHaveLength(count));
       return { got, until };
     }
     const isCatchingUp = (wanted: boolean, stream = RUNS) =>
@@ -49,7 +49,9 @@ async function setUp() {
 async function flood() {
   const lastSeq = (await (await manager()).streams.info(RUNS)).state.last_seq;
   await (await setUp()).send(14, 100_000);
-  await eventually(async () => expect((await (await manager()).streams.info(RUNS)).state.first_seq).toBeGreaterThan(lastSeq));
+  await eventually(async () =>
+    expect((await (await manager()).streams.info(RUNS)).state.first_seq).toBeGreaterThan(lastSeq),
+  );
 }
 
 it('erases the runs of a deleted routine, and no subscriber skips or repeats another run for it', async () => {
@@ -142,4 +144,30 @@ it('keeps offering a run that its subscriber refuses, and neither holds back nor
   await send(1);
   await reader.until(9);
   expect(timesGiven(7)).toBe(1);
+});
+
+it('alerts while a subscriber takes nothing, says when RUNS has overtaken it, and resolves that once it has read', async () => {
+  const { workspace, send, subscriber } = await setUp();
+  const { routine_id } = await workspace.api.call('createRoutine', {
+    body: { name: 'alerts', trigger: { type: 'alert' } },
+  });
+  const billing = await subscriber('billing');
+  const concerns = async () =>
+    (await workspace.api.call('listConcerns', {})).concerns.filter(({ subject }) => subject === billing.id);
+  const alerted = (kind: string) =>
+    eventually(async () =>
+      expect(await workspace.allReceipts({ routine_id, event_type: `hookwell.alert.${kind}` })).not.toEqual([]),
+    );
+  await send(1);
+  await alerted('subscriber_behind');
+  expect(await concerns()).toMatchObject([{ name: 'billing', detail: expect.stringContaining('have waited') }]);
+
+  await flood();
+  await eventually(async () => expect(await concerns()).toMatchObject([{ detail: expect.stringContaining('ledger') }]));
+  await billing.isCatchingUp(true);
+  expect((await workspace.api.call('listSubscribers', {})).subscribers[0].consumers[0].catching_up).toBe(true);
+
+  await billing.read();
+  await alerted('resolved');
+  await eventually(async () => expect(await concerns()).toEqual([]));
 });

@@ -19,7 +19,10 @@ it.each(['a superuser, who makes the schema', "the service's own role"])(
     let url = superuser;
     if (who.includes('own role')) {
       // As on a managed server, whose administrator is no superuser, and whose databases are closed to other roles.
-      await query(url, `CREATE ROLE ${name} LOGIN CREATEROLE NOINHERIT PASSWORD 'p'; ALTER DATABASE ${name} OWNER TO ${name}; REVOKE ALL ON DATABASE ${name} FROM PUBLIC`);
+      await query(
+        url,
+        `CREATE ROLE ${name} LOGIN CREATEROLE NOINHERIT PASSWORD 'p'; ALTER DATABASE ${name} OWNER TO ${name}; REVOKE ALL ON DATABASE ${name} FROM PUBLIC`,
+      );
       for (let run = 0; run < 2; run++)
         await query(withLogin(url, { user: name, password: 'p' }), databaseRoles('seed', name));
       url = serviceUrls('seed', 'receipts', { databaseUrl: url }, name).databaseUrl!;

@@ -24,7 +24,9 @@ async function startPooler(mode: string, more = ''): Promise<string> {
     at(`${port}.ini`),
     `[databases]\n* = host=127.0.0.1 port=${url.port} user=${url.username} password=${url.password}\n` +
       `[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${port}\nunix_socket_dir =\nauth_type = any\n` +
-      `pool_mode = ${mode}\ndefault_pool_size = 50\nignore_startup_parameters = options\n${more}\n`,
+      `pool_mode = ${mode}\ndefault_pool_size = 50\nignore_startup_parameters = options\n${more}\n` +
+      // It refuses to run as root.
+      (process.getuid?.() === 0 ? 'user = nobody\n' : ''),
   );
   await sandbox.spawn(path, [at(`${port}.ini`)], { env }).printed('process up');
   url.port = port;
@@ -87,7 +89,11 @@ it('runs through a session pooler, on a NATS account with limits below its defau
   const { delivery_id } = await sandbox.json(['send']);
   await eventually(async () => expect((await sandbox.json(['receipts'])).receipts).toMatchObject([{ delivery_id }]));
   const client = await connectTo(env.HOOKWELL_NATS_URL);
-  const { config } = await (await client.jetstreamManager()).streams.info('HOOKWELL_RUNS').finally(() => client.close());
+  const { config } = await (
+    await client.jetstreamManager()
+  ).streams
+    .info('HOOKWELL_RUNS')
+    .finally(() => client.close());
   expect(config.max_bytes).toBeLessThan(256 * 2 ** 20);
   await up.interrupt();
 });

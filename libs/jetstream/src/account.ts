@@ -13,6 +13,15 @@ function limit(value: number | undefined): number {
   return value !== undefined && value > 0 ? value : Infinity;
 }
 
+function limitsOf(account: JetStreamAccountStats, replicas: number): JetStreamAccountStats['limits'] {
+  return (account.tiers?.[`R${replicas}` as 'R1'] ?? account).limits;
+}
+
+/** The most unacked messages that the account lets one consumer have. */
+export function maxUnackedOf(account: JetStreamAccountStats, { replicas }: { replicas: number }): number {
+  return limit(limitsOf(account, replicas).max_ack_pending);
+}
+
 /**
  * A stream's limits, within those of its NATS account, which would otherwise refuse it. Where the account has less
  * storage than `wantedBytes`, the sizes of all the streams together, each shrinks in the same proportion.
@@ -22,7 +31,7 @@ export function fitToAccount(
   wantedBytes: number,
   account: JetStreamAccountStats,
 ): { max_bytes: number; max_consumers: number } {
-  const { limits } = account.tiers?.[`R${replicas}` as 'R1'] ?? account;
+  const limits = limitsOf(account, replicas);
   const storageBytes = limit(limits.max_storage) / replicas;
   const streamBytes = limit(limits.storage_max_stream_bytes);
   const max_consumers = Math.min(MAX_CONSUMERS, limit(limits.max_consumers));

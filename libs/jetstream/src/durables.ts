@@ -79,4 +79,3 @@ export function wakeDurable({ broker, spec }: Stream, name: string): void {
   const subject = `$JS.API.CONSUMER.MSG.NEXT.${spec.name}.${name}`;
   if (broker.connected) broker.connection.publish(subject, '{"batch":1,"expires":1}', { reply: broker.newInbox() });
 }
-

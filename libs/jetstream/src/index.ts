@@ -4,7 +4,16 @@ export { storeChunked, workThroughChunked } from './chunked-queue.js';
 export { JetStreamClient } from './client.js';
 export { decodeJson } from './codec.js';
 export { rewindConsumers, scan } from './consumers.js';
-export { deleteDurable, type Durable, type DurableState, durableState, durableStates, ensureDurables, setFilter, wakeDurable } from './durables.js';
+export {
+  deleteDurable,
+  type Durable,
+  type DurableState,
+  durableState,
+  durableStates,
+  ensureDurables,
+  setFilter,
+  wakeDurable,
+} from './durables.js';
 export { encodeAttribute } from './headers.js';
 export { OnEvent, OnQueue, OnRequest, OnTail } from './patterns.js';
 export { JetStreamServer, RethrowFilter } from './server.js';

@@ -86,7 +86,11 @@ export class Stream {
     this.maxBytes = config?.max_bytes ?? maxBytes;
     if (config && (role === 'user' || (config.max_bytes === maxBytes && config.num_replicas === replicas))) return;
     try {
-      const { max_bytes, max_consumers } = fitToAccount(this.spec, this.broker.wantedBytes, await manager.getAccountInfo());
+      const { max_bytes, max_consumers } = fitToAccount(
+        this.spec,
+        this.broker.wantedBytes,
+        await manager.getAccountInfo(),
+      );
       const limits = { max_bytes, num_replicas: replicas };
       if (config?.max_bytes === max_bytes && config.num_replicas === replicas) return;
       const fixed = { subjects: [subjects], storage: StorageType.File, max_age: nanos(maxAgeMs), max_consumers };
@@ -97,7 +101,8 @@ export class Stream {
     } catch (cause) {
       if (isForbidden(cause)) return this.untilMade();
       if (!isJetStreamError(cause, JETSTREAM.noRoom)) throw cause;
-      const advice = 'Raise its max_file_store or the account\'s max_file, or lower HOOKWELL_STREAM_MAX_BYTES or HOOKWELL_INTAKE_MAX_BYTES.';
+      const advice =
+        "Raise its max_file_store or the account's max_file, or lower HOOKWELL_STREAM_MAX_BYTES or HOOKWELL_INTAKE_MAX_BYTES.";
       throw new SetupError(`The broker has no room for ${name}. ${advice}`, { cause });
     }
   }
@@ -123,7 +128,9 @@ export class Stream {
     };
   }
 
-  async find(query: { seq: number; next_by_subj?: string } | { last_by_subj: string }): Promise<StoredMessage | undefined> {
+  async find(
+    query: { seq: number; next_by_subj?: string } | { last_by_subj: string },
+  ): Promise<StoredMessage | undefined> {
     const { streams } = await this.manager();
     const found = await unless(JETSTREAM.noMessage, streams.getMessage(this.spec.name, query));
     return (

@@ -1,5 +1,6 @@
 import { AckPolicy, type JsMsg, nanos } from 'nats';
 import { pause, Wakeup } from '#libs/runtime';
+import { maxUnackedOf } from './account.js';
 import { consume, type Consumption } from './consumers.js';
 import { deleteDurable } from './durables.js';
 import type { Stream } from './stream.js';
@@ -57,7 +58,7 @@ export async function workThrough(
     durable_name: durable,
     ack_policy: AckPolicy.Explicit,
     ack_wait: nanos(ACK_WAIT_MS),
-    max_ack_pending: MAX_UNACKED,
+    max_ack_pending: Math.min(MAX_UNACKED, maxUnackedOf(await (await stream.manager()).getAccountInfo(), stream.spec)),
   };
   await stream.ensure('owner');
   const consumption = await consume(stream, config, { prefetch: MAX_UNACKED / 2, signal: link }, (message) => {

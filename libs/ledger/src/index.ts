@@ -34,7 +34,15 @@ export {
   type LedgerSource,
   type Position,
 } from './source.js';
-export { auditStream, auditSubject, copySubject, isCopySubject, runsStream, runsSubject, workspaceOfSubject } from './streams.js';
+export {
+  auditStream,
+  auditSubject,
+  copySubject,
+  isCopySubject,
+  runsStream,
+  runsSubject,
+  workspaceOfSubject,
+} from './streams.js';
 export { movesOf, Tail } from './tail.js';
 export { evidenceText } from './text.js';
 export { generateLedgerKey, importLedgerKey, LedgerKey } from './checkpoints/key.js';

@@ -77,7 +77,13 @@ export { TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
 export { causeOf } from './words/causes.js';
 export { reasonInWords, TRUST } from './words/receipts.js';
 export { type Concern, type ConcernKind, concernsOf, type Finding, findingsOf, pageOf } from './attention/attention.js';
-export { type AttentionFacts, MAX_COUNTED, type Refusals, type RunCounts, type SubscriberLag } from './attention/facts.js';
+export {
+  type AttentionFacts,
+  MAX_COUNTED,
+  type Refusals,
+  type RunCounts,
+  type SubscriberLag,
+} from './attention/facts.js';
 export type { Alert } from './attention/rule.js';
 export { evolveHealth, type RunHealth } from './attention/run-health.js';
 export { BURST_COUNT, KEY_WARNING_MS } from './attention/source-rules.js';

@@ -41,7 +41,13 @@ async function configure(client: pg.ClientBase, settings: SessionSettings): Prom
   await client.query('SELECT set_config(key, value, false) FROM json_each_text($1)', [{ ...settings, ...DURABLE }]);
 }
 
-function dataSourceOf(url: string, schema: Schema, logger: Logger, settings: SessionSettings, extra: pg.PoolConfig): DataSource {
+function dataSourceOf(
+  url: string,
+  schema: Schema,
+  logger: Logger,
+  settings: SessionSettings,
+  extra: pg.PoolConfig,
+): DataSource {
   const onConnect = (client: pg.ClientBase): Promise<void> => configure(client, settings);
   return new DataSource({
     type: 'postgres',

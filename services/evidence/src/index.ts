@@ -28,7 +28,14 @@ import { Readers } from './retention/readers.js';
 import { schema } from './schema.js';
 
 @Module({
-  controllers: [AdmissionController, ExportController, HeldController, KekController, LedgerController, SubscribersController],
+  controllers: [
+    AdmissionController,
+    ExportController,
+    HeldController,
+    KekController,
+    LedgerController,
+    SubscribersController,
+  ],
   providers: [
     databaseProvider(schema),
     fromSettings(Keyring, Keyring.load),

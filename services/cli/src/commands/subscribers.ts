@@ -68,7 +68,9 @@ async function list(options: Options): Promise<void> {
     return note(`No subscribers yet. "${commandInWorkspace('subscribers add NAME')}" makes one.`);
   if (options.natsConfig) return print(natsConfigOf(subscribers));
   const rows = subscribers.map(({ name, subscriber_id, routine_id, consumers }) =>
-    [name, subscriber_id, routine_id ?? 'all'].concat(consumers.map(({ waiting, catching_up }) => (catching_up ? 'behind the stream' : String(waiting ?? '-')))),
+    [name, subscriber_id, routine_id ?? 'all'].concat(
+      consumers.map(({ waiting, catching_up }) => (catching_up ? 'behind the stream' : String(waiting ?? '-'))),
+    ),
   );
   print(formatTable([['NAME', 'SUBSCRIBER', 'ROUTINE', 'RUNS WAITING', 'AUDIT WAITING'], ...rows]));
 }

@@ -157,7 +157,10 @@ export class CatchUp {
     subscriber.progress = rules.leaving(subscriber.progress!, seq, position);
     await this.subscribers.save([subscriber]);
     const fields = { subscriber_id: subscriber.name, stream: writer.stream.spec.name };
-    this.logger.info(fields, 'the stream dropped messages that a subscriber had not acked; it gets them from the ledger');
+    this.logger.info(
+      fields,
+      'the stream dropped messages that a subscriber had not acked; it gets them from the ledger',
+    );
   }
 
   /** The first owed entries. It stops at the publisher's position, so that a copy never comes before its original. */
@@ -194,7 +197,11 @@ export class CatchUp {
     const { stream } = this.writer;
     if (!rules.hasCaughtUp(subscriber.progress!, this.writer.positionOf(workspaceOfSubject(filter)))) return;
     const lastCopySeq = subscriber.progress!.copies.at(-1)?.lastSeq ?? 0;
-    for (let tried = 1; ((await durableState(stream.broker, stream.spec.name, name))?.deliveredSeq ?? -1) < lastCopySeq; tried++) {
+    for (
+      let tried = 1;
+      ((await durableState(stream.broker, stream.spec.name, name))?.deliveredSeq ?? -1) < lastCopySeq;
+      tried++
+    ) {
       if (tried === tries) return;
       await pause(REJOIN_PAUSE_MS);
     }

@@ -41,7 +41,9 @@ export class DeletedRoutines {
     for (const { event } of entries) {
       const routineId = deletedRoutineOf(event);
       if (!routineId) continue;
-      await this.database.query('INSERT INTO evidence.deleted_routines VALUES ($1) ON CONFLICT DO NOTHING', [routineId]);
+      await this.database.query('INSERT INTO evidence.deleted_routines VALUES ($1) ON CONFLICT DO NOTHING', [
+        routineId,
+      ]);
       this.ids.add(routineId);
       this.erasing.set(routineId, 1);
     }

@@ -40,7 +40,11 @@ export function isCatchingUp({ leftAtSeq }: Progress): boolean {
 }
 
 /** Notes whether the subscriber is taking messages. */
-export function observed(progress: Progress, consumer: { deliveries: number; undelivered: number }, nowMs: number): Progress {
+export function observed(
+  progress: Progress,
+  consumer: { deliveries: number; undelivered: number },
+  nowMs: number,
+): Progress {
   const { deliveries, undelivered } = consumer;
   const isStalled = (undelivered > 0 || isCatchingUp(progress)) && deliveries === progress.deliveries;
   return { ...progress, deliveries, stalledSinceMs: isStalled ? (progress.stalledSinceMs ?? nowMs) : null };

@@ -98,7 +98,7 @@ export class Publisher {
   /** Runs beside `publish`, so that a slow consumer listing or a long erasure delays no new message. */
   private async maintain(term: Term): Promise<void> {
     const { signal, writer, subscribers, catchUp } = term;
-    for (let checkedAtMs = performance.now(); !signal.aborted; ) {
+    for (let checkedAtMs = performance.now(); !signal.aborted;) {
       const startMs = performance.now();
       const isCheckDue = startMs - checkedAtMs >= CHECK_EVERY_MS;
       if (isCheckDue) await writer.assertIntact();

@@ -23,7 +23,10 @@ export class Publishers implements OnApplicationBootstrap {
     private readonly broker: Broker,
     private readonly context: ServiceContext,
   ) {
-    this.publishers = [new Publisher(audit, ledger, broker, database, context.logger), new Publisher(runs, ledger, broker, database, context.logger, deletedRoutines)];
+    this.publishers = [
+      new Publisher(audit, ledger, broker, database, context.logger),
+      new Publisher(runs, ledger, broker, database, context.logger, deletedRoutines),
+    ];
     const readers = this.publishers.map(
       ({ stream, cursors }) => [stream.spec.name, () => cursors.positions()] as const,
     );

@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Bodies, type StoredBody } from '#libs/bodies';
 import { Broker, encodeAttribute, type StoredMessage, type StreamSpec } from '#libs/jetstream';
-import {
-  type LedgerEntry,
-  receiptsOf,
-  type RunHeaders,
-  runsStream,
-  runsSubject,
-  SOURCE_PREFIX,
-} from '#libs/ledger';
+import { type LedgerEntry, receiptsOf, type RunHeaders, runsStream, runsSubject, SOURCE_PREFIX } from '#libs/ledger';
 import type { Receipt } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import type { Channel, Draft, Publication } from './channel.js';

@@ -34,7 +34,8 @@ export class Subscribers {
       'SELECT subscriber_id AS name, filter, progress FROM evidence.subscribers WHERE stream = $1',
       [this.stream.spec.name],
     );
-    for (const row of rows) this.all.set(row.name, { ...row, progress: row.progress && afterLoss(row.progress, intactSeq) });
+    for (const row of rows)
+      this.all.set(row.name, { ...row, progress: row.progress && afterLoss(row.progress, intactSeq) });
     await this.save();
     await ensureDurables(this.stream, rows);
   }

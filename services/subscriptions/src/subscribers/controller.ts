@@ -61,7 +61,12 @@ export class SubscribersController {
       SUBSCRIBER_STREAMS.map(async (stream) => {
         const state = await durableState(this.broker, stream, consumer).catch(() => undefined);
         if (!state) return { stream, consumer, waiting: null, catching_up: false };
-        return { stream, consumer, waiting: state.undelivered + state.unacked, catching_up: isCopySubject(state.filter) };
+        return {
+          stream,
+          consumer,
+          waiting: state.undelivered + state.unacked,
+          catching_up: isCopySubject(state.filter),
+        };
       }),
     );
   }
