@@ -31,7 +31,7 @@ export class AuditChannel implements Channel<Draft & Publication> {
     return [{ id: entry.event.id, subject: auditSubject(entry), data, bytes: data.length + MESSAGE_BYTES }];
   }
 
-  render(drafts: Publication[]): Promise<Publication[]> {
+  render(drafts: (Draft & Publication)[]): Promise<Publication[]> {
     return Promise.resolve(drafts);
   }
 }
