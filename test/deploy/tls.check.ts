@@ -99,6 +99,9 @@ it.each([
 ])('with sslmode=%s and the authority "%s", connects as libpq would: %s', async (mode, authority, connects) => {
   const url = `${postgres.url}?sslmode=${mode}${authority && `&sslrootcert=${encodeURIComponent(at(authority))}`}`;
   const opening = openDatabase(new Secret(url), { name: 'modes', migrations: [] }, await createLogger('silent'));
-  if (connects) await (await opening).orm.destroy();
-  else await expect(opening).rejects.toThrow(/certificate|sslrootcert|no encryption/);
+  const outcome = await opening.then(
+    ({ orm }) => orm.destroy().then(() => 'connected'),
+    (error: Error) => error.message,
+  );
+  expect(outcome).toMatch(connects ? /^connected$/ : /certificate|sslrootcert|no encryption/);
 });
