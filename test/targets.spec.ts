@@ -84,11 +84,10 @@ it("--slack makes a routine in one line, and a sender's <!channel> stays text", 
   expect(body.toString()).toContain('by: &lt;!channel&gt;');
 });
 
-it('--pagerduty opens an incident for an alert, and closes it when the trouble ends', async () => {
-  const [cli, pagerDuty, broken] = [await newTerminal(stack), await newTarget(() => 202), await newTarget(() => 500)];
-  await cli.text(['routines', 'add', 'Page me', '--alerts', '--pagerduty', 'KEY', '--target', pagerDuty.url], {
-    KEY: 'R0UTING',
-  });
+it('--pagerduty opens an incident for an alert, and closes it afterwards even if opening it took retries', async () => {
+  const [cli, pagerDuty, broken] = [await newTerminal(stack), await newTarget(() => 400), await newTarget(() => 500)];
+  const options = ['--pagerduty', 'KEY', '--target', pagerDuty.url, '--retry-delays', Array(100).fill(1).join()];
+  await cli.text(['routines', 'add', 'Page me', '--alerts', ...options], { KEY: 'R0UTING' });
   const hook = await webhookRoutine(cli, { target: { type: 'http', url: broken.url, retry_delays_s: [] } });
   await hook.status();
   const [{ json: opened }] = await pagerDuty.got(1);
@@ -99,11 +98,14 @@ it('--pagerduty opens an incident for an alert, and closes it when the trouble e
   });
   broken.respond = () => 204;
   await cli.api.call('retryRuns', { body: { routine_id: hook.routine_id } });
-  expect((await pagerDuty.got(2))[1]!.json).toEqual({
-    routing_key: 'R0UTING',
-    event_action: 'resolve',
-    dedup_key: opened.dedup_key,
-  });
+  const resolved = { event_type: 'hookwell.alert.resolved' };
+  await cli.receipts(1, resolved);
+  await pagerDuty.got(pagerDuty.hits.length + 2);
+  pagerDuty.respond = () => 202;
+  await cli.receipts(1, { ...resolved, run_status: 'succeeded' });
+  const resolve = { routing_key: 'R0UTING', event_action: 'resolve', dedup_key: opened.dedup_key };
+  expect(pagerDuty.hits.pop()!.json).toEqual(resolve);
+  expect(new Set(pagerDuty.hits.map(({ json }) => json.event_action))).toEqual(new Set(['trigger']));
 });
 
 it('apply reads a sealed setting only when it must be sent, and export writes a file that changes nothing', async () => {

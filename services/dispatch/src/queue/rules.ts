@@ -6,16 +6,21 @@ import { type JsonValue, SECOND_MS, stringifyJson } from '#libs/model';
 export type Rules = Pick<
   RoutineEntity,
   'routine_id' | 'active' | 'hold' | 'concurrency' | 'order_by' | 'delay_s' | 'debounce' | 'target'
->;
+> & Partial<Pick<RoutineEntity, 'trigger'>>;
 
 /** Paused or on hold: no attempt starts. */
 export function isStopped({ active, hold }: Rules): boolean {
   return hold || !active;
 }
 
+/** Alerts in a ready format keep their subject's order: a resolution that overtook its alert would leave an incident open. */
+function orderPointerOf({ order_by, trigger, target }: Rules): string | null {
+  return order_by ?? (trigger?.type === 'alert' && 'format' in target && target.format ? '/subject' : null);
+}
+
 /** Whether one run's end can let another start. */
-export function isLimited({ concurrency, order_by }: Rules): boolean {
-  return concurrency !== null || order_by !== null;
+export function isLimited(rules: Rules): boolean {
+  return rules.concurrency !== null || orderPointerOf(rules) !== null;
 }
 
 /** How long a new run waits. Under a debounce, a later run can cancel it for all of that time. */
@@ -39,10 +44,11 @@ export function groupingBy(pointer: string | null = null): Grouping {
 }
 
 /** `concurrency: 1` is an order in which all runs have one key. The stream takes its runs without any. */
-export function orderOf({ concurrency, order_by, target }: Rules): Grouping | undefined {
-  if (target.type === 'stream') return undefined;
-  if (concurrency === 1) return groupingBy(null);
-  return order_by === null ? undefined : groupingBy(order_by);
+export function orderOf(rules: Rules): Grouping | undefined {
+  if (rules.target.type === 'stream') return undefined;
+  if (rules.concurrency === 1) return groupingBy(null);
+  const pointer = orderPointerOf(rules);
+  return pointer === null ? undefined : groupingBy(pointer);
 }
 
 /** A run with no value at the pointer is a group by itself. */
