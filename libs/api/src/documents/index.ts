@@ -14,7 +14,6 @@ export {
   ReceiptQuery,
 } from './queries.js';
 export { triggerOf } from './routine-defaults.js';
-export { DEFAULT_RETRY_DELAYS_S } from '#libs/targets';
 export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './routine-trigger.js';
 export {
   type Filter,

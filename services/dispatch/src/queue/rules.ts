@@ -6,7 +6,8 @@ import { type JsonValue, SECOND_MS, stringifyJson } from '#libs/model';
 export type Rules = Pick<
   RoutineEntity,
   'routine_id' | 'active' | 'hold' | 'concurrency' | 'order_by' | 'delay_s' | 'debounce' | 'target'
-> & Partial<Pick<RoutineEntity, 'trigger'>>;
+> &
+  Partial<Pick<RoutineEntity, 'trigger'>>;
 
 /** Paused or on hold: no attempt starts. */
 export function isStopped({ active, hold }: Rules): boolean {
