@@ -25,8 +25,8 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
   verdicts: {
     summary: "a 200 waits for the commit, and not only for the broker's ack",
     patch: {
-      file: 'libs/messages/src/intake/intake.js',
-      from: '(isStored = true)',
+      file: 'libs/messages/src/intake/batch-sender.js',
+      from: 'isStored = true',
       to: "settle(() => ({ outcome: 'admitted' }))",
     },
     fault: 'wiped-broker',

@@ -29,7 +29,11 @@ function median(answers: Answer[]): number {
 }
 
 /** Runs `abuse` on one gateway, whose memory must stay bounded, and which must answer every other sender 200 at once. */
-async function endure(trial: Trial, abuse: (gateway: Replica) => Promise<void>): Promise<void> {
+async function endure(
+  trial: Trial,
+  abuse: (gateway: Replica) => Promise<void>,
+  maxGrowthMb: number = MAX_GROWTH_MB,
+): Promise<void> {
   const { senders } = trial.traffic;
   const gateway = trial.random.pick(trial.system.of('ingest'));
   const memoryMb = (): number => residentMb({ gateway: gateway.pid }).gateway!;
@@ -45,16 +49,17 @@ async function endure(trial: Trial, abuse: (gateway: Replica) => Promise<void>):
   const refused = answers.filter(({ status }) => status !== 200);
   trial.notes.push(
     `the gateway grew by ${figure(growthMb)} MB`,
-    `others were answered in ${figure(median(answers))} ms`,
+    `others were answered in ${figure(median(answers))} ms, at most ${figure(Math.max(...answers.map(({ tookMs }) => tookMs)))}`,
   );
-  trial.expect(growthMb < MAX_GROWTH_MB, 'The gateway took too much memory.');
+  trial.expect(growthMb < maxGrowthMb, 'The gateway took too much memory.');
   trial.expect(
     answers.length > 0 && refused.length === 0,
     `${refused.length} other requests failed: ${refused[0]?.detail}`,
   );
 }
 
-function flood(summary: string, paddingBytes: number, refusal: { status: number; words: string }): Fault {
+/** Without a `refusal` to expect, every request must be admitted or kept. */
+function flood(summary: string, paddingBytes: number, refusal?: { status: number; words: string }): Fault {
   return {
     summary,
     setup: LIMITED,
@@ -69,7 +74,7 @@ function flood(summary: string, paddingBytes: number, refusal: { status: number;
       const answers: Answer[] = [];
       const agent = new Agent({ keepAlive: true });
       const isRefusal = ({ status, detail }: Answer): boolean =>
-        status === refusal.status && detail.includes(refusal.words);
+        status === refusal?.status && detail.includes(refusal.words);
       await endure(trial, async (gateway) => {
         let [sent, done] = [0, false];
         const connection = async (): Promise<void> => {
@@ -78,16 +83,21 @@ function flood(summary: string, paddingBytes: number, refusal: { status: number;
         const connections = Array.from({ length: FLOOD_CONNECTIONS }, connection);
         await Promise.all([
           trial.outage(FLOOD_S),
-          trial.until('the flood is refused', () => answers.some(isRefusal)),
+          trial.until('the flood is refused', () => !refusal || answers.some(isRefusal)),
         ]).finally(() => (done = true));
         await Promise.all(connections);
         agent.destroy();
       });
-      const refused = answers.filter(isRefusal);
-      trial.notes.push(
-        `${figure(refused.length)} of ${figure(answers.length)} got ${refusal.status}, in ${figure(median(refused))} ms`,
-      );
-      trial.expect(median(refused) < QUICK_MS, 'Refusals were slow.');
+      if (refusal) {
+        const refused = answers.filter(isRefusal);
+        trial.notes.push(
+          `${figure(refused.length)} of ${figure(answers.length)} got ${refusal.status}, in ${figure(median(refused))} ms`,
+        );
+        trial.expect(median(refused) < QUICK_MS, 'Refusals were slow.');
+      } else {
+        const dropped = answers.find(({ status, detail }) => status !== 200 && !detail.includes('recorded in time'));
+        trial.expect(!dropped, `A delivery was not kept: ${dropped?.detail}`);
+      }
       trial.expect(
         answers.every(({ status, retryAfter }) => status === 200 || retryAfter !== null),
         'A refusal had no Retry-After.',
@@ -132,14 +142,35 @@ const stalled: Fault = {
   },
 };
 
+const largeBodies: Fault = {
+  summary: 'another workspace gets ten pushes of 25 MB at once, among twenty such bodies with a wrong signature',
+  setup: LIMITED,
+  async strike(trial) {
+    const source = await Source.make(trial.system, `ws_large_${trial.traffic.senders.events.length}`);
+    const commits = Array.from({ length: 100_000 }, (_, number) => ({ id: number, message: 'x'.repeat(220) }));
+    const pushes = Array.from({ length: 10 }, (_, number) => {
+      const { headers, body } = source.sign(eventId(number), { commits });
+      return { headers, body: Buffer.from(body) };
+    });
+    const forged = pushes.map(({ body }) => ({ headers: source.sign(eventId(0)).headers, body }));
+    const abuse = async (gateway: Replica): Promise<void> => {
+      const send = (each: (typeof pushes)[number]): Promise<Answer> =>
+        post(gateway.url + source.path, each, { timeout: 120_000 });
+      const statuses = (await Promise.all([...forged, ...pushes, ...forged].map(send))).map(({ status }) => status);
+      const expected = [401, 200, 401].flatMap((status) => pushes.map(() => status));
+      trial.expect(statuses.join() === expected.join(), `The large bodies got ${statuses.join()}.`);
+    };
+    // Parsing one of them takes several times its size. All thirty come to 750 MB.
+    await endure(trial, abuse, 450);
+  },
+};
+
 export const overloadFaults: Record<string, Fault> = {
   'flood-small': flood('another workspace gets small signed events faster than its rate limit', 0, {
     status: 429,
     words: 'too many requests',
   }),
-  'flood-large': flood('another workspace gets large signed events faster than they can be committed', BODY_BYTES, {
-    status: 503,
-    words: 'too busy',
-  }),
+  'flood-large': flood('another workspace gets large signed events faster than they can be committed', BODY_BYTES),
+  'large-bodies': largeBodies,
   stalled,
 };
