@@ -47,8 +47,8 @@ export function addTo(batch: OutgoingBatch, factText: string, body: Buffer): Pro
 interface SendOptions {
   /** Waits until no batch at all has had its verdicts for this long, in place of the usual time-out. */
   patienceMs?: number;
-  /** With this, the batch lets go of its bodies once the broker has them, and says so. It also says so if it fails. */
-  onStored?: () => void;
+  /** With this, the batch lets go of its bodies once the broker has them, and says so, or why it has not. */
+  onStored?: (failure?: Unavailability) => void;
 }
 
 /** A batch whose verdicts have not come. Storing it again is safe: evidence knows a batch that it has committed. */
@@ -100,7 +100,10 @@ export class BatchSender {
       answers.length = 0;
       letGo();
     };
-    const fail = (cause: Unavailability): void => settle(() => ({ outcome: 'unavailable', cause }));
+    const fail = (cause: Unavailability): void => {
+      if (!isStored) onStored?.(cause);
+      settle(() => ({ outcome: 'unavailable', cause }));
+    };
     const expire = (): void => {
       const untilMs = Math.min(this.lastVerdictAtMs + (patienceMs ?? 0), sentAtMs + MAX_PATIENCE_MS);
       const leftMs = untilMs - performance.now();

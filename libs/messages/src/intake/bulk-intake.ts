@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Broker, storeChunked, Stream } from '#libs/jetstream';
 import { ServiceContext } from '#libs/nest';
-import { addTo, BATCH_BYTES, BatchSender, emptyBatch, type Outcome } from './batch-sender.js';
+import { addTo, BATCH_BYTES, BatchSender, emptyBatch, type Outcome, type Unavailability } from './batch-sender.js';
 import type { Fact } from './facts.js';
 import { BULK_SUBJECT, bulkIntakeStream } from './stream.js';
+
+type Items = readonly { fact: Fact; body: Buffer }[];
 
 export interface BulkSubmission {
   /** Resolves when the bodies are no longer held in memory. */
@@ -27,20 +29,27 @@ export class BulkIntake {
   }
 
   /** With `patienceMs`, it waits for verdicts as long as evidence is never silent for that long. */
-  submit(items: readonly { fact: Fact; body: Buffer }[], patienceMs?: number): BulkSubmission {
-    const stored: Promise<void>[] = [];
+  submit(items: Items, patienceMs?: number): BulkSubmission {
+    const stored = this.store(items, patienceMs);
+    return { stored, outcomes: stored.then((outcomes) => Promise.all(outcomes)) };
+  }
+
+  /** A batch at a time, so that the event loop and the connection to the broker serve others in between. */
+  private async store(items: Items, patienceMs: number | undefined): Promise<Promise<Outcome>[]> {
+    const outcomes: Promise<Outcome>[] = [];
     let batch = emptyBatch();
-    const send = (): void => {
-      if (batch.facts.length > 0)
-        stored.push(new Promise((onStored) => this.sender.send(batch, { patienceMs, onStored })));
-      batch = emptyBatch();
-    };
-    const outcomes = items.map(({ fact, body }) => {
+    const send = (): Promise<Unavailability | undefined> =>
+      new Promise((onStored) => this.sender.send(batch, { patienceMs, onStored }));
+    for (const { fact, body } of items) {
       const text = JSON.stringify(fact);
-      if (batch.bytes + text.length + body.length > BATCH_BYTES) send();
-      return addTo(batch, text, body);
-    });
-    send();
-    return { stored: Promise.all(stored), outcomes: Promise.all(outcomes) };
+      if (batch.bytes > 0 && batch.bytes + text.length + body.length > BATCH_BYTES) {
+        const cause = await send();
+        if (cause) return items.map((_, index) => outcomes[index] ?? Promise.resolve({ outcome: 'unavailable', cause }));
+        batch = emptyBatch();
+      }
+      outcomes.push(addTo(batch, text, body));
+    }
+    if (batch.bytes > 0) await send();
+    return outcomes;
   }
 }
