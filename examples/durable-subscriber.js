@@ -12,6 +12,9 @@ const nats = await connect({
 
 const consumer = await nats.jetstream().consumers.get('HOOKWELL_RUNS', NATS_CONSUMER);
 for await (const run of await consumer.consume()) {
-  console.log(run.headers.get('ce-id'), run.headers.get('ce-type'), run.string());
+  const reference = run.headers.get('ce-dataref'); // Set where the body is too large for the broker.
+  const response = reference ? await fetch(reference).catch(() => undefined) : new Response(run.data);
+  if (!response?.ok) continue; // Without an ack, the run comes again.
+  console.log(run.headers.get('ce-id'), run.headers.get('ce-type'), await response.text());
   run.ack();
 }

@@ -8,4 +8,8 @@ const audit = await js.consumers.get('HOOKWELL_AUDIT', { filterSubjects: 'hookwe
 await audit.consume({ callback: (m) => console.log('evidence', JSON.stringify(m.json().data.evidence)) });
 
 const runs = await js.consumers.get('HOOKWELL_RUNS');
-await runs.consume({ callback: (m) => console.log('run', m.headers.get('ce-id'), m.string()) });
+for await (const run of await runs.consume()) {
+  const reference = run.headers.get('ce-dataref'); // Set where the body is too large for the broker.
+  const response = reference ? await fetch(reference) : new Response(run.data);
+  console.log('run', run.headers.get('ce-id'), response.ok ? await response.text() : `(HTTP ${response.status})`);
+}

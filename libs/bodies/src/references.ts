@@ -1,30 +1,27 @@
+// The token in a `ce-dataref` URL, which opens one body and no other. It is signed under a body key, because that
+// outlives both a change of the KEK and every body that was stored before it.
 import { createHmac, hkdfSync, timingSafeEqual } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
-import { BodyKeys } from './body-keys.js';
+import type { BodyKeys } from './body-keys.js';
 
 const TOKEN = /^(key_[0-9a-v]{22})-([\w-]{43})$/;
 
-function signatureOf(bodyKey: Buffer, workspaceId: string, evidenceId: string): Buffer {
-  const key = Buffer.from(hkdfSync('sha256', bodyKey, '', 'hookwell body reference', 32));
-  return Buffer.from(createHmac('sha256', key).update(`${workspaceId} ${evidenceId}`).digest('base64url'));
+export interface BodyName {
+  workspaceId: string;
+  evidenceId: string;
 }
 
-/**
- * Makes and checks the token in a `ce-dataref` URL, which opens one body and no other. It is signed under a body key,
- * because that outlives both a change of the KEK and every body that was stored before it.
- */
-@Injectable()
-export class BodyReferences {
-  constructor(private readonly keys: BodyKeys) {}
+function signatureOf(bodyKey: Buffer, { workspaceId, evidenceId }: BodyName): string {
+  const key = Buffer.from(hkdfSync('sha256', bodyKey, '', 'hookwell body reference', 32));
+  return createHmac('sha256', key).update(`${workspaceId} ${evidenceId}`).digest('base64url');
+}
 
-  async tokenFor(workspaceId: string, evidenceId: string): Promise<string> {
-    const { id, bytes } = await this.keys.current();
-    return `${id}-${signatureOf(bytes, workspaceId, evidenceId).toString()}`;
-  }
+export async function referenceToken(keys: BodyKeys, body: BodyName): Promise<string> {
+  const { id, bytes } = await keys.current();
+  return `${id}-${signatureOf(bytes, body)}`;
+}
 
-  async opens(token: string, workspaceId: string, evidenceId: string): Promise<boolean> {
-    const [, keyId, signature = ''] = TOKEN.exec(token) ?? [];
-    const key = keyId === undefined ? undefined : await this.keys.find(keyId);
-    return key !== undefined && timingSafeEqual(Buffer.from(signature), signatureOf(key, workspaceId, evidenceId));
-  }
+export async function isReferenceToken(keys: BodyKeys, body: BodyName, token: string): Promise<boolean> {
+  const [, keyId, signature = ''] = TOKEN.exec(token) ?? [];
+  const key = keyId === undefined ? undefined : await keys.find(keyId);
+  return key !== undefined && timingSafeEqual(Buffer.from(signature), Buffer.from(signatureOf(key, body)));
 }

@@ -58,6 +58,8 @@ export interface RunHeaders {
   /** When the delivery arrived. */
   'ce-time': string;
   'ce-evidenceid': string;
+  /** Where the broker cannot carry the body, the message has no data, and a plain GET of this URL gives those bytes. */
+  'ce-dataref'?: string;
   'content-type'?: string;
   /** The sender's query without its `?`, less any parameter that carries a credential. */
   'Hookwell-Query'?: string;

@@ -82,6 +82,8 @@ export interface RunOperations {
   backfillRuns: { params: InWorkspace; body: Backfill; answer: Counted };
   /** The answer is the body's own bytes, not JSON: use `ApiClient.fetch`. */
   readBody: { params: InWorkspace & { evidence_id: string }; answer: unknown };
+  /** As `readBody`. The whole URL comes from a RUNS message. */
+  readBodyByReference: { params: InWorkspace & { evidence_id: string; token: string }; answer: unknown };
   /** `json` is JSON text, which keeps a big integer's digits. It is null for a body that is only bytes. */
   readBodyData: {
     params: InWorkspace & { evidence_id: string };
@@ -124,6 +126,13 @@ export const runRoutes = {
     path: `${WORKSPACE}/bodies/:evidence_id`,
     summary:
       'Download a body as application/octet-stream; X-Hookwell-Content-Type and Hookwell-Query have the type and the query that it came with',
+  },
+  readBodyByReference: {
+    method: 'GET',
+    listener: 'runs',
+    path: `${WORKSPACE}/bodies/:evidence_id/reference/:token`,
+    access: 'public',
+    summary: "Download the body that a RUNS message's ce-dataref names; the URL is its own credential",
   },
   readBodyData: {
     ...MANAGE,

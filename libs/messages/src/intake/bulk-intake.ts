@@ -44,7 +44,8 @@ export class BulkIntake {
       const text = JSON.stringify(fact);
       if (batch.bytes > 0 && batch.bytes + text.length + body.length > BATCH_BYTES) {
         const cause = await send();
-        if (cause) return items.map((_, index) => outcomes[index] ?? Promise.resolve({ outcome: 'unavailable', cause }));
+        if (cause)
+          return items.map((_, index) => outcomes[index] ?? Promise.resolve({ outcome: 'unavailable', cause }));
         batch = emptyBatch();
       }
       outcomes.push(addTo(batch, text, body));

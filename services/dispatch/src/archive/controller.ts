@@ -1,9 +1,11 @@
 import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import type { Answer, BodyMatch } from '#libs/api';
+import pLimit from 'p-limit';
+import type { Answer, BodyMatch, Operations } from '#libs/api';
 import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
-import { EVIDENCE_ID, stringifyJson } from '#libs/model';
-import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { Bodies, BodyKeys, isReferenceToken, type StoredBody } from '#libs/bodies';
+import { EVIDENCE_ID, refuse, stringifyJson } from '#libs/model';
+import { Document, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { dataOf } from '../queue/events.js';
 import { Archive } from './archive.js';
 import { excerptOf, spellingsOf } from './search.js';
@@ -18,9 +20,25 @@ const INERT = {
   'content-security-policy': "sandbox; default-src 'none'",
 };
 
+function download(reply: FastifyReply, { body, contentType, query }: StoredBody): Buffer {
+  void reply.headers({
+    ...INERT,
+    ...(contentType && { 'x-hookwell-content-type': contentType }),
+    ...(query && { 'hookwell-query': query }),
+  });
+  return body;
+}
+
 @Controller()
 export class BodiesController {
-  constructor(private readonly archive: Archive) {}
+  /** Bodies that go by reference are large, and reading one takes several times its size. */
+  private readonly inTurn = pLimit(2);
+
+  constructor(
+    private readonly archive: Archive,
+    private readonly bodies: Bodies,
+    private readonly keys: BodyKeys,
+  ) {}
 
   @Operation('readBody')
   async read(
@@ -29,13 +47,19 @@ export class BodiesController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Buffer> {
     const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
-    const { body, contentType, query } = found(event, 'body').stored;
-    void reply.headers({
-      ...INERT,
-      ...(contentType && { 'x-hookwell-content-type': contentType }),
-      ...(query && { 'hookwell-query': query }),
-    });
-    return body;
+    return download(reply, found(event, 'body').stored);
+  }
+
+  @Operation('readBodyByReference')
+  async readByReference(
+    @Param() { workspace_id, evidence_id, token }: Operations['readBodyByReference']['params'],
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<Buffer> {
+    const name = { workspaceId: workspace_id, evidenceId: evidence_id };
+    if (!(await isReferenceToken(this.keys, name, token)))
+      throw new Refused(refuse('forbidden', 'this is not the ce-dataref of a body that is still kept'));
+    const [stored] = await this.inTurn(() => this.bodies.read([name]));
+    return download(reply, found(stored, 'body'));
   }
 
   @Operation('readBodyData')
