@@ -18,7 +18,7 @@ import { RoutineTestController } from './routines/test-controller.js';
 import { RoutineViews } from './routines/views.js';
 import { Commands } from './store/commands.js';
 import { EventStore } from './store/event-store.js';
-import { Outbox } from './store/outbox.js';
+import { outboxProvider } from './store/outbox.js';
 import { schema } from './store/schema.js';
 import { SnapshotPublisher } from './store/snapshot-publisher.js';
 import { SubscribersController } from './subscribers/controller.js';
@@ -54,7 +54,7 @@ import { Installer } from './workspaces/installer.js';
     Installer,
     Intake,
     OrphanReport,
-    Outbox,
+    outboxProvider,
     RoutineViews,
     Snapshot,
     SnapshotPublisher,

@@ -2,6 +2,7 @@ import { type Change, type HoldsSecrets, keyOf } from '#libs/config';
 import type { Sql } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
 import type { StoredEvent } from './events.js';
+import { factOf } from './outbox.js';
 
 /**
  * Only the first insert can conflict: versions are gapless, so the replica that wins it owns the following ones too.
@@ -16,7 +17,7 @@ const APPEND = `
   ), rest AS (
     INSERT INTO subscriptions.events SELECT * FROM given WHERE version > (TABLE won)
   ), outbox AS (
-    INSERT INTO subscriptions.outbox SELECT version FROM given WHERE version >= (TABLE won) AND workspace_id <> ''
+    INSERT INTO subscriptions.outbox (fact) SELECT unnest($10::text[]) WHERE EXISTS (TABLE won)
   ), owners AS (
     SELECT * FROM json_to_recordset($8) AS owners (owner text, refs text[]) WHERE EXISTS (TABLE won)
   ), erased AS (
@@ -43,5 +44,7 @@ export async function appendEvents(
     refs: (change.entity as HoldsSecrets | null)?.secret_refs ?? [],
   }));
   const values = columns.map((column) => events.map((stored) => stored[column]));
-  return (await sql.query(APPEND, [...values, JSON.stringify(owners), sealed])).length > 0;
+  // The installation's own events belong to no workspace, and so to no ledger.
+  const facts = events.filter(({ workspace_id }) => workspace_id !== '').map(factOf);
+  return (await sql.query(APPEND, [...values, JSON.stringify(owners), sealed, facts])).length > 0;
 }

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { type Actor, type Decision, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
+import { Outbox } from '#libs/postgres';
 import { type Decide, EventStore } from './event-store.js';
-import { Outbox } from './outbox.js';
 import { SnapshotPublisher } from './snapshot-publisher.js';
 
 /** Every change of configuration goes through here: it is decided, stored, and then published to the services. */

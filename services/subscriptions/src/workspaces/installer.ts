@@ -2,10 +2,10 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { hashToken } from '#libs/config';
 import { DEFAULT_WORKSPACE_ID, FIRST_OPERATOR, SetupError } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
+import { Outbox } from '#libs/postgres';
 import { readKeyFile } from '#libs/runtime';
 import { importPublicKek, pemBlocks, type PublicKek } from '#libs/secrets';
 import { EventStore } from '../store/event-store.js';
-import { Outbox } from '../store/outbox.js';
 import { SnapshotPublisher } from '../store/snapshot-publisher.js';
 import { configureInstallation, createWorkspace } from './rules.js';
 
