@@ -1,10 +1,11 @@
 import { createHash, createHmac, randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
 import { ROOT, Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
+import { ALLOW_LOOPBACK, useTargets } from '#test/runs';
 
 const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
 const [[start], [add, send, receipts], [subscribe]] = [...readme.matchAll(/```sh\n(.*?)\n```/gs)].map(([, block]) =>
@@ -12,8 +13,10 @@ const [[start], [add, send, receipts], [subscribe]] = [...readme.matchAll(/```sh
 ) as [[string], [string, string, string], [string]];
 
 const sandbox = await Sandbox.create();
+Object.assign(sandbox.env, ALLOW_LOOPBACK);
 afterAll(() => sandbox.dispose());
 
+const newTarget = useTargets();
 const shell = (line: string) => sandbox.spawn('sh', ['-c', line]);
 
 async function outputOf(line: string) {
@@ -79,4 +82,15 @@ it("takes a new user through the README's commands, and keeps it all through a r
   expect(subscriber.stdout).toContain(`"body_sha256":"${createHash('sha256').update(payload).digest('hex')}"`);
   expect(subscriber.stdout.match(/^run /gm)).toHaveLength(3);
   expect(subscriber.stdout.match(/^evidence /gm)).toHaveLength(3);
+
+  // The first push fits in one of the private broker's messages, and the second goes by reference.
+  const target = await newTarget();
+  await outputOf(`./hookwell routines add pushes --source github --target ${target.url}`);
+  for (const [index, bytes] of [5_000_000, 9_000_000].entries()) {
+    const [push, file] = [JSON.stringify({ ref: 'é'.repeat(bytes / 2) }), join(sandbox.dir, 'push.json')];
+    writeFileSync(file, push);
+    await outputOf(`${send!.split('#')[0]} --type push --file '${file}'`);
+    expect((await target.got(index + 1))[index]!.body.equals(Buffer.from(push))).toBe(true);
+    await eventually(() => expect(subscriber.stdout.includes(` ${push}\n`)).toBe(true));
+  }
 }, 180_000);

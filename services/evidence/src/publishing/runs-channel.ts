@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Bodies, type StoredBody } from '#libs/bodies';
+import { ROUTES } from '#libs/api';
+import { Bodies, BodyKeys, referenceToken, type StoredBody } from '#libs/bodies';
 import { Broker, encodeAttribute, type StoredMessage, type StreamSpec } from '#libs/jetstream';
 import { type LedgerEntry, receiptsOf, type RunHeaders, runsStream, runsSubject, SOURCE_PREFIX } from '#libs/ledger';
 import type { Receipt } from '#libs/model';
@@ -10,8 +11,8 @@ import { DeletedRoutines } from './deleted-routines.js';
 /** What a message weighs beside its body. It also keeps a burst far below the 10,000 messages that a server queues. */
 const MESSAGE_BYTES = 1024;
 
-/** More than a run's headers take, and less than a gateway leaves free beside a body. */
-const HEADERS_BYTES = 32 * 1024;
+/** The most that NATS lets a message's headers take. */
+const HEADERS_BYTES = 64 * 1024;
 
 /** A vendor's header can be passed on unless it could pose as the broker's or the event's own. */
 const FREE_HEADER = /^(?!nats-|ce-|hookwell-|content-type$)[\w-]{1,64}$/i;
@@ -48,6 +49,7 @@ export class RunsChannel implements Channel<Run> {
 
   constructor(
     private readonly bodies: Bodies,
+    private readonly keys: BodyKeys,
     private readonly broker: Broker,
     private readonly deletedRoutines: DeletedRoutines,
     private readonly context: ServiceContext,
@@ -78,14 +80,28 @@ export class RunsChannel implements Channel<Run> {
   async render(runs: Run[]): Promise<Publication[]> {
     const bodies = await this.bodies.read(runs);
     const maxBytes = Math.min(this.broker.maxPayloadBytes, this.stream.maxBytes!);
-    return runs.flatMap((run, index) => {
+    const publications: Publication[] = [];
+    for (const [index, run] of runs.entries()) {
       const body = bodies[index];
-      const publication = body && publicationOf(run, body);
-      if (publication && publication.data.length + HEADERS_BYTES <= maxBytes) return publication;
-      // Waiting for it would hold up every run behind it.
-      const why = body ? 'it is larger than the broker or RUNS can take' : 'its body is gone or damaged';
-      this.context.logger.error({ run_id: run.receipt.run_id }, `a run cannot be published: ${why}`);
-      return [];
-    });
+      if (!body) {
+        // Waiting for it would hold up every run behind it.
+        const why = 'a run cannot be published: its body is gone or damaged';
+        this.context.logger.error({ run_id: run.receipt.run_id }, why);
+        continue;
+      }
+      const publication = publicationOf(run, body);
+      const fits = publication.data.length + HEADERS_BYTES <= maxBytes;
+      publications.push(fits ? publication : await this.byReference(run, publication));
+    }
+    return publications;
+  }
+
+  private async byReference(run: Run, publication: Publication): Promise<Publication> {
+    const path = ROUTES.readBodyByReference.path
+      .replace(':workspace_id', run.workspaceId)
+      .replace(':evidence_id', run.evidenceId)
+      .replace(':token', await referenceToken(this.keys, run));
+    const reference = { 'ce-dataref': this.context.settings.runsUrl + path } satisfies Partial<RunHeaders>;
+    return { ...publication, data: new Uint8Array(), headers: { ...publication.headers, ...reference } };
   }
 }
