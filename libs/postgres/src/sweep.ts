@@ -1,8 +1,7 @@
 import { DAY_MS } from '#libs/model';
-import type { ServiceContext } from '#libs/nest';
-import { pause, type Settings } from '#libs/runtime';
+import { pause } from '#libs/runtime';
 import type { Sql } from './database.js';
-import { Uptime } from './uptime.js';
+import type { Uptime } from './uptime.js';
 
 const LOOK_EVERY_MS = 2000;
 
@@ -12,35 +11,25 @@ const REST_FACTOR = 3;
 /** How long a run that expired stays listed, so that its failure can be seen. */
 export const EXPIRED_RUN_GRACE_MS = 7 * DAY_MS;
 
-/** What arrived before this time is past the retention period. */
-export function cutoffMs({ retentionDays }: Settings, nowMs: number): number {
-  return nowMs - retentionDays * DAY_MS;
-}
-
 /**
- * Runs a round at start and then at intervals. A round yields after each bounded step, and must be safe to run in
- * several replicas at once. The interval is by the wall clock, which goes on while a laptop sleeps.
+ * Runs a round at start and then at intervals. A round takes its cutoffs from `uptime`, yields after each bounded step,
+ * and must be safe to run in several replicas at once.
  */
-export function sweepEvery(
-  everyMs: number,
-  what: string,
-  owner: Uptime | ServiceContext,
-  round: (nowMs: number) => AsyncIterable<void>,
-): void {
+export function sweepEvery(everyMs: number, what: string, uptime: Uptime, round: () => AsyncIterable<void>): void {
   let sweptAtMs = -Infinity;
-  const { lifetime } = owner instanceof Uptime ? owner.context : owner;
-  lifetime.loop(`removing old ${what}`, async (signal) => {
+  uptime.context.lifetime.loop(`removing old ${what}`, async (signal) => {
     await pause(LOOK_EVERY_MS, signal);
-    const nowMs = Date.now();
-    if (signal.aborted || Math.abs(nowMs - sweptAtMs) < everyMs) return;
-    if (owner instanceof Uptime) await owner.sync();
+    const startedAtMs = Date.now();
+    if (signal.aborted || Math.abs(startedAtMs - sweptAtMs) < everyMs) return;
+    await uptime.sync();
     let stepAtMs = performance.now();
-    for await (const _ of round(nowMs)) {
+    for await (const _ of round()) {
       await pause(REST_FACTOR * (performance.now() - stepAtMs), signal);
-      if (signal.aborted) return;
+      // Under a clock that was set back, new data may bear a time before the round's cutoff.
+      if (signal.aborted || Date.now() < startedAtMs) return;
       stepAtMs = performance.now();
     }
-    sweptAtMs = nowMs;
+    sweptAtMs = startedAtMs;
   });
 }
 

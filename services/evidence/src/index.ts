@@ -3,7 +3,7 @@ import { Bodies, BodyKeys } from '#libs/bodies';
 import { LedgerKey } from '#libs/ledger';
 import { answersRollCall } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
-import { databaseProvider } from '#libs/postgres';
+import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { Keyring } from '#libs/secrets/keyring';
 import { AdmissionController } from './admission/controller.js';
 import { LedgerWriter } from './admission/ledger-writer.js';
@@ -38,6 +38,7 @@ import { schema } from './schema.js';
   ],
   providers: [
     databaseProvider(schema),
+    uptimeProvider(schema),
     fromSettings(Keyring, Keyring.load),
     answersRollCall(Keyring),
     fromSettings(LedgerKey, LedgerKey.load),

@@ -4,9 +4,15 @@ import { CutRow } from './ledger/cut.entity.js';
 import { CreateLedger1798848000000 } from './migrations/1798848000000-create-ledger.js';
 import { TrackSubscribers1798988879000 } from './migrations/1798988879000-track-subscribers.js';
 import { OrderHolds1798988928000 } from './migrations/1798988928000-order-holds.js';
+import { CountUptime1798990758000 } from './migrations/1798990758000-count-uptime.js';
 
 export const schema: Schema = {
   name: 'evidence',
-  migrations: [CreateLedger1798848000000, TrackSubscribers1798988879000, OrderHolds1798988928000],
+  migrations: [
+    CreateLedger1798848000000,
+    TrackSubscribers1798988879000,
+    OrderHolds1798988928000,
+    CountUptime1798990758000,
+  ],
   entities: [CutRow, DeadLetterRow],
 };

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { KEY_IN_USE_MS } from '#libs/bodies';
 import { HOUR_MS, MINUTE_MS, stemFloor, timeOfStem } from '#libs/model';
-import { ServiceContext } from '#libs/nest';
-import { cutoffMs, Database, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery } from '#libs/postgres';
+import { Database, EXPIRED_RUN_GRACE_MS, inSteps, sweepEvery, Uptime } from '#libs/postgres';
 import { Readers } from './readers.js';
 
 /** As an age, so that the database's clock need not agree with the one that made the ids. */
@@ -40,24 +39,24 @@ export class BodyRetention {
   constructor(
     private readonly database: Database,
     private readonly readers: Readers,
-    private readonly context: ServiceContext,
+    private readonly uptime: Uptime,
   ) {
-    sweepEvery(MINUTE_MS, 'bodies', context, (nowMs) => this.round(nowMs));
+    sweepEvery(MINUTE_MS, 'bodies', uptime, () => this.round());
   }
 
-  private async *round(nowMs: number): AsyncGenerator<void> {
+  private async *round(): AsyncGenerator<void> {
     const { database } = this;
-    const beforeMs = cutoffMs(this.context.settings, nowMs);
+    const beforeMs = this.uptime.cutoffMs();
     yield* inSteps(database, ERASE_SET_ASIDE, [new Date(beforeMs)]);
     if ((await this.oldestBodyMs()) < beforeMs) {
       const { positions, needsBodiesFromMs } = await this.readers.ask();
       const [unread] = await database.query<{ age_ms: number }>(OLDEST_UNREAD, [positions]);
-      const readUntilMs = nowMs - unread!.age_ms;
+      const readUntilMs = Date.now() - unread!.age_ms;
       const arrivedBefore = stemFloor(Math.min(beforeMs, needsBodiesFromMs));
       yield* inSteps(database, ERASE_BODIES, [arrivedBefore, keysRetiredBy(readUntilMs)]);
     }
     // The same keys encrypt targets' replies, which an expired run keeps for longer than its body.
-    const unusedMs = Math.min(beforeMs - EXPIRED_RUN_GRACE_MS, await this.oldestBodyMs());
+    const unusedMs = Math.min(this.uptime.cutoffMs(EXPIRED_RUN_GRACE_MS), await this.oldestBodyMs());
     yield* inSteps(database, ERASE_KEYS, [keysRetiredBy(unusedMs)]);
   }
 

@@ -2,18 +2,22 @@ import { Injectable } from '@nestjs/common';
 import { LedgerKey, openStatement } from '#libs/ledger';
 import { MINUTE_MS } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { cutoffMs, Database, inSteps, sweepEvery } from '#libs/postgres';
+import { Database, inSteps, sweepEvery, Uptime } from '#libs/postgres';
 import { Readers } from './readers.js';
 
+const STEP_CHECKPOINTS = 500;
+
+/** Any of the next checkpoints will do, since the first may have been signed while the clock was ahead. */
 const DUE = `
   SELECT workspace_id FROM evidence.heads h LEFT JOIN evidence.cuts cut USING (workspace_id) WHERE $1 > (
-    SELECT signed_at FROM evidence.checkpoints WHERE workspace_id = h.workspace_id AND position > coalesce(cut.position, 0)
-    ORDER BY position LIMIT 1)`;
+    SELECT min(signed_at) FROM (
+      SELECT signed_at FROM evidence.checkpoints WHERE workspace_id = h.workspace_id AND position > coalesce(cut.position, 0)
+      ORDER BY position LIMIT ${STEP_CHECKPOINTS}) oldest)`;
 
 const NEXT_CUT = `
   SELECT line FROM (
     SELECT * FROM evidence.checkpoints WHERE workspace_id = $1 AND position <= $2
-      AND position > coalesce((SELECT position FROM evidence.cuts WHERE workspace_id = $1), 0) ORDER BY position LIMIT 500
+      AND position > coalesce((SELECT position FROM evidence.cuts WHERE workspace_id = $1), 0) ORDER BY position LIMIT ${STEP_CHECKPOINTS}
   ) oldest WHERE signed_at < $3 ORDER BY position DESC LIMIT 1`;
 
 /** The checkpoint at the cut stays, for the next one to continue. */
@@ -37,13 +41,14 @@ export class LedgerRetention {
     private readonly database: Database,
     private readonly readers: Readers,
     private readonly key: LedgerKey,
+    private readonly uptime: Uptime,
     private readonly context: ServiceContext,
   ) {
-    sweepEvery(MINUTE_MS, 'ledger entries', context, (nowMs) => this.round(nowMs));
+    sweepEvery(MINUTE_MS, 'ledger entries', uptime, () => this.round());
   }
 
-  private async *round(nowMs: number): AsyncGenerator<void> {
-    const cutoff = new Date(cutoffMs(this.context.settings, nowMs));
+  private async *round(): AsyncGenerator<void> {
+    const cutoff = new Date(this.uptime.cutoffMs());
     const due = await this.database.query<{ workspace_id: string }>(DUE, [cutoff]);
     const positions = due.length > 0 ? (await this.readers.ask()).positions : {};
     for (const { workspace_id } of due)

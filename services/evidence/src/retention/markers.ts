@@ -3,7 +3,7 @@ import { Broker, Stream } from '#libs/jetstream';
 import { bulkIntakeStream, intakeStream } from '#libs/messages';
 import { HOUR_MS, stemFloor } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { Database, sweepEvery } from '#libs/postgres';
+import { Database, sweepEvery, Uptime } from '#libs/postgres';
 import { MARKER_LIFE_MS } from '../admission/admit.js';
 
 /** About 3,000 markers. */
@@ -22,17 +22,19 @@ export class MarkerRetention {
   constructor(
     private readonly database: Database,
     broker: Broker,
+    private readonly uptime: Uptime,
     context: ServiceContext,
   ) {
     this.queues = [intakeStream, bulkIntakeStream].map((spec) => new Stream(broker, spec(context.settings)));
-    sweepEvery(6 * HOUR_MS, 'replay markers', context, (nowMs) => this.round(nowMs));
+    sweepEvery(6 * HOUR_MS, 'replay markers', uptime, () => this.round());
   }
 
-  private async *round(nowMs: number): AsyncGenerator<void> {
+  private async *round(): AsyncGenerator<void> {
     // A delivery that waits in INTAKE is judged as of its arrival. The hour allows for the gateways' clocks.
     const states = await Promise.all(this.queues.map((queue) => queue.state()));
-    const oldestAtMs = Math.min(...states.map((state) => state.oldestAtMs ?? nowMs));
-    const expired = `evd_${stemFloor(Math.min(nowMs, oldestAtMs) - MARKER_LIFE_MS - HOUR_MS)}`;
+    const oldestAtMs = Math.min(...states.map((state) => state.oldestAtMs ?? Infinity));
+    const expiredMs = Math.min(this.uptime.agoMs(MARKER_LIFE_MS), oldestAtMs - MARKER_LIFE_MS);
+    const expired = `evd_${stemFloor(expiredMs - HOUR_MS)}`;
     const [table] = await this.database.query<{ pages: number }>(
       "SELECT pg_relation_size('evidence.markers') / current_setting('block_size')::int AS pages",
     );
