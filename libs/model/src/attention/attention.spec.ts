@@ -65,6 +65,7 @@ it.each([
   [{ runs: { queued: 5 }, routine: { hold: true } }, ['runs_held: The routine is on hold, with 5 runs waiting.']],
   [{ runs: { queued: 5 }, routine: { active: false } }, ['runs_held: The routine is paused, with 5 runs waiting.']],
   [{ runs: { queued: 5 }, routine: HTTP }, []],
+  [{ runs: { queued: 5, oldestWaitingMs: NOW_MS - DAY_MS }, routine: { delay_s: 86_400 } }, []],
 ])('reports %j as %j', (given, expected) => {
   expect(concerns(given)).toEqual(expected);
 });

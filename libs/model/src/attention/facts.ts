@@ -69,6 +69,8 @@ export interface WatchedRoutine {
   hold: boolean;
   concurrency: number | null;
   order_by: string | null;
+  delay_s?: number | null;
+  debounce?: { wait_s: number } | null;
   target: { type: string; retry_delays_s?: readonly number[] | null };
   proposal: object | null;
 }

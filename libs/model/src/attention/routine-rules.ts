@@ -94,7 +94,9 @@ export const runsUnclaimed: Rule = {
     if (target.type !== 'pull' || !active || hold || waiting === 0 || running > 0) return undefined;
     // In an ordered routine, a run that waits for its retry blocks later ones, and no worker is to blame.
     if (retrying > 0 && (concurrency === 1 || order_by)) return undefined;
-    const sinceMs = Math.max(facts.runs[routine_id]?.oldestWaitingMs ?? 0, facts.health[routine_id]?.changedAtMs ?? 0);
+    const waitS = Math.max(routine.delay_s ?? 0, routine.debounce?.wait_s ?? 0);
+    const dueMs = (facts.runs[routine_id]?.oldestWaitingMs ?? 0) + waitS * SECOND_MS;
+    const sinceMs = Math.max(dueMs, facts.health[routine_id]?.changedAtMs ?? 0);
     if (facts.nowMs - sinceMs < facts.unclaimedAfterMs) return undefined;
     const since = formatInstant(sinceMs);
     const detail = `No worker is taking its runs, with ${amount(waiting, 'run')} waiting.`;

@@ -7,7 +7,7 @@ import type { Ending, Held } from '../queue/settle.js';
 
 export const LEASE_MS = 6000;
 const RENEW_EVERY_MS = 1000;
-const GATHER_MS = 50;
+const GATHER_MS = 100;
 const RETRY_MS = 250;
 
 /** An attempt, from its lease until its outcome is committed. */
