@@ -27,6 +27,31 @@ export const backlogFaults: Record<string, Fault> = {
     },
   },
 
+  'late-subscriber': {
+    summary: 'a subscriber is away until RUNS has dropped its runs, and evidence is killed while it catches up',
+    setup: SMALL,
+    async strike(trial) {
+      const { system, traffic } = trial;
+      const { senders, runs } = traffic;
+      const { streams } = await system.nats.jetstreamManager();
+      runs.away = true;
+      senders.manner = { padding: 30_000 };
+      const unreadSeq = (await streams.info('HOOKWELL_RUNS')).state.last_seq + 50;
+      const isOvertaken = async (): Promise<boolean> => {
+        for (let count = 0; count < 3; count++) senders.send();
+        return (await streams.info('HOOKWELL_RUNS')).state.first_seq > unreadSeq;
+      };
+      await trial.until('RUNS has dropped unread runs', isOvertaken, 200).finally(() => {
+        senders.manner = {};
+        runs.away = false;
+      });
+      const before = runs.messages.length;
+      await trial.until('the subscriber reads again', () => runs.messages.length > before + 5, 5);
+      await Promise.all(system.of('evidence').map((replica) => replica.end()));
+      for (const replica of system.of('evidence')) trial.background(replica.start());
+    },
+  },
+
   'full-intake': {
     summary: 'PostgreSQL is down until INTAKE is full',
     setup: SMALL,

@@ -16,6 +16,8 @@ export class Subscriber {
   readonly messages: Received[] = [];
   /** The events that it has heard of. */
   readonly eventIds = new Set<string>();
+  /** While set, it does not read. */
+  away = false;
 
   constructor(
     private readonly nats: NatsConnection,
@@ -25,7 +27,7 @@ export class Subscriber {
   ) {}
 
   async run(ended: AbortSignal): Promise<void> {
-    while (!ended.aborted) await this.consume(ended).catch(() => pause(250, ended));
+    while (!ended.aborted) await (this.away ? pause(50, ended) : this.consume(ended).catch(() => pause(250, ended)));
   }
 
   private async consume(ended: AbortSignal): Promise<void> {
@@ -40,7 +42,12 @@ export class Subscriber {
     const stop = (): void => messages.stop();
     ended.addEventListener('abort', stop);
     try {
-      if (!ended.aborted) for await (const message of messages) this.handle(message);
+      if (!ended.aborted) {
+        for await (const message of messages) {
+          this.handle(message);
+          if (this.away) stop();
+        }
+      }
     } finally {
       ended.removeEventListener('abort', stop);
     }
