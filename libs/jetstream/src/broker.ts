@@ -72,14 +72,14 @@ export class Broker {
     return this.current.signal;
   }
 
-  /** The client forgets it while it reconnects. */
+  /** The server's `max_payload`. It is remembered here, because the client forgets it while it reconnects. */
   get maxPayloadBytes(): number {
     return (this.lastMaxPayloadBytes = this.connection.info?.max_payload ?? this.lastMaxPayloadBytes);
   }
 
   /**
    * Waits for the connection, and gives a signal that aborts when it drops or `signal` does. A broker that comes back
-   * may have lost anything, so whatever relies on its state lives within one link.
+   * may have lost anything, so work that relies on its state must end when this signal aborts.
    */
   async link(signal: AbortSignal): Promise<AbortSignal> {
     while (!this.connected) await once(this.events, 'reconnect', { signal });

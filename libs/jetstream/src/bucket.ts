@@ -20,7 +20,7 @@ export interface Watcher {
 
 /**
  * A JetStream key-value bucket with one writer at a time, who can wait until every live watcher has a write.
- * The watchers' consumers are the register of who is live, and their acks say how far each has come.
+ * Each live watcher has a consumer on the bucket, whose acks say how far it has read.
  */
 export class Bucket {
   readonly stream: Stream;
@@ -71,7 +71,7 @@ export class Bucket {
     return false;
   }
 
-  /** Gives every key's value, then each change, until the link ends. It throws if it may have missed one. */
+  /** Gives every key's value, then each change, until `link` aborts. It throws if it may have missed one. */
   async watch(link: AbortSignal, watcher: Watcher): Promise<void> {
     let received = 0;
     let check = { atMs: 0, due: Infinity };

@@ -28,20 +28,20 @@ function takeBatch(waiting: Map<number, JsMsg>): JsMsg[] {
  * A queue that lost its tail, or was empty at a crash, can number its messages afresh, and its consumer then passes
  * over them in silence. Whatever a queue holds is still to be done, so such a consumer is deleted, to be made again.
  */
-async function unstrand(stream: Stream, consumption: Consumption): Promise<void> {
-  for (let wasStranded = false; !consumption.over.aborted;) {
+async function resetIfSkipping(stream: Stream, consumption: Consumption): Promise<void> {
+  for (let wasSkipping = false; !consumption.over.aborted;) {
     const { name, delivered, ack_floor } = await consumption.info();
     const { firstSeq, lastSeq, messages } = await stream.state();
     // A message leaves the queue a moment after its ack, so one look proves nothing.
-    const isStranded = messages > 0 && firstSeq <= ack_floor.stream_seq;
-    if (delivered.stream_seq > lastSeq || (isStranded && wasStranded)) await deleteDurable(stream, name);
-    wasStranded = isStranded;
+    const isSkipping = messages > 0 && firstSeq <= ack_floor.stream_seq;
+    if (delivered.stream_seq > lastSeq || (isSkipping && wasSkipping)) await deleteDurable(stream, name);
+    wasSkipping = isSkipping;
     await pause(CHECK_EVERY_MS, consumption.over);
   }
 }
 
 /**
- * Hands `handle` whatever has arrived since its last call, until the link ends. A batch is acked when `handle`
+ * Hands `handle` whatever has arrived since its last call, until `link` aborts. A batch is acked when `handle`
  * resolves, and offered again when it throws: this is the only place that turns an outcome into an ack or a nak.
  */
 export async function workThrough(
@@ -65,7 +65,7 @@ export async function workThrough(
     waiting.set(message.seq, message);
     arrival.call();
   });
-  unstrand(stream, consumption).catch(() => consumption.stop());
+  resetIfSkipping(stream, consumption).catch(() => consumption.stop());
 
   let batch: JsMsg[] = [];
   try {

@@ -16,7 +16,7 @@ const SUFFIX_LENGTH = HASH_FIELD.length + EMPTY_HEAD.hash.length + '"}'.length;
 function link(previousHash: string, text: string): { line: string; hash: string } {
   const hashed = previousHash + text;
   const chainhash = hash('sha256', hashed);
-  // Hashing has joined the many pieces of the text, so the line is cut from the result.
+  // V8 flattens a concatenated string to hash it. Slicing the line from that string saves flattening it again.
   return { line: `${hashed.slice(previousHash.length)}${HASH_FIELD}${chainhash}"}`, hash: chainhash };
 }
 

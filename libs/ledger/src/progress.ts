@@ -8,7 +8,7 @@ function total(positions: Iterable<number>): number {
   return [...positions].reduce((sum, position) => sum + position, 0);
 }
 
-/** From what is stored, so that every replica reports a reader that is stuck or has no leader. */
+/** Registers gauges of each reader's position and lag. They read the database, so that every replica reports a reader that is stuck or has no leader. */
 export function reportProgress(metrics: Metrics, source: LedgerSource, readers: Record<string, StoredPositions>): void {
   const each = async (measure: (at: Map<string, number>) => number): Promise<Record<string, number>> => {
     const measured = Object.entries(readers).map(async ([name, read]) => [name, measure(await read())] as const);

@@ -6,13 +6,13 @@ const LOOK_EVERY_MS = 2000;
 const MAX_WORKSPACES_A_PAGE = 500;
 const MAX_TAKEN = 5000;
 
-/** So many entries in one `gatherMs` are a rush. */
-const RUSH = 50;
+/** Traffic counts as a burst while at least this many entries arrive in each `gatherMs`. */
+const BURST_ENTRIES = 50;
 
 /** Past this many characters, offers are dropped: the reader is behind, and pages are the cheaper way to catch up. */
 const MAX_OFFERED_SIZE = 16 * 2 ** 20;
 
-/** How far each workspace has moved in a run of entries. */
+/** The last position of each workspace among these entries. */
 export function movesOf(entries: readonly LedgerEntry[]): Map<string, number> {
   const moves = new Map<string, number>();
   for (const { workspaceId, position } of entries) moves.set(workspaceId, position);
@@ -21,7 +21,7 @@ export function movesOf(entries: readonly LedgerEntry[]): Map<string, number> {
 
 /**
  * Gives a reader every entry after its positions, once and in order. Entries that are offered as they happen are the
- * quick way. On a gap, at start, and when a look at the heads shows it behind, it reclaims them from the source.
+ * quick way. On a gap, at start, and when a look at the heads shows it behind, it reads pages from the source instead.
  */
 export class Tail {
   private readonly offered: LedgerEntry[] = [];
@@ -33,14 +33,14 @@ export class Tail {
   private takenAtMs = -Infinity;
 
   /**
-   * `gatherMs` is the least time between two runs of entries, so that a busy reader works in batches. In a rush it goes
-   * on gathering, for `rushMs` at most.
+   * `gatherMs` is the least time between two batches of entries, so that a busy reader works in batches. During a burst it goes
+   * on gathering, for `burstMs` at most.
    */
   constructor(
     private readonly source: LedgerSource,
     private readonly positions: Map<string, number>,
     private readonly gatherMs: number,
-    private readonly rushMs: number = 0,
+    private readonly burstMs: number = 0,
   ) {}
 
   offer(entries: readonly LedgerEntry[]): void {
@@ -68,15 +68,15 @@ export class Tail {
     if (this.offered.length === 0 && this.heads.size === 0) await this.wakeup.wait(idleMs, signal);
     const earlyMs = this.takenAtMs + this.gatherMs - performance.now();
     if (earlyMs > 0 && this.offered.length < MAX_TAKEN) await pause(earlyMs, signal);
-    await this.gatherRush(signal);
+    await this.gatherBurst(signal);
     const taken = this.takeOffered();
     if (taken.length > 0) this.takenAtMs = performance.now();
     return taken.concat(await this.reclaim(taken));
   }
 
-  private async gatherRush(signal: AbortSignal): Promise<void> {
-    const untilMs = this.takenAtMs + this.rushMs;
-    for (let before = 0; this.offered.length - before >= RUSH && this.offered.length < MAX_TAKEN;) {
+  private async gatherBurst(signal: AbortSignal): Promise<void> {
+    const untilMs = this.takenAtMs + this.burstMs;
+    for (let before = 0; this.offered.length - before >= BURST_ENTRIES && this.offered.length < MAX_TAKEN;) {
       if (performance.now() >= untilMs) return;
       before = this.offered.length;
       await pause(this.gatherMs, signal);
@@ -102,7 +102,7 @@ export class Tail {
     });
   }
 
-  /** Leaves out the workspaces that the offers have just moved: more of their entries are on the way. */
+  /** Reads a page of missed entries. It skips the workspaces in `taken`, whose next entries are probably being offered. */
   private async reclaim(taken: readonly LedgerEntry[]): Promise<LedgerEntry[]> {
     if (this.heads.size === 0) return [];
     const moving = movesOf(taken);

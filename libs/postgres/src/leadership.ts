@@ -2,7 +2,7 @@ import type { PoolClient } from 'pg';
 import { pause, within } from '#libs/runtime';
 
 const TIMEOUT_MS = 5000;
-const BEAT_MS = 1500;
+const HEARTBEAT_MS = 1500;
 const CLAIM_EVERY_MS = 500;
 
 /** Waits for the role's lock, which the server takes back from a silent session. Says whether it was won. */
@@ -16,7 +16,7 @@ export async function claim(client: PoolClient, role: string, signal: AbortSigna
   return false;
 }
 
-/** Keeps the session alive while `work` runs, and ends the term if it may be lost. Gives what `work` threw. */
+/** Keeps the session alive while `work` runs, and aborts its signal if the lock may have been lost. Gives what `work` threw. */
 export async function whileAlive(
   client: PoolClient,
   signal: AbortSignal,
@@ -27,7 +27,7 @@ export async function whileAlive(
   const check = async (): Promise<void> => {
     if (!(await within(TIMEOUT_MS, client.query('SELECT 1')))) end();
   };
-  const beat = setInterval(() => void check().catch(end), BEAT_MS);
+  const beat = setInterval(() => void check().catch(end), HEARTBEAT_MS);
   client.on('error', end);
   try {
     await work(AbortSignal.any([signal, ended.signal]));
@@ -41,8 +41,8 @@ export async function whileAlive(
   }
 }
 
-/** Leaves the session fit for the pool. */
+/** Releases the lock and resets the timeout, so that the connection can go back to the pool. */
 export async function resign(client: PoolClient): Promise<void> {
   const reset = client.query('SELECT pg_advisory_unlock_all(); RESET idle_session_timeout');
-  if (!(await within(BEAT_MS, reset))) throw new Error('PostgreSQL does not answer');
+  if (!(await within(HEARTBEAT_MS, reset))) throw new Error('PostgreSQL does not answer');
 }

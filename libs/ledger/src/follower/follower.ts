@@ -71,13 +71,13 @@ export class Follower {
     this.tail?.offer(messages.flatMap((message) => this.entryIn(message) ?? []));
   }
 
-  /** Has the active replica read the positions again, after they were changed under it. */
+  /** Makes the leading replica reload its positions, after something else has changed them in the database. */
   startOver(): void {
     this.outdated = true;
     this.broker.publish(this.startOverSubject, '');
   }
 
-  /** Without an answer, retention waits. */
+  /** Tells evidence how far this follower has read. Retention removes nothing until it has this answer. */
   private async report(message: Message): Promise<void> {
     try {
       const after = decoder.decode(message.data);
@@ -87,7 +87,7 @@ export class Follower {
     }
   }
 
-  /** Beside the writer, its entries need not be sent, received and parsed. Other writers' are reclaimed. */
+  /** In evidence's own process, entries come straight from its commits. Those of other replicas are read from the ledger. */
   private takeFromEvidence(): void {
     this.context.neighbours.events.on(LEDGER_COMMITTED, (entries: LedgerEntry[]) => this.tail?.offer(entries));
     this.broker.subscribe(LEDGER_MOVED, ({ data }) => {

@@ -2,7 +2,7 @@ import type { Sql } from '#libs/postgres';
 import { type FollowerReport, HEADS_PAGE_SIZE } from '../source.js';
 import type { Projection } from './projection.js';
 
-/** The positions come first, so that whatever the entries up to them have started counts among the needs. */
+/** Reads the positions before the oldest body needed, so that the latter covers every run that those entries started. */
 export async function reportOf(
   sql: Sql,
   table: string,
