@@ -1,3 +1,5 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { afterEach, expect, it } from '@jest/globals';
 import { type ConsumerMessages, type JsMsg, nanos } from 'nats';
 import { eventually } from '#test/eventually';
@@ -171,3 +173,24 @@ it('alerts while a subscriber takes nothing, says when RUNS has overtaken it, an
   await alerted('resolved');
   await eventually(async () => expect(await concerns()).toEqual([]));
 });
+
+it.each(['restarts', 'loses its files'])(
+  'catches a subscriber up although the broker %s while it is behind',
+  async (fate) => {
+    const { source, send, subscriber } = await setUp();
+    const late = await subscriber('late');
+    await send(3);
+    await flood();
+    await late.isCatchingUp(true);
+
+    await stack.broker.stop();
+    if (fate === 'loses its files') await rm(join(stack.brokerDir, 'jetstream'), { recursive: true });
+    await stack.startBroker();
+
+    const reader = await eventually(() => late.read());
+    await reader.until(3);
+    await late.isCatchingUp(false);
+    await eventually(() => source.deliver({ extra: { n: 3 } }));
+    await reader.until(4);
+  },
+);

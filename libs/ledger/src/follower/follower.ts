@@ -112,7 +112,7 @@ export class Follower {
   private async follow(term: AbortSignal): Promise<void> {
     this.outdated = false;
     const stored = await this.positions();
-    const tail = (this.tail = new Tail(askEvidence(this.client), new Map(stored), GATHER_MS, this.projection.rushMs));
+    const tail = (this.tail = new Tail(askEvidence(this.client), new Map(stored), GATHER_MS, this.projection.burstMs));
     try {
       while (!term.aborted) {
         const entries = await tail.next(term);

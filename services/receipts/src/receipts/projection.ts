@@ -78,7 +78,7 @@ async function removeReceipts(sql: Sql, revisions: readonly Revision[]): Promise
 @Injectable()
 export class ReceiptsProjection extends Projection {
   /** A run mostly ends within this time, and its receipt is then written once instead of twice. */
-  override readonly rushMs = 1000;
+  override readonly burstMs = 1000;
 
   constructor(
     private readonly sweeper: Sweeper,
