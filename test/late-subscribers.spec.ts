@@ -186,11 +186,13 @@ it.each(['restarts', 'loses its files'])(
     await stack.broker.stop();
     if (fate === 'loses its files') await rm(join(stack.brokerDir, 'jetstream'), { recursive: true });
     await stack.startBroker();
+    await eventually(() => stack.nats.rtt());
 
     const reader = await eventually(() => late.read());
     await reader.until(3);
     await late.isCatchingUp(false);
     await eventually(() => source.deliver({ extra: { n: 3 } }));
     await reader.until(4);
+    expect(distinct(numbersIn(reader.got))).toEqual(upTo(4));
   },
 );
