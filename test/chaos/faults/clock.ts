@@ -7,7 +7,7 @@ const FAKE_CLOCK: Setup = { brokers: 1, fakeClock: true };
 /** A schedule that ticks each second, in a workspace of its own. Nobody claims its runs, so they stay queued. */
 async function startSchedule(trial: Trial, workspaceId: string) {
   const { system } = trial;
-  const api = (service: 'subscriptions' | 'receipts' | 'dispatch') => system.api(system.live(service)[0]!, workspaceId);
+  const api = (service: 'subscriptions' | 'receipts') => system.api(system.live(service)[0]!, workspaceId);
   await api('subscriptions').call('createWorkspace', { body: { workspace_id: workspaceId } });
   const trigger = { type: 'schedule', cron: '* * * * * *' } as const;
   const body = { name: 'tick', trigger, target: { type: 'pull' } } as const;
@@ -21,9 +21,11 @@ async function startSchedule(trial: Trial, workspaceId: string) {
       return trial.until(`the schedule ticks after ${since}`, async () => (await ticks({ since, before })).length > 0);
     },
     async expectFirstRunKept(): Promise<void> {
-      const run = await api('dispatch').call('readRun', { run_id: first.run_id! });
+      const run = await api('subscriptions').call('readRun', { run_id: first.run_id! });
       trial.expect(run.run_status === 'queued', `A queued run has become ${run.run_status}.`);
-      const { matches } = await api('dispatch').call('searchBodies', { body: { text: first.delivery_id!.slice(5) } });
+      const { matches } = await api('subscriptions').call('searchBodies', {
+        body: { text: first.delivery_id!.slice(5) },
+      });
       trial.expect(matches.length > 0, 'Search does not find an event from before the step.');
     },
     end: () => api('subscriptions').call('deleteRoutine', { routine_id }),

@@ -69,10 +69,12 @@ export class System {
     writeFileSync(join(dir, 'kek.public.pem'), publicPem);
     writeFileSync(join(dir, 'kek.private.pem'), privatePem);
     writeFileSync(join(dir, 'ledger.private.pem'), generateLedgerKey());
+    // The control plane names the first dispatch as the place for runs.
+    const runsPort = await lastingPort();
     for (const service of SERVICES) {
       const urls = serviceUrls(system.seed, service, { databaseUrl, natsUrl });
       for (const number of [1, 2]) {
-        const port = String(await lastingPort());
+        const port = String(service === 'dispatch' && number === 1 ? runsPort : await lastingPort());
         const env = {
           HOOKWELL_DATA_DIR: dir,
           HOOKWELL_DATABASE_URL: urls.databaseUrl,
@@ -82,7 +84,7 @@ export class System {
           HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32',
           HOOKWELL_GATEWAY_PORT: port,
           HOOKWELL_API_PORT: port,
-          HOOKWELL_RUNS_PORT: port,
+          HOOKWELL_RUNS_PORT: service === 'dispatch' ? port : String(runsPort),
           ...system.clock?.env,
           ...setup.env,
         };
