@@ -35,6 +35,7 @@ export {
   type KeyPolicy,
   SOURCE_SETTING_NAMES,
   SOURCE_SETTINGS,
+  type SourceResponse,
   type SourceSetting,
   type SourceSettingName,
   type SourceSettings,

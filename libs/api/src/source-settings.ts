@@ -4,6 +4,13 @@
 export const KEY_POLICIES = ['renew', 'expire'] as const;
 export type KeyPolicy = (typeof KEY_POLICIES)[number];
 
+/** A fixed answer to each verified event. By default 200, with no body, as plain text. */
+export interface SourceResponse {
+  status?: number;
+  content_type?: string;
+  body?: string;
+}
+
 export interface SourceSettings {
   /** False keeps only the bodies that start a run. */
   keep_bodies: boolean;
@@ -11,6 +18,12 @@ export interface SourceSettings {
   key_policy: KeyPolicy;
   /** The largest body. Null is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`. */
   max_body_bytes: number | null;
+  /** Request headers to store, filter on and pass on, beside the vendor's event headers. */
+  keep_headers: string[];
+  /** A path of the gateway at which the source also receives. */
+  path: string | null;
+  /** Null is the answer that the vendor expects. */
+  response: SourceResponse | null;
 }
 
 export type SourceSettingName = keyof SourceSettings;
@@ -49,6 +62,24 @@ export const SOURCE_SETTINGS: { [Name in SourceSettingName]: SourceSetting<Sourc
     title: 'Largest body',
     help: "In bytes, up to 32 MiB. By default, the vendor's documented maximum.",
     input: 'number',
+  },
+  keep_headers: {
+    default: [],
+    title: 'Headers kept',
+    help: "More request headers to store, filter on and pass on, beside the vendor's event headers.",
+    input: 'list',
+  },
+  path: {
+    default: null,
+    title: 'Own path',
+    help: 'It also receives at this path of the gateway, such as /hooks/stripe.',
+    input: 'text',
+  },
+  response: {
+    default: null,
+    title: 'Answer',
+    help: 'A fixed 2xx answer to each event, such as {"status":200,"content_type":"text/xml","body":"<Response/>"}.',
+    input: 'json',
   },
 };
 

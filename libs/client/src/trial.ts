@@ -1,24 +1,23 @@
 // Tries a routine's unsaved type and filters on recent events, for the CLI and the console.
 import type { ReceiptFilters } from '#libs/api/documents';
 import {
-  compilePointer,
-  type JsonValue,
+  type FilterInput,
+  firstFailure,
+  isCondition,
   parseJsonText,
-  readPointer,
   reasonInWords,
   type Receipt,
   type Selection,
   stringifyJson,
+  valuesAt,
   whyIgnored,
 } from '#libs/model';
 import { type ApiClient, ApiError } from './client.js';
 
 const SHOWN_VALUE_LENGTH = 80;
 
-/** What filters see of a stored body. `data` is undefined for one that is only bytes. */
-export interface Kept {
-  data: JsonValue | undefined;
-}
+/** What filters see of a stored event. */
+export type Kept = FilterInput;
 
 export interface Verdict {
   verdict: 'starts' | 'ignored' | 'unknown';
@@ -26,13 +25,23 @@ export interface Verdict {
   why: string | null;
 }
 
-/** One receipt for each event, which has one for each routine of its source and for each replay. */
-export async function recentEvents(client: ApiClient, filters: ReceiptFilters, count: number): Promise<Receipt[]> {
+/**
+ * One receipt for each event, which has one for each routine of its source and for each replay. A test event counts only
+ * for the routine that it was made for.
+ */
+export async function recentEvents(
+  client: ApiClient,
+  filters: ReceiptFilters,
+  count: number,
+  routineId: string | undefined,
+): Promise<Receipt[]> {
   const events = new Map<string, Receipt>();
   let cursor: string | undefined;
   do {
     const page = await client.call('listReceipts', { query: Object.assign({ limit: 500, cursor }, filters) });
-    for (const receipt of page.receipts) events.set(receipt.evidence_id, receipt);
+    for (const receipt of page.receipts) {
+      if (!receipt.test || receipt.routine_id === routineId) events.set(receipt.evidence_id, receipt);
+    }
     cursor = page.next_cursor ?? undefined;
   } while (cursor && events.size < count);
   return [...events.values()].slice(0, count);
@@ -41,9 +50,9 @@ export async function recentEvents(client: ApiClient, filters: ReceiptFilters, c
 /** Undefined if the body was not kept. The server reads it, with the code that read it on arrival. */
 export async function keptDataOf(client: ApiClient, { evidence_id }: Receipt): Promise<Kept | undefined> {
   try {
-    const { json } = await client.call('readBodyData', { evidence_id });
+    const { json, headers, query } = await client.call('readBodyData', { evidence_id });
     const parsed = json === null ? undefined : parseJsonText(json);
-    return { data: parsed?.ok ? parsed.value : undefined };
+    return { data: parsed?.ok ? parsed.value : undefined, headers, query: query ?? undefined };
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return undefined;
     throw error;
@@ -52,11 +61,15 @@ export async function keptDataOf(client: ApiClient, { evidence_id }: Receipt): P
 
 /** `unknown` only where it depends on a body that is not given. */
 export function verdictOf(selection: Selection, { event_type }: Receipt, kept?: Kept): Verdict {
-  const skip = whyIgnored(selection, { eventType: event_type, data: kept?.data });
-  if (!skip) return { verdict: 'starts', why: null };
-  if (skip.failed_filter === undefined) return { verdict: 'ignored', why: reasonInWords(skip) };
-  if (!kept) return { verdict: 'unknown', why: 'its body was not kept' };
-  const found = readPointer(kept.data, compilePointer(skip.failed_filter) ?? []);
-  const shown = found === undefined ? 'missing' : stringifyJson(found).slice(0, SHOWN_VALUE_LENGTH);
-  return { verdict: 'ignored', why: `${skip.failed_filter} is ${shown}` };
+  if (whyIgnored({ ...selection, filters: [] }, { eventType: event_type, data: undefined })) {
+    return { verdict: 'ignored', why: reasonInWords({ reason: 'event_type' }) };
+  }
+  if (!kept && selection.filters.length > 0) return { verdict: 'unknown', why: 'its body was not kept' };
+  const failed = kept && firstFailure(selection.filters, kept);
+  if (!failed) return { verdict: 'starts', why: null };
+  const { filter, label } = failed;
+  if (!isCondition(filter))
+    return { verdict: 'ignored', why: reasonInWords({ reason: 'filter', failed_filter: label }) };
+  const found = valuesAt(filter, kept).map(stringifyJson).join(', ').slice(0, SHOWN_VALUE_LENGTH);
+  return { verdict: 'ignored', why: `${label} is ${found || 'missing'}` };
 }

@@ -1,5 +1,6 @@
 import { sourceSettingsOf } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
+import { pathKey } from '#libs/model';
 import type {
   Change,
   Entities,
@@ -52,6 +53,8 @@ export class Configuration {
   readonly workspaces = new Map<string, WorkspaceConfiguration>();
   readonly tokensByHash = new Map<string, { workspaceId: string; token: TokenEntity }>();
   readonly routinesByRoute = new Map<string, { workspaceId: string; routine: RoutineEntity }>();
+  /** By `pathKey`. */
+  readonly connectionsByPath = new Map<string, { workspaceId: string; connectionId: string }>();
 
   apply(change: Change): void {
     if (change.kind === 'installation') {
@@ -77,6 +80,7 @@ export class Configuration {
       case 'subscriber':
         return put(workspace.subscribers, change.id, change.entity);
       case 'connection':
+        this.indexPath(workspace, change.id, change.entity?.path);
         // An event or a bucket entry of an earlier version lacks the settings that came later.
         return put(
           workspace.connections,
@@ -92,5 +96,12 @@ export class Configuration {
         return put(workspace.routines, change.id, routine);
       }
     }
+  }
+
+  /** A reader may learn that another source has taken a path before it learns that this one has given it up. */
+  private indexPath(workspace: WorkspaceConfiguration, connectionId: string, path: string | null | undefined): void {
+    const former = pathKey(workspace.connections.get(connectionId)?.path ?? '');
+    if (this.connectionsByPath.get(former)?.connectionId === connectionId) this.connectionsByPath.delete(former);
+    if (path) this.connectionsByPath.set(pathKey(path), { workspaceId: workspace.id, connectionId });
   }
 }

@@ -57,23 +57,49 @@ export { buildPrompt, isTooLong, markExternal, MAX_PROMPT_LENGTH, type PromptedE
 export {
   envelopeProblem,
   eventData,
-  matchingEnvelope,
+  envelopeOf,
   MAX_ENVELOPE_BYTES,
   MAX_EVENT_TYPE_LENGTH,
 } from './routing/envelope.js';
-export { matchingData, readFilters, type StoredFilter, storeFilters } from './routing/filters.js';
+export { type FilterInput, firstFailure, valuesAt } from './filters/evaluate.js';
+export { type Example, exampleOf } from './filters/example.js';
 export {
-  listensTo,
-  type Match,
-  match,
-  type RoutedEvent,
-  type Selection,
-  type Skip,
-  whyIgnored,
-} from './routing/matching.js';
+  childrenOf,
+  type Condition,
+  conditionsOf,
+  type Filter,
+  isCondition,
+  type PlaceKind,
+  placeOf,
+  readFilters,
+  type StoredFilter,
+  storeFilters,
+} from './filters/filter.js';
+export { literalType } from './filters/glob.js';
+export { OPERANDS } from './filters/operands.js';
+export { type Operator, OPERATOR_NAMES, OPERATORS } from './filters/operators.js';
+export { loadRegexEngine } from './filters/regex.js';
+export {
+  conditionOf,
+  describeFilter,
+  FILTER_SYNTAX,
+  formatOperand,
+  parseFilter,
+  parseOperand,
+} from './filters/text.js';
+export {
+  filtersProblem,
+  MAX_FILTER_DEPTH,
+  MAX_FILTERS,
+  MAX_POINTER_LENGTH,
+  POINTER_RULE,
+} from './filters/validation.js';
+export { exampleType, splitTypes, typeSlip } from './routing/event-types.js';
+export { listensTo, type Match, match, type RoutedEvent, type Skip, whyIgnored } from './routing/matching.js';
+export type { Selection } from './routing/selection.js';
 export { routineProblem } from './routing/problems.js';
 export { nextTickMs, type Schedule } from './routing/schedule.js';
-export { TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
+export { NEEDS_BODY, TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
 export { causeOf } from './words/causes.js';
 export { reasonInWords, TRUST } from './words/receipts.js';
 export { type Concern, type ConcernKind, concernsOf, type Finding, findingsOf, pageOf } from './attention/attention.js';
@@ -88,3 +114,4 @@ export type { Alert } from './attention/rule.js';
 export { evolveHealth, type RunHealth } from './attention/run-health.js';
 export { BURST_COUNT, KEY_WARNING_MS } from './attention/source-rules.js';
 export { keyExpiryMs } from './key-policy.js';
+export { pathKey, sourcePathProblem, urlAtPath } from './routing/source-path.js';

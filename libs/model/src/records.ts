@@ -53,7 +53,7 @@ export interface Receipt {
    * `given_back` if it is `retrying` because its worker gave it back.
    */
   reason: IgnoreReason | 'expired' | 'given_back' | null;
-  /** Only where the reason is `filter`: the pointer of the first filter that failed. A long one is cut short. */
+  /** Only where the reason is `filter`: the first filter that failed, as in `/amount`, `header X-Env` or `any(/a, /b)`. A long one is cut short. */
   failed_filter?: string;
   run_id: RunId | null;
   run_status: RunStatus | null;

@@ -9,7 +9,11 @@ import { identitiesOf } from './identity.js';
 import { type Expectation, Fault, type InspectedEvent } from './inspection.js';
 import { withoutSecret } from './members.js';
 import { bounded, firstText, MAX_LABEL_LENGTH, type Message, textAt } from './places.js';
+import { holdsSecret } from './query.js';
 import { copyTraceContext } from './trace.js';
+
+/** With the longest query, it leaves a message on RUNS room for its own headers. */
+const MAX_KEPT_HEADER_BYTES = 12 * 1024;
 
 const UNTYPED: EventType = { eventType: undefined, typeSigned: false };
 
@@ -38,25 +42,42 @@ function typeOf(profile: Profile, message: Message): EventType | Fault {
   return implied ? { eventType: implied.name, typeSigned: profile.signsBody } : UNTYPED;
 }
 
-function eventHeadersOf(profile: Profile, message: Message): Record<string, string> {
+function eventHeadersOf({ profile, keepHeaders, keys }: Expectation, message: Message): Record<string, string> | Fault {
   const headers: Record<string, string> = {};
   for (const name of profile.eventHeaders) {
     const value = textAt(message, name);
     if (value !== undefined) headers[name] = value.slice(0, MAX_LABEL_LENGTH);
+  }
+  let keptBytes = 0;
+  for (const name of keepHeaders ?? []) {
+    const value = message.headers[name.toLowerCase()];
+    if (typeof value !== 'string' || holdsSecret(value, keys)) continue;
+    // On RUNS, a byte that is not ASCII becomes six.
+    keptBytes += value.replace(/[^ -~]/g, '%XX%XX').length;
+    // One entry for each header, under the vendor's spelling where it is also an event header.
+    headers[profile.eventHeaders.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name] = value;
+  }
+  if (keptBytes > MAX_KEPT_HEADER_BYTES) {
+    return new Fault(
+      'body_too_large',
+      `the headers in keep_headers have more than ${MAX_KEPT_HEADER_BYTES} bytes in all`,
+    );
   }
   copyTraceContext(message.headers, headers);
   return headers;
 }
 
 export function eventsOf(
-  { profile, upstreamConnectionId }: Expectation,
+  expectation: Expectation,
   requestHeaders: IncomingHttpHeaders,
   query: string | undefined,
   content: Content,
 ): { events: InspectedEvent[]; foreign: number } | Fault {
+  const { profile, upstreamConnectionId } = expectation;
   const items = splitBatch(profile.batch, withoutSecret(profile, content));
   if (items instanceof Fault) return items;
-  const headers = eventHeadersOf(profile, { headers: requestHeaders });
+  const headers = eventHeadersOf(expectation, { headers: requestHeaders });
+  if (headers instanceof Fault) return headers;
   const events: InspectedEvent[] = [];
   for (const { body, contentType, data } of items) {
     const message = { headers: requestHeaders, data };

@@ -18,6 +18,8 @@ export interface Expectation {
   readonly notificationUrl: string | null;
   readonly upstreamConnectionId: string | null;
   readonly maxBodyBytes: number;
+  /** Headers to keep beside the vendor's event headers. */
+  readonly keepHeaders?: readonly string[];
 }
 
 export interface InspectedEvent {
@@ -32,7 +34,7 @@ export interface InspectedEvent {
   readonly typeSigned: boolean;
   /** At most two, each with a prefix for its kind. The event is a repeat if any is known. With none it never is. */
   readonly identities: string[];
-  /** The vendor's event headers under their own names. No credential is among them. */
+  /** The vendor's event headers and the source's `keep_headers`, under those names. No credential is among them. */
   readonly headers: Record<string, string>;
   /** The sender's query without its `?`, less any credential. Undefined if there is none. */
   readonly query: string | undefined;

@@ -24,6 +24,12 @@ function without(query: string, unwanted: (name: string, value: string) => boole
   return query.split('&').filter(isWanted).join('&');
 }
 
+export function holdsSecret(value: string, keys: Expectation['keys']): boolean {
+  return keys.some(
+    ({ key: { material } }) => material.type === 'secret' && sameSecret(value, material.export().toString()),
+  );
+}
+
 /**
  * What is stored of a sender's query: printable ASCII, without the `?`. A parameter is left out if it is named like a
  * credential or holds one of the source's secrets. Undefined if none is left.
@@ -38,9 +44,7 @@ export function keptQuery(target: string, keys: Expectation['keys']): string | u
   if (escaped.length > MAX_QUERY_LENGTH) {
     return new Fault('body_too_large', `the query is longer than ${MAX_QUERY_LENGTH} characters once it is escaped`);
   }
-  const secrets = keys.flatMap(({ key }) => (key.material.type === 'secret' ? key.material.export().toString() : []));
-  const isCredential = (name: string, value: string): boolean =>
-    CREDENTIAL_NAME.test(name) || secrets.some((secret) => sameSecret(value, secret));
+  const isCredential = (name: string, value: string): boolean => CREDENTIAL_NAME.test(name) || holdsSecret(value, keys);
   return without(escaped, isCredential) || undefined;
 }
 

@@ -1,11 +1,45 @@
-import { IsBoolean, IsIn, IsInt, IsOptional, Matches, Max, Min } from 'class-validator';
-import { MAX_BODY_BYTES } from '#libs/model';
+import {
+  ArrayMaxSize,
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsOptional,
+  IsString,
+  Matches,
+  Max,
+  MaxLength,
+  Min,
+} from 'class-validator';
+import { MAX_BODY_BYTES, sourcePathProblem } from '#libs/model';
 import { PROFILES } from '#libs/vendors';
-import { KEY_POLICIES, type KeyPolicy, type SourceSettings } from '../source-settings.js';
-import { IsLabel, IsName } from './fields.js';
+import { KEY_POLICIES, type KeyPolicy, type SourceResponse, type SourceSettings } from '../source-settings.js';
+import { keepHeadersProblem, responseProblem } from './connection-rules.js';
+import { IsLabel, IsName, MayBeAbsent, Nested } from './fields.js';
 
 const BROKERS = ['nango', 'composio'] as const;
 export type ConnectionBroker = (typeof BROKERS)[number];
+
+export class FixedResponse implements SourceResponse {
+  /** The default is 200. */
+  @MayBeAbsent()
+  @Max(299)
+  @Min(200)
+  @IsInt()
+  status?: number;
+
+  /** The default is plain text. */
+  @MayBeAbsent()
+  @Matches(/^[\w.+-]{1,64}\/[\w.+-]{1,64}(?: ?;[ -~]{1,128})?$/, {
+    message: '$property must be a media type such as text/xml',
+  })
+  content_type?: string;
+
+  @MayBeAbsent()
+  @MaxLength(16_384)
+  @IsString()
+  body?: string;
+}
 
 /** What can be changed in place. A field that is left out stays as it is, and null gives it its default. */
 export class ConnectionChange implements Partial<Record<keyof SourceSettings, unknown>> {
@@ -29,6 +63,23 @@ export class ConnectionChange implements Partial<Record<keyof SourceSettings, un
   @Min(1)
   @Max(MAX_BODY_BYTES)
   max_body_bytes?: number | null;
+
+  /** More request headers to store, filter on and pass on. One that carries a credential is refused. */
+  @IsOptional()
+  @Matches(/^[\w-]{1,64}$/, { each: true, message: 'each of $property must be 1 to 64 letters, digits, "-" or "_"' })
+  @ArrayMaxSize(32)
+  @IsArray()
+  keep_headers?: string[] | null;
+
+  /** The source also receives at this path of the gateway, such as `/hooks/stripe`. It is unique in the installation. */
+  @IsOptional()
+  @IsString()
+  path?: string | null;
+
+  /** A fixed answer to each verified event, sent after its commit. The default is what the vendor expects. */
+  @IsOptional()
+  @Nested(FixedResponse)
+  response?: FixedResponse | null;
 }
 
 export class NewConnection extends ConnectionChange {
@@ -68,10 +119,20 @@ export interface Connection extends SourceSettings {
 
 export const NATIVE = { custody: 'obol', target: 'open_api' } as const;
 
-/** The rules that span fields. They are checked on a new connection, and on a stored one with its change. */
-export function connectionProblem({ connector, broker, upstream_connection_id }: NewConnection): string | undefined {
+function senderProblem({ connector, broker, upstream_connection_id }: NewConnection): string | undefined {
   if (broker) return upstream_connection_id ? undefined : 'a connection with a broker needs upstream_connection_id';
   if (upstream_connection_id) return 'upstream_connection_id needs a broker';
   if (PROFILES.some((profile) => profile.provider === connector)) return undefined;
   return 'connector must be the provider of a profile; GET /api/v1/profiles lists them';
+}
+
+/** The rules that span fields. They are checked on a new connection, and on a stored one with its change. */
+export function connectionProblem(connection: NewConnection): string | undefined {
+  const { connector, broker, keep_headers, path, response } = connection;
+  return (
+    senderProblem(connection) ??
+    keepHeadersProblem(keep_headers ?? [], broker ?? connector) ??
+    (typeof path === 'string' ? sourcePathProblem(path) : undefined) ??
+    responseProblem(response ?? {})
+  );
 }

@@ -16,8 +16,6 @@ export {
 export { triggerOf } from './routine-defaults.js';
 export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './routine-trigger.js';
 export {
-  type Filter,
-  MAX_FILTERS,
   MAX_INSTRUCTION_LENGTH,
   NewRoutine,
   type Owner,
@@ -26,6 +24,7 @@ export {
   RoutineChange,
   type RoutineDefinition,
   TargetSecretRenewal,
+  TestEventRequest,
 } from './routine.js';
 export { Backfill, BodySearch, Claim, Outcome, Outcomes, type RunOutcome, RunSelection } from './runs.js';
 export {

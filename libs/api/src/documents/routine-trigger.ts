@@ -19,7 +19,7 @@ export class SubscriptionTrigger {
   @IsLabel()
   subscription_id!: string;
 
-  /** Any of these types starts the routine. Without the list, every type does. */
+  /** Any of these types starts the routine. `*` stands for any characters. Without the list, every type does. */
   @IsOptional()
   @Length(1, MAX_EVENT_TYPE_LENGTH, { each: true })
   @IsString({ each: true })

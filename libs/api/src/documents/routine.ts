@@ -1,12 +1,8 @@
-import { Type } from 'class-transformer';
 import {
-  ArrayMaxSize,
-  IsArray,
   IsBoolean,
   IsIn,
   IsInt,
   IsNumber,
-  IsObject,
   IsOptional,
   IsString,
   Length,
@@ -15,43 +11,39 @@ import {
   MaxLength,
   Min,
   ValidateBy,
-  ValidateNested,
 } from 'class-validator';
-import { compilePointer, type JsonScalar, MAX_EVENT_TYPE_LENGTH } from '#libs/model';
+import {
+  compilePointer,
+  type Filter,
+  filtersProblem,
+  MAX_EVENT_TYPE_LENGTH,
+  MAX_POINTER_LENGTH,
+  POINTER_RULE,
+} from '#libs/model';
 import type { GivenTarget, Target } from '#libs/targets';
 import { all, Ignoring, IsLabel, IsName, MayBeAbsent, Nested, OneOf } from './fields.js';
 import { TARGETS } from './routine-target.js';
 import { type GivenTrigger, type Trigger, TRIGGERS } from './routine-trigger.js';
 
-export const MAX_FILTERS = 128;
 export const MAX_INSTRUCTION_LENGTH = 100_000;
 
-function Satisfies(name: string, validate: (value: unknown) => boolean, message: string): PropertyDecorator {
-  return ValidateBy({ name, validator: { validate } }, { message });
-}
+/** Fits one message of the broker even if every character is escaped. */
+const MAX_TEST_BODY_LENGTH = 128 * 1024;
 
 function IsPointer(): PropertyDecorator {
+  const validate = (text: unknown): boolean => typeof text === 'string' && compilePointer(text) !== undefined;
   return all(
-    Satisfies(
-      'isPointer',
-      (text) => typeof text === 'string' && compilePointer(text) !== undefined,
-      '$property must be a JSON Pointer such as /order/id: empty or starting with "/", with ~0 for "~" and ~1 for "/"',
-    ),
-    MaxLength(2048),
+    ValidateBy({ name: 'isPointer', validator: { validate } }, { message: `$property ${POINTER_RULE}` }),
+    MaxLength(MAX_POINTER_LENGTH),
   );
 }
 
-function isScalar(value: unknown): boolean {
-  return value === null || Number.isFinite(value) || ['string', 'boolean', 'bigint'].includes(typeof value);
-}
-
-/** The event must have this value, of the same JSON type, at this pointer. */
-export class Filter {
-  @IsPointer()
-  pointer!: string;
-
-  @Satisfies('isScalar', isScalar, '$property must be a string, a number, true, false or null')
-  value!: JsonScalar;
+function AreFilters(): PropertyDecorator {
+  const validate = (given: unknown): boolean => filtersProblem(given) === undefined;
+  return ValidateBy(
+    { name: 'areFilters', validator: { validate } },
+    { message: ({ value }) => filtersProblem(value)! },
+  );
 }
 
 /** A week, as for a retry's delay. */
@@ -84,19 +76,15 @@ export class Owner {
 
 @Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'source_deleted', 'proposal', 'created_at')
 class RoutineOptions {
-  /** Only events of this type start the routine. */
+  /** Only events of this type start the routine. `*` stands for any characters. */
   @IsOptional()
   @Length(1, MAX_EVENT_TYPE_LENGTH)
   @IsString()
   event_type?: string | null;
 
-  /** All of them must match. */
+  /** All of them must match. They may hold 128 conditions in all, in groups that are nested 6 deep at most. */
   @IsOptional()
-  @ValidateNested()
-  @Type(() => Filter)
-  @IsObject({ each: true })
-  @ArrayMaxSize(MAX_FILTERS)
-  @IsArray()
+  @AreFilters()
   filters?: Filter[] | null;
 
   /** False pauses the routine: its events are ignored, and its queued and retrying runs wait. */
@@ -177,6 +165,14 @@ export class ProposalSeen {
   @IsOptional()
   @IsLabel()
   proposal_id?: string;
+}
+
+export class TestEventRequest {
+  /** The event as JSON text, as its sender would post it. Without it, one is made from the type and the filters. */
+  @IsOptional()
+  @Length(1, MAX_TEST_BODY_LENGTH)
+  @IsString()
+  body?: string | null;
 }
 
 export class TargetSecretRenewal {

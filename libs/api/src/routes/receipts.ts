@@ -2,6 +2,11 @@ import type { Evidence, Receipt, Source } from '#libs/model';
 import type { ChangesQuery, ReceiptQuery } from '../documents/queries.js';
 import { type InWorkspace, type Page, type RoutesOf, WORKSPACE } from './route.js';
 
+export interface ListedReceipt extends Receipt {
+  /** Only on a test event, which Hookwell made for this routine alone. */
+  test?: true;
+}
+
 /** Which routine took or ignored a delivery, and why. */
 export type RouteDecision = Omit<Receipt, 'revision' | 'attempts'>;
 
@@ -40,7 +45,7 @@ export interface ReceiptChanges {
 
 export interface ReceiptOperations {
   followReceipts: { params: InWorkspace; query: ChangesQuery; answer: ReceiptChanges };
-  listReceipts: { params: InWorkspace; query: ReceiptQuery; answer: Page & { receipts: Receipt[] } };
+  listReceipts: { params: InWorkspace; query: ReceiptQuery; answer: Page & { receipts: ListedReceipt[] } };
   readReceipt: { params: InWorkspace & { receipt_id: string }; answer: Receipt & { evidence: Evidence } };
   listRouteDecisions: { params: InWorkspace; query: ReceiptQuery; answer: Page & { route_decisions: RouteDecision[] } };
   listRefusals: { params: InWorkspace; answer: { refusals: RefusalCount[] } };

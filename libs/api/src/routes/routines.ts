@@ -6,6 +6,7 @@ import type {
   RoutineChange,
   RoutineDefinition,
   TargetSecretRenewal,
+  TestEventRequest,
 } from '../documents/routine.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
@@ -66,7 +67,7 @@ export interface RoutineOperations {
   deleteRoutine: { params: InRoutine; answer: { routines: Routine[] } };
   renewRoutineSecret: { params: InRoutine; query: ProposalSeen; answer: { secret: string } };
   renewTargetSecret: { params: InRoutine; body?: TargetSecretRenewal; answer: { secret: string } };
-  testRoutine: { params: InRoutine; answer: TestEvent };
+  testRoutine: { params: InRoutine; body?: TestEventRequest; answer: TestEvent };
   acceptProposal: { params: InRoutine; query: ProposalSeen; answer: Routine };
   rejectProposal: { params: InRoutine; query: ProposalSeen; answer: { routines: Routine[] } };
 }
@@ -112,7 +113,7 @@ export const routineRoutes = {
     path: `${ROUTINE}/test`,
     access: 'routine.manage',
     status: 202,
-    summary: 'Send a routine an event that matches it',
+    summary: 'Send a routine an event that matches it; 409 asks for a body where none can be made',
   },
   acceptProposal: {
     method: 'POST',

@@ -87,7 +87,7 @@ export interface RunOperations {
   /** `json` is JSON text, which keeps a big integer's digits. It is null for a body that is only bytes. */
   readBodyData: {
     params: InWorkspace & { evidence_id: string };
-    answer: { json: string | null; query: string | null };
+    answer: { json: string | null; headers: Record<string, string>; query: string | null };
   };
   /** A page may be short or empty and still have a `next_cursor`. */
   searchBodies: { params: InWorkspace; body: BodySearch; answer: { matches: BodyMatch[]; next_cursor: string | null } };

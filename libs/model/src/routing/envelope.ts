@@ -1,9 +1,8 @@
-import { accept, type Decision } from '../decision.js';
 import { readPointer } from '../json/pointer.js';
 import { isJsonObject, type JsonValue, stringifyJson } from '../json/value.js';
 import type { Source } from '../records.js';
-import { matchingData } from './filters.js';
-import type { Selection } from './matching.js';
+import { exampleType } from './event-types.js';
+import type { Selection } from './selection.js';
 
 export const MAX_EVENT_TYPE_LENGTH = 256;
 export const MAX_ENVELOPE_BYTES = 64 * 1024;
@@ -30,8 +29,7 @@ export function envelopeProblem(body: JsonValue | undefined): string | undefined
   return 'occurredAt must be a date string, such as 2026-10-07T10:00:00Z, or be left out';
 }
 
-/** The body of an event that has the routine's type and satisfies its filters. */
-export function matchingEnvelope({ event_type, filters }: Selection): Decision<string> {
-  const data = matchingData(filters);
-  return data.ok ? accept(stringifyJson({ type: event_type ?? TEST_TYPE, data: data.value })) : data;
+/** The body of a test event that has the routine's type and this data. */
+export function envelopeOf(selection: Selection, data: JsonValue): string {
+  return stringifyJson({ type: exampleType(selection, [TEST_TYPE]), data });
 }

@@ -1,25 +1,10 @@
-import type { JsonValue } from '../json/value.js';
+import { type FilterInput, firstFailure } from '../filters/evaluate.js';
 import type { IgnoreReason, Receipt } from '../records.js';
-import { firstFailure, type StoredFilter } from './filters.js';
-import type { Schedule } from './schedule.js';
+import { takesType } from './event-types.js';
+import type { Selection } from './selection.js';
 
-/** All the receipts of one delivery must fit in one message. */
-const SHOWN_POINTER_LENGTH = 80;
-
-export interface RoutedEvent {
+export interface RoutedEvent extends FilterInput {
   readonly eventType: string | null;
-  /** What pointers point into: see `eventData`. Undefined for a body that is only bytes. */
-  readonly data: JsonValue | undefined;
-}
-
-/** The settings that choose a routine's events. */
-export interface Selection {
-  trigger:
-    | Schedule
-    | { type: 'webhook' | 'alert' }
-    | { type: 'subscription'; connection_id: string; subscription_id: string; event_types?: string[] | null };
-  event_type: string | null;
-  filters: StoredFilter[];
 }
 
 /** What matching needs to know of a routine. */
@@ -41,19 +26,12 @@ export interface Skip {
   failed_filter?: string;
 }
 
-function takesType({ trigger, event_type }: Selection, type: string | null): boolean {
-  const listed = trigger.type === 'subscription' ? trigger.event_types : null;
-  return (event_type === null || event_type === type) && (!listed || (type !== null && listed.includes(type)));
-}
-
 /** By type and filters alone, whether or not the routine is paused. Undefined if the event matches. */
 export function whyIgnored(selection: Selection, event: RoutedEvent): Skip | undefined {
   if (selection.trigger.type === 'schedule') return undefined;
   if (!takesType(selection, event.eventType)) return { reason: 'event_type' };
-  const pointer = firstFailure(selection.filters, event.data);
-  if (pointer === undefined) return undefined;
-  const long = pointer.length > SHOWN_POINTER_LENGTH;
-  return { reason: 'filter', failed_filter: long ? `${pointer.slice(0, SHOWN_POINTER_LENGTH)}…` : pointer };
+  const failed = firstFailure(selection.filters, event);
+  return failed && { reason: 'filter', failed_filter: failed.label };
 }
 
 /** What a routine makes of an event. */

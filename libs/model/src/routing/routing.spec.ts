@@ -2,9 +2,13 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { parseJsonText } from '../json/parse.js';
 import type { JsonScalar, JsonValue } from '../json/value.js';
-import { eventData, matchingEnvelope } from './envelope.js';
-import { storeFilters } from './filters.js';
-import { type Selection, whyIgnored } from './matching.js';
+import { envelopeOf, eventData } from './envelope.js';
+import { exampleOf } from '../filters/example.js';
+import { storeFilters } from '../filters/filter.js';
+import { literalType } from '../filters/glob.js';
+import { exampleType, takesType, typeSlip } from './event-types.js';
+import { whyIgnored } from './matching.js';
+import type { Selection } from './selection.js';
 import { routineProblem } from './problems.js';
 import { nextTickMs } from './schedule.js';
 
@@ -60,6 +64,40 @@ describe('a filter', () => {
   });
 });
 
+describe('an event type', () => {
+  const onSource = (event_types: string[], event_type: string | null = null) =>
+    selecting([], {
+      trigger: { type: 'subscription', connection_id: 'c', subscription_id: 's', event_types },
+      event_type,
+    });
+
+  it.each([
+    ['invoice.*', ['invoice.paid', 'invoice.a.b', 'invoice.'], ['invoice', 'invoiceXpaid', 'my.invoice.paid', null]],
+    ['*.created', ['a.created'], ['a.created.not']],
+    ['*', ['a', null], []],
+    ['what?', ['what?'], ['whats']],
+    [literalType('a\\*.*'), ['a\\*.*'], ['a\\*.b', 'a*.*']],
+  ])('"%s" takes only what it should', (pattern, taken, others) => {
+    for (const selection of [selecting([], { event_type: pattern }), onSource(['other', pattern])]) {
+      expect([...taken, ...others].filter((type) => takesType(selection, type))).toEqual(taken);
+    }
+  });
+
+  it("of a test event is one of the vendor's if any fits, and never the pattern itself", () => {
+    expect(exampleType(onSource(['invoice.*']), ['charge.paid', 'invoice.paid'])).toBe('invoice.paid');
+    expect(exampleType(onSource(['invoice.*']), [])).toBe('invoice.test');
+    expect(exampleType(onSource(['invoice.*'], '*.paid'), [])).toMatch(/^invoice\..*\.paid$/);
+    expect(routineProblem(onSource(['invoice.*'], 'invoice.paid'), NOW)).toBeUndefined();
+    expect(routineProblem(onSource(['invoice.*'], 'charge.paid'), NOW)).toContain('event_types');
+  });
+
+  it('is refused with a comma or a space at its end, unless it was saved so before', () => {
+    expect(typeSlip({}, { event_type: 'issues, push' })).toContain('comma');
+    expect(typeSlip({}, onSource(['push ']))).toContain('space');
+    expect(typeSlip(onSource(['a, b']), onSource(['a, b', 'Order Created']))).toBeUndefined();
+  });
+});
+
 describe('settings that nothing could start', () => {
   const steps = fc.array(fc.constantFrom('/a', '/0', '/', '/~1', '/__proto__', '/constructor', '/data'), {
     maxLength: 3,
@@ -75,8 +113,8 @@ describe('settings that nothing could start', () => {
       const contradictory = pairs.some(([a, x]) => pairs.some(([b, y]) => (a === b ? x !== y : b.startsWith(`${a}/`))));
       const selection = selecting(pairs);
       expect(routineProblem(selection, NOW) !== undefined).toBe(contradictory);
-      const envelope = matchingEnvelope(selection);
-      const data = envelope.ok ? eventData({ routine_id: 'rtn_a' }, parse(envelope.value)) : undefined;
+      const example = exampleOf(selection.filters);
+      const data = example && eventData({ routine_id: 'rtn_a' }, parse(envelopeOf(selection, example.data)));
       expect(whyIgnored(selection, { eventType: 't', data }) !== undefined).toBe(contradictory);
     });
     fc.assert(property, { seed: 1, numRuns: 2000 });
@@ -85,7 +123,7 @@ describe('settings that nothing could start', () => {
   it('include filters that need a deeper or larger body than is taken', () => {
     const deepest = selecting([['/a'.repeat(255), 1]]);
     expect(routineProblem(deepest, NOW)).toBeUndefined();
-    expect(parseJsonText((matchingEnvelope(deepest) as { value: string }).value).ok).toBe(true);
+    expect(parseJsonText(envelopeOf(deepest, exampleOf(deepest.filters)!.data)).ok).toBe(true);
     expect(routineProblem(selecting([['/a'.repeat(256), 1]]), NOW)).toContain('nested');
     expect(routineProblem(selecting([['', 'é'.repeat(33_000)]]), NOW)).toContain('65536 bytes');
   });

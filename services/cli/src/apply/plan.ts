@@ -79,6 +79,10 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
         ),
       ),
   ];
-  if (options.prune) return { steps: [...steps, ...deletions], unlisted: [] };
-  return { steps, unlisted: deletions.map(({ change: { kind, name, id } }) => ({ kind, name, id })) };
+  const lastSteps = planned.flatMap(({ lastStep }) => lastStep ?? []);
+  if (options.prune) return { steps: [...steps, ...deletions, ...lastSteps], unlisted: [] };
+  return {
+    steps: [...steps, ...lastSteps],
+    unlisted: deletions.map(({ change: { kind, name, id } }) => ({ kind, name, id })),
+  };
 }

@@ -102,22 +102,53 @@ function planKey(file: YamlFile, info: Info, wanted: WantedSource, present: Sour
   };
 }
 
+/**
+ * A header must be kept while any routine filters on it. So this leaves only the added headers among `fields`, and gives
+ * the step that drops the others once the routines have changed.
+ */
+function deferDroppedHeaders(
+  { path, name }: WantedSource,
+  present: Source,
+  fields: NonNullable<Change['fields']>,
+): Step | undefined {
+  const { connection_id, keep_headers: before } = present;
+  const after = (fields.keep_headers?.to ?? before) as string[];
+  const missingFrom = (names: string[]) => (header: string) =>
+    !names.some((each) => each.toLowerCase() === header.toLowerCase());
+  if (!before.some(missingFrom(after))) return undefined;
+  const both = [...before, ...after.filter(missingFrom(before))];
+  if (both.length > before.length) fields.keep_headers = { from: before, to: both };
+  else delete fields.keep_headers;
+  return {
+    path,
+    change: {
+      action: 'update',
+      kind: 'source',
+      name,
+      id: connection_id,
+      fields: { keep_headers: { from: both, to: after } },
+    },
+    run: (client) => client.call('changeConnection', { connection_id, body: { keep_headers: after } }).then(() => ({})),
+  };
+}
+
 /** Makes the source, or changes it in place. The secret of one that has a key is left to `rotate`. */
 export function planSource(
   file: YamlFile,
   info: Info,
   wanted: WantedSource,
   present: Source | undefined,
-): { known: Known; step?: Step } {
+): { known: Known; step?: Step; lastStep?: Step } {
   const { path, name } = wanted;
   const id = present?.connection_id;
   const subscriptionIds = present?.subscriptions.map(({ subscription_id }) => subscription_id) ?? [];
   const known = { name, ids: [wanted.id, id], connectionId: id, subscriptionIds };
   if (present) assertSameSender(file, wanted, present);
   const fields = present && differences(wanted, present);
+  const lastStep = present && fields && deferDroppedHeaders(wanted, present, fields);
   const changes = Object.entries(fields ?? {}).map(([field, { to }]) => [field, to]);
   const needsKey = !present || (subscriptionIds.length === 0 && wanted.secretVariable !== undefined);
-  if (!needsKey && changes.length === 0) return { known };
+  if (!needsKey && changes.length === 0) return { known, lastStep };
   const makeKey = needsKey ? planKey(file, info, wanted, present) : undefined;
   if (needsKey) subscriptionIds.push(firstSubscriptionId(wanted.profile));
 
@@ -130,6 +161,7 @@ export function planSource(
   };
   return {
     known,
+    lastStep,
     step: { path, run, change: { action: present ? 'update' : 'create', kind: 'source', name, id, fields } },
   };
 }

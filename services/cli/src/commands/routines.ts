@@ -12,8 +12,11 @@ import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, note, print, printJson } from '../shared/output.js';
+import { readTextFile } from '../shared/text-file.js';
 import { limitOption } from '../shared/values.js';
 import { listVerb, type Options, printDone, printList, verb } from '../shared/verbs.js';
+
+const MAX_TEST_BODY_BYTES = 128 * 1024;
 
 const SWITCHES = [
   [
@@ -96,8 +99,9 @@ async function renew(chosen: Chosen, options: ReviewOptions & { target?: boolean
   else printSecrets(options.target ? { target_secret: made.secret } : { url, ...made });
 }
 
-async function test({ client, routine: { routine_id } }: Chosen, options: Options): Promise<void> {
-  const sent = await client.call('testRoutine', { routine_id });
+async function test({ client, routine: { routine_id } }: Chosen, options: Options & { file?: string }): Promise<void> {
+  const body = options.file === undefined ? null : await readTextFile(options.file, MAX_TEST_BODY_BYTES);
+  const sent = await client.call('testRoutine', { routine_id, body: { body } });
   const fate = sent.result === 'started' ? 'it started a run' : 'it was ignored, since the routine is paused';
   printDone(options, sent, `Sent a test event of the type ${sent.event_type}: ${fate}.`);
   if (!options.json) note(`To follow it: ${commandInWorkspace(`tail --routine ${routine_id}`)}`);
@@ -138,7 +142,9 @@ export function define(command: Command): void {
     .action(async (wanted: string | undefined, options: TrialOptions) =>
       (await import('../routines/trial.js')).tryRoutine(wanted, options),
     );
-  one('test', 'send it an event that matches; the run is real').action(on(test));
+  one('test', 'send it an event that matches; the run is real')
+    .option('--file <file>', 'send this JSON body, or stdin for -, where none can be made from the filters')
+    .action(on(test));
   for (const [name, body, summary, done] of SWITCHES) {
     one(name, summary).action(
       on(async ({ client, routine }, options: Options) => {

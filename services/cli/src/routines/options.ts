@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Filter } from '#libs/api/documents';
-import { parseJsonText } from '#libs/model';
+import { type Filter, FILTER_SYNTAX, parseFilter, splitTypes } from '#libs/model';
 import { each, parseNumber } from '../shared/values.js';
 import { addTargetOptions } from './target-options.js';
 
@@ -40,26 +39,29 @@ export interface SettingOptions extends SelectionOptions {
   clear?: string[];
 }
 
-/** `POINTER=VALUE`. The value is read as JSON if it is a JSON scalar, and is otherwise text. */
-function parseFilter(text: string): Filter {
-  const [, pointer, given] = /^(\/.*?|)=(?!=)(.*)$/s.exec(text) ?? [];
-  if (pointer === undefined || given === undefined || /[\s=!<>]$/.test(pointer)) {
-    throw new InvalidArgumentError('Write it as /POINTER=VALUE, such as /order/status=paid. Only equality is tested.');
-  }
-  const parsed = parseJsonText(given);
-  return {
-    pointer,
-    value: parsed.ok && (typeof parsed.value !== 'object' || parsed.value === null) ? parsed.value : given,
-  };
+function filterOf(text: string): Filter {
+  const filter = parseFilter(text);
+  if (!filter.ok) throw new InvalidArgumentError(filter.detail);
+  return filter.value;
+}
+
+function addTypes(text: string, earlier: string[] = []): string[] {
+  const types = splitTypes(text);
+  if (types.length === 0) throw new InvalidArgumentError('It is empty.');
+  return [...earlier, ...types];
 }
 
 export function addSelection(command: Command): Command {
   return command
-    .option('--type <type>', 'only events of this type; for a source, repeat it to take any of several', each(String))
     .option(
-      '--filter <pointer=value>',
-      `only events with this value, such as /env=prod or /count=3; for text that looks like a number, '/id="42"'. Repeat it for more`,
-      each(parseFilter),
+      '--type <type>',
+      "only events of this type, in which * stands for any characters, as in 'invoice.*'; a source may have several",
+      addTypes,
+    )
+    .option(
+      '--filter <filter>',
+      `only events that pass it; repeat it for more. ${FILTER_SYNTAX} Put text that looks like a number in quotes: '/id="42"'`,
+      each(filterOf),
     );
 }
 

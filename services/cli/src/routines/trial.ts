@@ -43,7 +43,7 @@ export async function tryRoutine(wanted: string | undefined, options: TrialOptio
       ? { connection_id: trigger.connection_id, subscription_id: trigger.subscription_id }
       : { routine_id: stored?.routine_id };
   const events = [];
-  for (const receipt of await recentEvents(client, filters, options.limit)) {
+  for (const receipt of await recentEvents(client, filters, options.limit, stored?.routine_id)) {
     const { occurred_at, event_type, receipt_id } = receipt;
     events.push({ occurred_at, event_type, receipt_id, ...(await judge(client, selection, receipt)) });
   }

@@ -1,6 +1,6 @@
 import type { Routine, RoutineWithSecrets } from '#libs/api';
 import type { RoutineDefinition, Trigger } from '#libs/api/documents';
-import { stringifyJson } from '#libs/model';
+import { describeFilter } from '#libs/model';
 import { addressOf, factsOf, type Target } from '#libs/targets';
 import type { Catalog } from '../shared/catalog.js';
 import { type Cell, formatFacts, note, printFacts, quoted, safe } from '../shared/output.js';
@@ -31,7 +31,7 @@ function settingFacts(settings: Partial<RoutineDefinition>, catalog: Catalog, no
     ['Trigger', trigger && triggerInWords(trigger, catalog)],
     ['Event type', orNone(settings.event_type)],
     ['Filters', filters?.length === 0 ? none : null],
-    ...(filters ?? []).map(({ pointer, value }): [string, Cell] => ['Filter', `${pointer} = ${stringifyJson(value)}`]),
+    ...(filters ?? []).map((filter): [string, Cell] => ['Filter', describeFilter(filter)]),
     ['Owner', orNone(owner && `${owner.type} ${owner.id}`)],
     ['Target', target && targetInWords(target)],
     ...(target ? factsOf(target) : []),

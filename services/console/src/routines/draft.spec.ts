@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import type { RoutineDefinition } from '#libs/api/documents';
 import { targetOf } from '#libs/targets';
 import { changesOf, documentOf, draftOf } from './draft.js';
+import { EMPTY_ROW } from './filter-draft.js';
 
 const routine: RoutineDefinition = {
   name: 'Billing',
@@ -31,6 +32,25 @@ it('gives a delay and a debounce back, and clears the debounce with its wait', (
   expect(changesOf(draft, { ...draft, debounce: '' })).toEqual({ debounce: null });
 });
 
+it('gives back every form of filter after its row was edited', () => {
+  const filters = [
+    ...['true', ' a ', '', '"q"', true, null, 9007199254740993n].map((value, n) => ({ pointer: `/f${n}`, value })),
+    { header: 'X-Env', op: 'in', value: ['a, b', 1, '1'] },
+    { any: [{ query: 'q', op: 'exists', value: false }, { not: { pointer: '/n', op: 'gt', value: 0.5 } }] },
+    { pointer: '/items', some: [{ pointer: '', op: 'regex', value: '^\\d+$' }] },
+  ];
+  const edited = (row) => ({ ...row, saved: undefined, members: row.members.map(edited) });
+  expect(documentOf({ ...draft, filters: draftOf({ filters }).filters.map(edited) }).filters).toEqual(filters);
+});
+
+it('reads types with commas as several, and drops the spaces around what is typed', () => {
+  const filters = [{ ...EMPTY_ROW, place: '/action ', text: 'opened ' }];
+  expect(documentOf({ ...draft, eventTypes: 'issues, push ', filters })).toMatchObject({
+    trigger: { event_types: ['issues', 'push'] },
+    filters: [{ pointer: '/action', value: 'opened' }],
+  });
+});
+
 it('sends only what was changed', () => {
   expect(changesOf(draft, draft)).toEqual({});
   expect(changesOf(draft, { ...draft, name: ' Invoices ', concurrency: '' })).toEqual({
@@ -53,8 +73,10 @@ it('leaves sealed headers and an empty list of retries alone unless asked', () =
 it.each([
   [{ source: '' }, 'Choose the source'],
   [{ target: typing({ rate_per_s: '1,5' }) }, 'Attempts a second must be given in digits'],
-  [{ filters: [{ pointer: '/a', kind: 'number', text: '"1"' }] }, 'Filter 1 needs a number'],
-  [{ filters: ['x', 'y'].map((text) => ({ pointer: '/a', kind: 'text', text })) }, 'no event can match'],
+  [{ filters: [{ ...EMPTY_ROW, place: '/a', kind: 'number', text: '"1"' }] }, 'Filter 1 needs a number'],
+  [{ filters: [EMPTY_ROW] }, 'Filter 1 is empty'],
+  [{ filters: [{ ...EMPTY_ROW, on: 'any', members: [{ ...EMPTY_ROW, place: '/a' }] }] }, 'Filter 1.1 needs a value'],
+  [{ filters: ['x', 'y'].map((text) => ({ ...EMPTY_ROW, place: '/a', text })) }, 'no event can match'],
   [{ trigger: 'schedule', cron: 'daily' }, 'cron must be five fields'],
 ])('says what is wrong with %j', (fields, words) => {
   expect(() => documentOf({ ...draft, ...fields } as typeof draft)).toThrow(words);

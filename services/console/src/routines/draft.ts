@@ -1,21 +1,15 @@
 import {
   checked,
-  type Filter,
   type GivenTrigger,
   NewRoutine,
   type Owner,
   type RoutineDefinition,
   type Trigger,
 } from '#libs/api/documents';
-import { parseJsonText, routineProblem, type Selection, storeFilters, stringifyJson } from '#libs/model';
+import { routineProblem, type Selection, splitTypes, storeFilters, stringifyJson } from '#libs/model';
+import { type FilterDraft, filterDraftOf, filtersOf } from './filter-draft.js';
 import { givenTargetOf, type TargetDraft, targetDraftOf } from './target-draft.js';
-import { itemsOf, numberOf } from './typed.js';
-
-export interface FilterDraft {
-  pointer: string;
-  kind: 'text' | 'number' | 'true' | 'false' | 'null';
-  text: string;
-}
+import { numberOf } from './typed.js';
 
 /** A routine as its form holds it: all that is typed stays text until it is saved. */
 export interface Draft {
@@ -45,12 +39,6 @@ export interface DraftProps {
   change: (fields: Partial<Draft>) => void;
 }
 
-function filterDraftOf({ pointer, value }: Filter): FilterDraft {
-  if (typeof value === 'string') return { pointer, kind: 'text', text: value };
-  if (value === null || typeof value === 'boolean') return { pointer, kind: `${value}`, text: '' };
-  return { pointer, kind: 'number', text: stringifyJson(value) };
-}
-
 export function draftOf(routine: Partial<RoutineDefinition>): Draft {
   const { trigger, target } = routine;
   const subscription = trigger?.type === 'subscription' ? trigger : undefined;
@@ -76,22 +64,13 @@ export function draftOf(routine: Partial<RoutineDefinition>): Draft {
   };
 }
 
-function filterOf({ pointer, kind, text }: FilterDraft, index: number): Filter {
-  if (kind === 'text') return { pointer, value: text };
-  const parsed = parseJsonText(kind === 'number' ? text : kind);
-  const value = parsed.ok ? parsed.value : undefined;
-  if (kind !== 'number' || typeof value === 'number' || typeof value === 'bigint')
-    return { pointer, value: value as Filter['value'] };
-  throw new Error(`Filter ${index + 1} needs a number, such as 42 or -0.5`);
-}
-
 function triggerOf(draft: Draft): GivenTrigger {
   const { trigger: type } = draft;
   if (type === 'schedule') return { type, cron: draft.cron.trim(), timezone: draft.timezone.trim() };
   if (type !== 'subscription') return { type };
   const [connection_id, subscription_id] = draft.source.split('/');
   if (!connection_id || !subscription_id) throw new Error('Choose the source whose events start the routine');
-  const types = itemsOf(draft.eventTypes, /\n/);
+  const types = splitTypes(draft.eventTypes);
   return { type, connection_id, subscription_id, event_types: types.length > 0 ? types : null };
 }
 
@@ -102,7 +81,7 @@ function fieldsOf(draft: Draft): NewRoutine {
     name: draft.name.trim(),
     trigger: triggerOf(draft),
     event_type: draft.eventType.trim() || null,
-    filters: draft.filters.map(filterOf),
+    filters: filtersOf(draft.filters),
     instruction: draft.instruction.trim() === '' ? null : draft.instruction,
     target: givenTargetOf(draft.target),
     concurrency: numberOf(draft.concurrency, 'Runs at once'),

@@ -5,7 +5,7 @@ import type { ReceiptFilters } from '#libs/api/documents';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 import type { Draft, DraftProps } from './draft.js';
-import { FilterFields } from './filter-fields.js';
+import { FilterFields, useRegexEngine } from './filter-fields.js';
 import { TargetFields } from './target-fields.js';
 import { Trial } from './trial.js';
 import { TriggerFields } from './trigger-fields.js';
@@ -21,6 +21,7 @@ function historyOf({ trigger, source }: Draft, stored?: Routine): ReceiptFilters
 export function Editor({ stored, ...props }: DraftProps & { stored?: Routine }): ReactNode {
   const { draft, change } = props;
   const [trying, setTrying] = useState(false);
+  const canMatch = useRegexEngine(draft.filters);
   const history = historyOf(draft, stored);
   return (
     <>
@@ -40,7 +41,7 @@ export function Editor({ stored, ...props }: DraftProps & { stored?: Routine }):
               </button>
             )}
           </FilterFields>
-          {trying && history && <Trial draft={draft} filters={history} />}
+          {trying && history && canMatch && <Trial draft={draft} filters={history} routineId={stored?.routine_id} />}
         </>
       )}
       <hr />

@@ -1,55 +1,144 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { MAX_FILTERS } from '#libs/api/documents';
+import { loadRegexEngine, MAX_FILTER_DEPTH, MAX_FILTERS, OPERATOR_NAMES, OPERATORS } from '#libs/model';
+import { useRead } from '../session/hooks.js';
 import { Select, TextField, TextInput } from '../ui/fields.js';
-import type { DraftProps, FilterDraft } from './draft.js';
+import type { DraftProps } from './draft.js';
+import { EMPTY_ROW, type FilterDraft, isGroup } from './filter-draft.js';
 
-const KINDS = [
-  ['text', 'is text'],
-  ['number', 'is number'],
-  ['true', 'is true'],
-  ['false', 'is false'],
-  ['null', 'is null'],
+const PLACES = [
+  ['pointer', 'Field'],
+  ['header', 'Header'],
+  ['query', 'Query'],
 ] as const;
 
+const GROUPS = [
+  ['any', 'Any of'],
+  ['all', 'All of'],
+  ['not', 'None of'],
+  ['some', 'Some item'],
+] as const;
+
+const PLACE_FIELDS: Partial<Record<FilterDraft['on'], { label: string; example: string }>> = {
+  pointer: { label: 'Pointer', example: '/environment' },
+  header: { label: 'Header', example: 'X-Environment' },
+  query: { label: 'Parameter', example: 'shop' },
+  some: { label: 'Pointer', example: '/items' },
+};
+
+const KINDS = (['text', 'number', 'true', 'false', 'null'] as const).map((kind) => [kind, kind] as const);
+const YES_OR_NO = [
+  ['true', 'yes'],
+  ['false', 'no'],
+] as const;
+const OPERATOR_TITLES = OPERATOR_NAMES.map((name) => [name, OPERATORS[name].title] as const);
+const EXAMPLES = { text: 'production', number: '42', list: 'paid, open' };
+
 interface RowProps {
-  number: number;
+  /** Such as `2` or, inside a group, `2.1`. */
+  number: string;
   filter: FilterDraft;
-  onChange: (filter?: FilterDraft) => void;
+  edit: (fields: Partial<FilterDraft>) => void;
 }
 
-function FilterRow({ number, filter, onChange }: RowProps): ReactNode {
+function Comparison({ number, filter: { op, kind, text }, edit }: RowProps): ReactNode {
+  const { takes } = OPERATORS[op];
+  const typed = takes === 'scalar' ? kind : takes;
   return (
-    <div className="filter-row">
-      <TextInput
-        aria-label={`Pointer ${number}`}
-        placeholder="/environment"
-        value={filter.pointer}
-        onChange={(pointer) => onChange({ ...filter, pointer })}
-        mono
-      />
+    <>
       <Select
-        aria-label={`Kind ${number}`}
-        value={filter.kind}
-        onChange={(kind) => onChange({ ...filter, kind })}
-        options={KINDS}
+        aria-label={`Operator ${number}`}
+        value={op}
+        onChange={(to) => edit({ op: to })}
+        options={OPERATOR_TITLES}
       />
-      {filter.kind === 'text' || filter.kind === 'number' ? (
+      {(takes === 'scalar' || takes === 'boolean') && (
+        <Select
+          aria-label={`Kind ${number}`}
+          value={takes === 'boolean' && kind !== 'false' ? 'true' : kind}
+          onChange={(to) => edit({ kind: to })}
+          options={takes === 'boolean' ? YES_OR_NO : KINDS}
+        />
+      )}
+      {(typed === 'text' || typed === 'number' || typed === 'list') && (
         <TextInput
           aria-label={`Value ${number}`}
-          placeholder={filter.kind === 'text' ? 'production' : '42'}
-          value={filter.text}
-          onChange={(text) => onChange({ ...filter, text })}
+          placeholder={EXAMPLES[typed]}
+          value={text}
+          onChange={(to) => edit({ text: to })}
           mono
         />
-      ) : (
-        <span />
       )}
-      <button type="button" className="icon" aria-label={`Remove filter ${number}`} onClick={() => onChange()}>
+    </>
+  );
+}
+
+function FilterRow({ onRemove, ...props }: RowProps & { onRemove: () => void }): ReactNode {
+  const { number, filter, edit } = props;
+  const { on, members } = filter;
+  const placeField = PLACE_FIELDS[on];
+  return (
+    <div className="filter" role="group" aria-label={`Filter ${number}`}>
+      <div className="filter-row">
+        <Select<FilterDraft['on']>
+          aria-label={`Form ${number}`}
+          value={on}
+          onChange={(to) => edit({ on: to, members: members.length > 0 ? members : [EMPTY_ROW] })}
+          options={number.split('.').length > MAX_FILTER_DEPTH ? PLACES : [...PLACES, ...GROUPS]}
+        />
+        {placeField && (
+          <TextInput
+            aria-label={`${placeField.label} ${number}`}
+            placeholder={placeField.example}
+            value={filter.place}
+            onChange={(place) => edit({ place })}
+            mono
+          />
+        )}
+        {!isGroup(on) && <Comparison {...props} />}
+      </div>
+      <button type="button" className="icon" aria-label={`Remove filter ${number}`} onClick={onRemove}>
         <X />
       </button>
+      {isGroup(on) && (
+        <div className="filter-members">
+          <FilterRows prefix={`${number}.`} filters={members} onChange={(to) => edit({ members: to })} />
+          <button type="button" onClick={() => edit({ members: [...members, EMPTY_ROW] })}>
+            <Plus /> Add to group {number}
+          </button>
+        </div>
+      )}
     </div>
   );
+}
+
+interface RowsProps {
+  prefix: string;
+  filters: FilterDraft[];
+  onChange: (filters: FilterDraft[]) => void;
+}
+
+function FilterRows({ prefix, filters, onChange }: RowsProps): ReactNode {
+  return filters.map((filter, index) => (
+    <FilterRow
+      key={index}
+      number={`${prefix}${index + 1}`}
+      filter={filter}
+      edit={(fields) => onChange(filters.with(index, { ...filter, ...fields, saved: undefined }))}
+      onRemove={() => onChange(filters.toSpliced(index, 1))}
+    />
+  ));
+}
+
+function hasRegex({ op, members }: FilterDraft): boolean {
+  return op === 'regex' || members.some(hasRegex);
+}
+
+/** Fetches the engine once a row needs it. False until the filters can be checked and tried. */
+export function useRegexEngine(filters: FilterDraft[]): boolean {
+  const enabled = filters.some(hasRegex);
+  const { data } = useRead(['regex engine'], () => loadRegexEngine().then(() => true), { fixed: true, enabled });
+  return !enabled || data === true;
 }
 
 /** `children` stand beside the button that adds a filter. */
@@ -60,8 +149,8 @@ export function FilterFields({ draft, change, children }: DraftProps & { childre
       {(trigger !== 'subscription' || eventType !== '') && (
         <TextField
           label="Event type"
-          hint="With none, every type starts the routine."
-          placeholder="deployment.completed"
+          hint="* stands for any characters. With none, every type starts the routine."
+          placeholder="deployment.*"
           value={eventType}
           onChange={(text) => change({ eventType: text })}
           mono
@@ -69,23 +158,17 @@ export function FilterFields({ draft, change, children }: DraftProps & { childre
       )}
       <div className="field">
         <strong>Filters</strong>
-        {filters.map((filter, index) => (
-          <FilterRow
-            key={index}
-            number={index + 1}
-            filter={filter}
-            onChange={(to) => change({ filters: to ? filters.with(index, to) : filters.toSpliced(index, 1) })}
-          />
-        ))}
+        <FilterRows prefix="" filters={filters} onChange={(to) => change({ filters: to })} />
         <small>
-          All must match. Each is a JSON Pointer into{' '}
-          {trigger === 'subscription' ? "the vendor's event" : "the event's data"}, and the value that must be there.
+          All must match. A field is a JSON Pointer into{' '}
+          {trigger === 'subscription' ? "the vendor's event" : "the event's data"}. Spaces around a value count only
+          inside double quotes.
         </small>
         <div className="row">
           <button
             type="button"
             disabled={filters.length >= MAX_FILTERS}
-            onClick={() => change({ filters: [...filters, { pointer: '', kind: 'text', text: '' }] })}
+            onClick={() => change({ filters: [...filters, EMPTY_ROW] })}
           >
             <Plus /> Add filter
           </button>

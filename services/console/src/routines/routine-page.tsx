@@ -1,7 +1,6 @@
-import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Routine } from '#libs/api';
-import { type ApiClient, ApiError } from '#libs/client';
+import { ApiError } from '#libs/client';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { SourceRefusals } from '../refusals/source-refusals.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
@@ -11,27 +10,19 @@ import { Missing } from '../ui/empty.js';
 import { useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page, Panel } from '../ui/page.js';
-import { ActionButton } from '../ui/toasts.js';
 import { FlowPanel } from './flow-panel.js';
 import { ProposalPanel } from './proposal-panel.js';
 import { hasSecrets, type Secrets, SecretsDialog } from './secrets.js';
 import { SettingsPanel } from './settings-panel.js';
+import { TestButton } from './test-button.js';
 import { TargetPanel, UrlPanel } from './wiring-panels.js';
 import { RoutineState } from './words.js';
 
 function Actions({ routine: { routine_id, name } }: { routine: Routine }): ReactNode {
   const go = useGo();
-  const test = async (client: ApiClient): Promise<string> => {
-    const { result } = await client.call('testRoutine', { routine_id });
-    return result === 'started'
-      ? 'The test event started a run.'
-      : 'The test event was ignored, since the routine is paused.';
-  };
   return (
     <>
-      <ActionButton act={test}>
-        <Send /> Send test event
-      </ActionButton>
+      <TestButton routineId={routine_id} />
       <Confirm
         label="Delete"
         question={`Delete “${name}”?`}

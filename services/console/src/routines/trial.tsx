@@ -17,8 +17,8 @@ interface Recent {
   kept: Kept | undefined;
 }
 
-async function readRecent(client: ApiClient, filters: ReceiptFilters): Promise<Recent[]> {
-  const receipts = await recentEvents(client, filters, TRIED);
+async function readRecent(client: ApiClient, filters: ReceiptFilters, routineId?: string): Promise<Recent[]> {
+  const receipts = await recentEvents(client, filters, TRIED, routineId);
   return Promise.all(receipts.map(async (receipt) => ({ receipt, kept: await keptDataOf(client, receipt) })));
 }
 
@@ -50,8 +50,18 @@ function Verdicts({ events, selection }: { events: Recent[]; selection: Selectio
 }
 
 /** Runs the gateway's own matching over the latest events, again at each change to the draft. Nothing is saved. */
-export function Trial({ draft, filters }: { draft: Draft; filters: ReceiptFilters }): ReactNode {
-  const events = useRead(['trial', filters], (client) => readRecent(client, filters), { fixed: true });
+export function Trial({
+  draft,
+  filters,
+  routineId,
+}: {
+  draft: Draft;
+  filters: ReceiptFilters;
+  routineId?: string;
+}): ReactNode {
+  const events = useRead(['trial', filters, routineId], (client) => readRecent(client, filters, routineId), {
+    fixed: true,
+  });
   let selection: Selection;
   try {
     selection = selectionOf(documentOf({ ...draft, name: 'trial', target: targetDraftOf(), ownerType: '' }));

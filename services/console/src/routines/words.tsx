@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
 import type { RoutineDefinition, Trigger } from '#libs/api/documents';
-import { stringifyJson } from '#libs/model';
+import { describeFilter } from '#libs/model';
 import { addressOf, factsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
@@ -49,9 +49,9 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
   const { delay_s, debounce } = of;
   const none = (value: unknown, words: string): ReactNode =>
     value !== undefined && <span className="muted">{words}</span>;
-  const filterLines = filters?.map(({ pointer, value }, index) => (
+  const filterLines = filters?.map((filter, index) => (
     <div key={index}>
-      <Outside text={`${pointer || '(all)'} = ${stringifyJson(value)}`} />
+      <Outside text={describeFilter(filter)} />
     </div>
   ));
   return (

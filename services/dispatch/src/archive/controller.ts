@@ -70,7 +70,11 @@ export class BodiesController {
     const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
     const { evidence, stored } = found(event, 'body');
     const data = dataOf(evidence, stored);
-    return { json: data === undefined ? null : stringifyJson(data), query: stored.query ?? null };
+    return {
+      json: data === undefined ? null : stringifyJson(data),
+      headers: stored.headers,
+      query: stored.query ?? null,
+    };
   }
 
   @Operation('searchBodies')

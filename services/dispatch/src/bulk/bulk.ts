@@ -38,9 +38,15 @@ function oncePerEvent(runs: readonly Selected[]): Selected[] {
 function wasMissed(routine: RoutineEntity, { evidence, receipts, stored }: StoredEvent): boolean {
   const { routine_id } = routine;
   if (evidence.routine_id === null ? !listensTo(routine, evidence) : evidence.routine_id !== routine_id) return false;
-  if (receipts.some((receipt) => receipt.routine_id === routine_id && receipt.run_id !== null)) return false;
+  const own = receipts.filter((receipt) => receipt.routine_id === routine_id);
+  if (own.some(({ run_id }) => run_id !== null)) return false;
+  // A test event was made for the one routine that has its receipt.
+  if (evidence.trust === 'test' && own.length === 0) return false;
   const data = routine.filters.length > 0 ? dataOf(evidence, stored) : undefined;
-  return whyIgnored(routine, { eventType: evidence.event_type, data }) === undefined;
+  return (
+    whyIgnored(routine, { eventType: evidence.event_type, data, headers: stored.headers, query: stored.query }) ===
+    undefined
+  );
 }
 
 /** Retry, cancel, replay and backfill. Each commits step by step, so a large one holds no lock for long. */

@@ -29,7 +29,10 @@ const HEAVY_PATIENCE_MS = 10_000;
 const MEASURE_EVERY_MS = 250;
 
 function weightOf(deliveries: readonly Delivery[]): number {
+  // The events of one request have the same headers, and each event's fact holds a copy.
+  const headers = deliveries[0]?.fact.headers;
   let bytes = WEIGHT.request;
+  for (const name in headers) bytes += headers[name]!.length * deliveries.length;
   for (const { fact, body } of deliveries)
     bytes += WEIGHT.delivery + fact.matches.length * WEIGHT.match + (fact.query?.length ?? 0) + body.length;
   return bytes;

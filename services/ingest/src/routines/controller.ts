@@ -22,7 +22,7 @@ export class TestEventController {
   ) {}
 
   @OnRequest(TEST_ROUTINE)
-  async test(@Payload() { workspace_id, routine_id }: TestRequest): Promise<Decision<TestEvent>> {
+  async test(@Payload() { workspace_id, routine_id, body }: TestRequest): Promise<Decision<TestEvent>> {
     const configuration = await this.snapshot.soon();
     if (!configuration) return refuse('unavailable', 'the gateway cannot read its configuration');
     const workspace = configuration.workspaces.get(workspace_id);
@@ -31,7 +31,7 @@ export class TestEventController {
     if (!routine.accepted) return refuse('conflict', 'the routine is only proposed; accept it first');
 
     const caller = callerOf(workspace.id, routine, 'test');
-    const made = await this.make(caller, workspace, routine);
+    const made = await this.make(caller, workspace, routine, body ?? undefined);
     if (!made.ok) return made;
     const result = await this.admitter.admit(caller, [made.value], SAVED);
     if (result.status !== SAVED.status) {
@@ -46,15 +46,16 @@ export class TestEventController {
     caller: Caller,
     workspace: WorkspaceConfiguration,
     routine: RoutineEntity,
+    body: string | undefined,
   ): Promise<Decision<Delivery>> {
     const { trigger } = routine;
     if (trigger.type === 'subscription') {
       const endpoint = this.endpoints.find(workspace, trigger.connection_id, trigger.subscription_id);
       if (!endpoint) return refuse('conflict', "the routine's subscription no longer exists");
-      return vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, Date.now());
+      return vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, body, Date.now());
     }
     const key = await this.keys.of(workspace.id, routine);
-    if (key || trigger.type !== 'webhook') return ownTestEvent(caller, routine, key, Date.now());
+    if (key || trigger.type !== 'webhook') return ownTestEvent(caller, routine, key, body, Date.now());
     return routine.secret_ref === null
       ? refuse('conflict', 'the routine has no secret yet; make one first')
       : refuse('unavailable', UNREADABLE.detail);

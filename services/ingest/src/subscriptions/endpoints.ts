@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { SourceResponse } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
 import {
   type KeyEntity,
@@ -9,7 +10,7 @@ import {
   subscriptionKey,
   type WorkspaceConfiguration,
 } from '#libs/config';
-import { listensTo, type Source } from '#libs/model';
+import { listensTo, pathKey, type Reply, type Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Keyring } from '#libs/secrets/keyring';
 import { prepareKey } from '#libs/signatures';
@@ -18,14 +19,21 @@ import type { OpenedKey } from './keys.js';
 
 /** All that a subscription's requests need, worked out once for each change of its workspace. */
 export interface Endpoint {
+  workspaceId: string;
   source: Source;
   subscription: SubscriptionEntity;
   connection: Connection;
   profile: Profile;
   maxBodyBytes: number;
+  /** The source's own answer to an event, in place of the vendor's. */
+  success: Reply | undefined;
   routines: RoutineEntity[];
   /** The current key first. */
   keys: Promise<OpenedKey[]>;
+}
+
+function replyOf({ status = 200, content_type = 'text/plain; charset=utf-8', body = '' }: SourceResponse): Reply {
+  return { status, headers: { 'content-type': content_type }, body };
 }
 
 @Injectable()
@@ -50,6 +58,13 @@ export class Endpoints {
     return endpoint;
   }
 
+  /** Of a source's subscriptions, its `path` serves the one whose `notification_url` names it, or else the first by id. */
+  atPath(workspace: WorkspaceConfiguration, connectionId: string, path: string): Endpoint | undefined {
+    const all = sortedBy('subscription_id', workspace.subscriptionsOf(connectionId));
+    const served = all.find(({ notification_url }) => pathKey(notification_url ?? '').endsWith(path)) ?? all[0];
+    return served && this.find(workspace, connectionId, served.subscription_id);
+  }
+
   private prepare(
     workspace: WorkspaceConfiguration,
     connection: Connection,
@@ -64,12 +79,14 @@ export class Endpoints {
       return { ...key, key: secret && prepareKey(profile, secret.reveal()) };
     };
     return {
+      workspaceId: workspace.id,
       source: { connection_id, subscription_id, routine_id: null },
       subscription,
       connection,
       profile,
       maxBodyBytes:
         connection.max_body_bytes ?? Math.max(this.context.settings.maxBodyBytes, profile.maxBodyBytes ?? 0),
+      success: connection.response ? replyOf(connection.response) : undefined,
       routines: sortedBy('routine_id', workspace.routines.values()).filter((routine) =>
         listensTo(routine, subscription),
       ),

@@ -4,7 +4,7 @@ import { type Configuration, Snapshot } from '#libs/config';
 import { SecretCaptures } from '#libs/messages';
 import { readBody, SpooledBody } from '#libs/runtime';
 import { type Handshaken, inspect, type Verified } from '#libs/signatures';
-import type { Reply } from '#libs/model';
+import { pathKey, type Reply, urlAtPath } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { deliveryOf } from '../admission/delivery.js';
 import { Admitter, type Refusal, type Caller } from '../admission/admitter.js';
@@ -27,7 +27,15 @@ const SECRET_UNASKED: Refusal = {
   detail: 'the request offers a secret, and nobody is setting this subscription up',
 };
 
-/** `/webhooks/{workspace_id}/{connection_id}/{subscription_id}`, where vendors post. */
+/** What a vendor that signs its destination has signed, less the query. */
+function signedUrl(
+  { subscription: { notification_url }, connection: { path } }: Endpoint,
+  target: string,
+): string | null {
+  return notification_url && path && !PATH.test(target) ? urlAtPath(notification_url, path) : notification_url;
+}
+
+/** Where vendors post: `/webhooks/{workspace_id}/{connection_id}/{subscription_id}`, or a source's own `path`. */
 @Injectable()
 export class SubscriptionRoute {
   constructor(
@@ -41,11 +49,10 @@ export class SubscriptionRoute {
 
   /** Gives no reply if the sender has gone. */
   async receive(configuration: Configuration, request: IncomingMessage, address: string): Promise<Reply | undefined> {
-    const [, workspaceId = '', connectionId = '', subscriptionId = ''] = PATH.exec(request.url ?? '') ?? [];
-    const asked = this.find(configuration, workspaceId, connectionId, subscriptionId);
+    const asked = this.addressed(configuration, request.url ?? '');
     if (!asked) return NOT_FOUND;
-    const { source, maxBodyBytes } = asked;
-    const caller = { workspaceId, source, key: `${connectionId} ${subscriptionId} ${address}` };
+    const { workspaceId, source, maxBodyBytes } = asked;
+    const caller = { workspaceId, source, key: `${source.connection_id} ${source.subscription_id} ${address}` };
 
     const body = await readBody(request, maxBodyBytes, {
       sender: address,
@@ -72,12 +79,18 @@ export class SubscriptionRoute {
       caller.source.subscription_id!,
     );
     if (!endpoint) return NOT_FOUND;
-    const { profile, subscription, connection, maxBodyBytes } = endpoint;
+    const { profile, connection, maxBodyBytes } = endpoint;
     const { method = '', url: target = '', headers } = request;
     const nowMs = Date.now();
     const { keys, expired, unreadable } = chooseKeys(await endpoint.keys, connection, nowMs);
-    const [notificationUrl, upstreamConnectionId] = [subscription.notification_url, connection.upstream_connection_id];
-    const expectation = { profile, keys, notificationUrl, upstreamConnectionId, maxBodyBytes };
+    const expectation = {
+      profile,
+      keys,
+      notificationUrl: signedUrl(endpoint, target),
+      upstreamConnectionId: connection.upstream_connection_id,
+      maxBodyBytes,
+      keepHeaders: connection.keep_headers,
+    };
     const inspection = inspect(expectation, { method, target, headers, body }, nowMs);
     if (inspection.kind === 'handshake') return this.greet(caller, inspection);
     if (inspection.kind === 'refused') {
@@ -87,6 +100,16 @@ export class SubscriptionRoute {
       );
     }
     return this.admit(caller, endpoint, inspection, { hold: expired.includes(inspection.keyVersion), onStored });
+  }
+
+  private addressed(configuration: Configuration, target: string): Endpoint | undefined {
+    const ids = PATH.exec(target);
+    if (ids) return this.find(configuration, ids[1]!, ids[2]!, ids[3]!);
+    const path = pathKey(target);
+    const holder = configuration.connectionsByPath.get(path);
+    return (
+      holder && this.endpoints.atPath(configuration.workspaces.get(holder.workspaceId)!, holder.connectionId, path)
+    );
   }
 
   private find(
@@ -112,7 +135,8 @@ export class SubscriptionRoute {
     verified: Verified,
     { hold, onStored }: { hold: boolean; onStored?: () => void },
   ): Promise<Reply> {
-    const { events, foreign, reply } = verified;
+    const { events, foreign } = verified;
+    const reply = endpoint.success ?? verified.reply;
     if (foreign > 0) {
       const detail = "the broker's event is for another of its connections";
       this.admitter.note(caller, { status: reply.status, cause: 'other_connection', detail }, foreign);

@@ -1,3 +1,4 @@
+import type { Answer } from '#libs/api';
 import type { ReceiptQuery } from '#libs/api/documents';
 import { type Evidence, type Receipt, stemFloor } from '#libs/model';
 import type { Sql } from '#libs/postgres';
@@ -54,7 +55,7 @@ export async function listReceipts(
   scope: Scope,
   filters: ReceiptQuery,
   range: PageRange,
-): Promise<Receipt[]> {
+): Promise<Answer<'listReceipts'>['receipts']> {
   const { routine_id, connection_id, subscription_id, result, run_status, event_type, delivery_id } = filters;
   const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
   const [below] = [idAt(range.beforeMs ?? Infinity), ...(range.below ? [range.below.id] : [])].sort();
@@ -65,7 +66,9 @@ export async function listReceipts(
   const rows = await (delivery_id === undefined
     ? sql.query<FacetedRow>(typed ? BY_EVENT_TYPE : BY_FACETS, values)
     : sql.query<FacetedRow>(BY_DELIVERY, [...values, JSON.stringify(delivery_id)]));
-  return rows.map((row) => recordsIn(row).receipt);
+  return rows
+    .map(recordsIn)
+    .map(({ receipt, evidence }) => (evidence.trust === 'test' ? { ...receipt, test: true } : receipt));
 }
 
 export async function readReceipt(

@@ -6,7 +6,7 @@ import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
 import { OrphanReport } from './orphans.js';
-import { changeConnection, deleteConnection, newConnection } from './rules.js';
+import { changeConnection, deleteConnection, newConnection, pathRefusal } from './rules.js';
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listConnections'> {
   return { connections: sortedBy('connection_id', workspace.connections.values()) };
@@ -32,7 +32,14 @@ export class ConnectionsController {
   @Operation('createConnection')
   async create(@Who() who: Member, @Document(NewConnection) given: NewConnection): Promise<Connection> {
     const connection = orRefuse(newConnection(newId('conn'), given, Date.now()));
-    orRefuse(await this.commands.run(who, () => accept({ events: [{ type: 'ConnectionCreated', connection }] })));
+    orRefuse(
+      await this.commands.run(
+        who,
+        (_workspace, _nowMs, installation) =>
+          pathRefusal(installation, connection.connection_id, connection.path) ??
+          accept({ events: [{ type: 'ConnectionCreated', connection }] }),
+      ),
+    );
     return connection;
   }
 
@@ -43,7 +50,11 @@ export class ConnectionsController {
     @Document(ConnectionChange) given: ConnectionChange,
   ): Promise<Connection> {
     const after = orRefuse(
-      await this.commands.run(who, (workspace) => changeConnection(workspace, connectionId, given)),
+      await this.commands.run(
+        who,
+        (workspace, _nowMs, installation) =>
+          pathRefusal(installation, connectionId, given.path) ?? changeConnection(workspace, connectionId, given),
+      ),
     );
     return found(after.connections.get(connectionId), 'connection');
   }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { sourceSettingsOf } from '#libs/api';
+import { ROUTES, sourceSettingsOf } from '#libs/api';
 import {
   type Connection,
   type ConnectionChange,
@@ -7,8 +7,9 @@ import {
   NATIVE,
   type NewConnection,
 } from '#libs/api/documents';
-import type { WorkspaceConfiguration } from '#libs/config';
-import { accept, type Decision, formatInstant, refuse } from '#libs/model';
+import type { Configuration, WorkspaceConfiguration } from '#libs/config';
+import { accept, type Decision, formatInstant, pathKey, type Refusal, refuse } from '#libs/model';
+import { unkeptHeader } from '../routines/kept-headers.js';
 import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type ConnectionEvent =
@@ -56,6 +57,39 @@ export function newConnection(connection_id: string, given: NewConnection, nowMs
   });
 }
 
+/** The API has a port of its own, but a proxy may serve it and the gateway under one name. */
+function isApiPath(path: string): boolean {
+  const root = `${pathKey(path).split('/', 4).join('/')}/`;
+  return root.startsWith('/api/') && Object.values(ROUTES).some((route) => `${route.path}/`.startsWith(root));
+}
+
+/** Paths are unique in the installation. The answer does not say whose it is, since that may be another workspace. */
+export function pathRefusal(
+  { connectionsByPath }: Configuration,
+  connectionId: string,
+  path: string | null | undefined,
+): Refusal | undefined {
+  if (!path) return undefined;
+  if (isApiPath(path)) return refuse('invalid', "path is one of Hookwell's own");
+  const holder = connectionsByPath.get(pathKey(path));
+  return holder && holder.connectionId !== connectionId ? refuse('conflict', 'path: another source has it') : undefined;
+}
+
+/** Without its header, a routine's filter would judge every event wrongly. */
+function headerConflict(
+  workspace: WorkspaceConfiguration,
+  connectionId: string,
+  keepHeaders: string[],
+): Refusal | undefined {
+  for (const routine of workspace.routines.values()) {
+    if (routine.trigger.type !== 'subscription' || routine.trigger.connection_id !== connectionId) continue;
+    const header = unkeptHeader(workspace, routine, keepHeaders);
+    if (header)
+      return refuse('conflict', `keep_headers: the routine "${routine.name}" filters on ${header}; change it first`);
+  }
+  return undefined;
+}
+
 /** The event holds only the fields that differ, and there is none if nothing does. */
 export function changeConnection(
   workspace: WorkspaceConfiguration,
@@ -68,6 +102,8 @@ export function changeConnection(
   const wanted = { ...stored, ...(JSON.parse(JSON.stringify(given)) as Partial<ConnectionChange>) };
   const problem = connectionProblem(wanted);
   if (problem) return refuse('invalid', problem);
+  const conflict = headerConflict(workspace, connection_id, wanted.keep_headers ?? []);
+  if (conflict) return conflict;
   const differing = Object.entries({ name: wanted.name ?? stored.connector, ...sourceSettingsOf(wanted) }).filter(
     ([field, value]) => !isDeepStrictEqual(value, stored[field as keyof Connection]),
   );

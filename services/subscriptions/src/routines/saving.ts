@@ -1,7 +1,8 @@
 import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
-import { accept, type Decision, refuse, routineProblem } from '#libs/model';
+import { accept, type Decision, refuse, routineProblem, typeSlip } from '#libs/model';
 import type { Effect } from '../store/decider.js';
 import type { RoutineEvent, Saving } from './events.js';
+import { unkeptHeader } from './kept-headers.js';
 import { envelopesOf, type Supplies } from './secrets.js';
 
 export type Result = Decision<Effect<RoutineEvent>>;
@@ -23,9 +24,14 @@ export function changesProblem(
   changes: Partial<RoutineSettings>,
   nowMs: number,
 ): string | undefined {
-  return changes.trigger && lacksSource(workspace, changes.trigger)
-    ? 'trigger: this workspace has no such subscription'
-    : routineProblem({ ...before, ...changes }, nowMs);
+  if (changes.trigger && lacksSource(workspace, changes.trigger))
+    return 'trigger: this workspace has no such subscription';
+  const after = { ...before, ...changes };
+  const header = unkeptHeader(workspace, after);
+  if (header === undefined) return typeSlip(before, changes) ?? routineProblem(after, nowMs);
+  const remedy =
+    after.trigger.type === 'subscription' ? "add it to the source's keep_headers" : 'only a source can keep more';
+  return `filters: the header ${header} is not kept, so no filter can see it; ${remedy}`;
 }
 
 /** Gives a `webhook` trigger its URL, and takes the URL and its secret from any other. */

@@ -16,7 +16,11 @@ const PAGE_SIZE = 500;
 const MAX_ATTEMPTS = 50;
 
 /** For a workspace that does not exist, `workspace` is empty and has no `entity`. */
-export type Decide = (workspace: WorkspaceConfiguration, nowMs: number) => Decision<Effect<ConfigurationEvent>>;
+export type Decide = (
+  workspace: WorkspaceConfiguration,
+  nowMs: number,
+  installation: Configuration,
+) => Decision<Effect<ConfigurationEvent>>;
 
 /**
  * The events of the whole installation, in one gapless sequence, and the state that they fold to. A command expects
@@ -43,7 +47,7 @@ export class EventStore {
         // An append proves that the state was current, so the first attempt does without a read.
         if (attempt > 0) await this.catchUp();
         const nowMs = this.nowMs();
-        const decision = this.vet(workspaceId, decide(this.workspace(workspaceId), nowMs));
+        const decision = this.vet(workspaceId, decide(this.workspace(workspaceId), nowMs, this.state));
         if (decision.ok && decision.value.events.length > 0) {
           if (await this.append(workspaceId, actor, nowMs, decision.value)) return accept(this.workspace(workspaceId));
         } else if (attempt > 0) {
