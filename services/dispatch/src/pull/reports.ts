@@ -3,7 +3,7 @@ import type { Outcome } from '#libs/api/documents';
 import { Snapshot } from '#libs/config';
 import { type RunStatus, SECOND_MS } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { afterFailure } from '../http/retries.js';
+import { afterFailure } from '../sender/retries.js';
 import { Batcher, type Statuses } from '../queue/batcher.js';
 import { RunEvents } from '../queue/events.js';
 import { type Changed, countOf } from '../queue/fragments.js';

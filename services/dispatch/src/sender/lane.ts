@@ -8,7 +8,7 @@ import type { LeasedRun, Queue } from '../queue/queue.js';
 import { isLimited, isStopped } from '../queue/rules.js';
 import type { Replies } from '../runs/replies.js';
 import { runOf, type Targets } from '../targets.js';
-import { judge } from './attempt.js';
+import { judge } from './judge.js';
 import { abandon, type InFlight, isLeased, LEASE_MS, type LeasedAttempt } from './in-flight.js';
 import { Pace } from './pace.js';
 
