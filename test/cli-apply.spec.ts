@@ -149,3 +149,17 @@ it("refuses to change a source's vendor, or to apply with an agent's token", asy
   const asAgent = await cli.run(['apply', cli.file(SAMPLE.replace('opened', 'closed'))], { HOOKWELL_TOKEN: token });
   expect(asAgent).toMatchObject(failure(1, "admin's token"));
 });
+
+it('exports, applies and clears the delay and the debounce that the command line set', async () => {
+  const cli = await newTerminal(stack);
+  const stored = async () => (await cli.api.call('listRoutines', {})).routines[0];
+  await cli.text(['routines', 'add', 'Deploy', '--delay', '5', '--debounce', '30', '--debounce-by', '/repository/id']);
+  await cli.text(['routines', 'edit', 'Deploy', '--debounce', '60']);
+  expect(await cli.text(['routines', 'show', 'Deploy'])).toMatch(/Debounced by +\/repository\/id/);
+  const exported = cli.file(await cli.text(['export']));
+  expect(await cli.text(['apply', exported])).toBe('No changes.\n');
+  await cli.text(['routines', 'edit', 'Deploy', '--clear', 'delay', '--clear', 'debounce']);
+  expect(await stored()).toMatchObject({ delay_s: null, debounce: null });
+  await cli.text(['apply', exported]);
+  expect(await stored()).toMatchObject({ delay_s: 5, debounce: { wait_s: 60, by: '/repository/id' } });
+});

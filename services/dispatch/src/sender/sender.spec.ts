@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { DAY_MS, HOUR_MS } from '#libs/model';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/model';
 import { Pace } from './pace.js';
 import { afterFailure } from './retries.js';
 
@@ -84,4 +84,11 @@ describe('the pace', () => {
       { seed: 3 },
     );
   });
+});
+
+it('probes with an untried run at once, however long a few runs have been failing', () => {
+  const pace = new Pace();
+  for (let nowMs = 0; nowMs <= HOUR_MS; nowMs += MINUTE_MS) pace.failed(nowMs, { wasRetry: true });
+  expect(pace.allow(HOUR_MS + 250, 0, FREE)).toEqual({ max: 1, probe: { from: 'newest', orRetry: false } });
+  expect(pace.allow(HOUR_MS + 2 * MINUTE_MS, 0, FREE).probe).toMatchObject({ orRetry: true });
 });
