@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { consoleUrl } from '#libs/api';
 import { findByAnyName } from '#libs/vendors';
 import { clientAs, expectText, fill, press, useBrowser } from '#test/browser';
+import { eventually } from '#test/eventually';
 import { webhookRoutine } from '#test/routines';
 import { useStack } from '#test/stack';
 import { newVendor } from '#test/vendor';
@@ -99,6 +100,29 @@ it('tries a filter on recent events without saving it', async () => {
   await fill(page, 'Value 1', 'production');
   await expectText(page, '1 of the last 3 events', '/environment is "staging"');
   expect(await workspace.api.call('readRoutine', routine.at)).toMatchObject({ filters: [] });
+});
+
+it('builds a group with a regular expression, saves no empty row, and asks for a body to test it with', async () => {
+  const workspace = await newWorkspace(stack);
+  const routine = await webhookRoutine(workspace);
+  for (const name of ['αβγ', 'abc']) await routine.send({ type: 'joined', data: { name } });
+  await workspace.receipts(2);
+  const page = await browser.open(workspace.api, `/routines/${routine.routine_id}`);
+  await press(page, 'Try on recent events');
+  await press(page, 'Add filter');
+  await page.getByLabel('Form 1').selectOption('any');
+  await expectText(page, 'Filter 1.1 is empty');
+  await fill(page, 'Pointer 1.1', '/name ');
+  await page.getByLabel('Operator 1.1').selectOption('regex');
+  await fill(page, 'Value 1.1', '^\\p{Greek}+$');
+  await expectText(page, '1 of the last 2 events', 'any(/name)');
+  await page.getByRole('button', { name: /^Save/ }).click();
+  const filters = [{ any: [{ pointer: '/name', op: 'regex', value: '^\\p{Greek}+$' }] }];
+  await eventually(async () => expect(await workspace.api.call('readRoutine', routine.at)).toMatchObject({ filters }));
+  await press(page, 'Send test event');
+  await fill(page, 'Body', '{"type":"joined","data":{"name":"ω"}}');
+  await press(page, 'Send');
+  await expectText(page, 'The test event started a run');
 });
 
 it.each([

@@ -80,7 +80,9 @@ it('holds an update until it is accepted, and keeps the URL and the secret', asy
   const hook = await webhookRoutine(cli, { instruction: 'x', event_type: 'a' });
   const update = (more: object) => agent.call('update_webhook_routine', { ...hook.at, ...more });
   expect(await update({ filters: [{ pointer: '/id', value: 2 ** 60 }] })).toEqual(refusal('big_integer'));
-  await update({ event_type: null, filters: [{ pointer: '/id', value: '9007199254740993', big_integer: true }] });
+  expect(await update({ filters: [{ pointer: '/id', op: 'gt', value: 'a' }] })).toEqual(refusal('must be a number'));
+  const big = { pointer: '/id', value: '9007199254740993', big_integer: true };
+  await update({ event_type: null, filters: [big, { not: { any: [{ pointer: '/id', op: 'in', value: [1, 2] }] } }] });
   expect(await cli.api.call('readRoutine', hook.at)).toMatchObject({ event_type: 'a', filters: [] });
   await cli.text(['routines', 'accept', 'hook', '--yes']);
   expect(await hook.status('{"type":"b","data":{"id":9007199254740993}}')).toBe(202);

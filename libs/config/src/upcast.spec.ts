@@ -27,3 +27,11 @@ it.each([
   });
   expect(upcastRoutine(routine)).toEqual(routine);
 });
+
+it('keeps a * in the types of version 0.1 literal, also in what is proposed', () => {
+  const types = (star: string) => ({ event_type: `a.${star}`, trigger: { type: 'subscription', event_types: [star] } });
+  const stored = { ...types('*'), proposal: { changes: types('*') }, target: { type: 'pull' }, headers_ref: null };
+  const routine = upcastRoutine(stored as never);
+  expect(routine).toMatchObject({ ...types('\\*'), proposal: { changes: types('\\*') } });
+  expect(upcastRoutine(routine)).toEqual(routine);
+});
