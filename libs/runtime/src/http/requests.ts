@@ -45,8 +45,8 @@ export function abandonBody(request: IncomingMessage): void {
 
 /**
  * Keeps nothing past `maxBytes`, and reads nothing if more is declared. It gives `no_room` if this is the oldest of more
- * unfinished bodies than the process can hold. With `spooling`, such a body goes on arriving in a temporary file, as
- * does any large one, and `no_room` means that these files have no more room.
+ * unfinished bodies than the process can hold. With `spooling`, a large body goes to a temporary file instead, and gets
+ * `no_room` only when those files have no more room.
  */
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | Unread>;
 export function readBody(
@@ -61,7 +61,7 @@ export function readBody(
 ): Promise<Buffer | SpooledBody | Unread> {
   return new Promise((resolve, reject) => {
     const declaredBytes = Number(request.headers['content-length']);
-    const memoryBytes = spooling ? (spooling.always ? 0 : MEMORY_BYTES) : Infinity;
+    const memoryBytes = spooling?.always ? 0 : MEMORY_BYTES;
     const chunks: Buffer[] = [];
     let spooled: SpooledBody | undefined;
     let bytes = 0;
@@ -74,18 +74,18 @@ export function readBody(
       if (typeof why === 'string') resolve(why);
       else reject(why);
     };
-    const evict = (): void => {
-      if (!spooling) return giveUp('no_room');
+    const evict = (): void => giveUp('no_room');
+    const spool = ({ sender }: Spooling): void => {
       uploads.release(evict);
       request.pause();
-      spooled ??= new SpooledBody(spooling.sender, () => giveUp('no_room'));
+      spooled ??= new SpooledBody(sender, evict);
       spooled.append(chunks.splice(0)).then(() => request.resume(), giveUp);
     };
     const collect = (chunk: Buffer): void => {
       bytes += chunk.length;
       if (bytes > maxBytes) return giveUp('too_large');
       chunks.push(chunk);
-      if (spooled || bytes > memoryBytes || declaredBytes > memoryBytes) evict();
+      if (spooling && (bytes > memoryBytes || declaredBytes > memoryBytes)) spool(spooling);
       else if (bytes !== declaredBytes) uploads.charge(evict, chunk.length);
     };
     const finish = (): void => {
