@@ -73,6 +73,8 @@ routines:
       - { pointer: /commits, some: [{ pointer: /message, op: regex, value: '^v\\d+' }] }
 `;
   const apply = async (text: string) => (await cli.json(['apply', cli.file(text)])).changes;
+  const slip = await cli.run(['apply', cli.file(yaml('X-Env', 'X-Env').replace('pu*', 'issues, push'))]);
+  expect(slip.stderr).toMatch(/yaml:6: .*comma/);
   expect(await apply(yaml('X-Env', 'X-Env'))).toHaveLength(2);
   expect(await apply(yaml('X-Env', 'X-Env'))).toEqual([]);
   expect(await apply(await cli.text(['export']))).toEqual([]);

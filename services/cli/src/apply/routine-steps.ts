@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Routine, RoutineWithSecrets } from '#libs/api';
 import { type NewRoutine, type RoutineChange, type Trigger, triggerOf } from '#libs/api/documents';
-import { parseJsonText, stringifyJson } from '#libs/model';
+import { parseJsonText, stringifyJson, typeSlip } from '#libs/model';
 import { changeProblem, secretsGiven, targetOf } from '#libs/targets';
 import { DEFAULTS } from './export.js';
 import type { Known } from './source-steps.js';
 import type { Change, Made, Step } from './steps.js';
 import { targetToSend } from './targets.js';
 import type { WantedRoutine } from './wanted.js';
-import type { YamlFile } from './yaml-file.js';
+import { pathIn, type YamlFile } from './yaml-file.js';
 
 export interface Context {
   file: YamlFile;
@@ -84,6 +84,8 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
     trigger: resolveTrigger(context, wanted),
     target: targetOf(target, stored),
   };
+  const slip = typeSlip(present ?? {}, settings);
+  if (slip) context.file.fail([...path, ...pathIn(slip)], slip);
   const whole = (): NewRoutine => Object.assign({}, settings, { trigger: resolveTrigger(context, wanted), target });
   if (!present) {
     const change: Change = { action: 'create', kind: 'routine', name };
