@@ -25,8 +25,10 @@ export {
   WORKSPACE_ID,
 } from './ids.js';
 export {
+  type AuditDetails,
   type AuditEvent,
   type Evidence,
+  type FieldChange,
   type IgnoreReason,
   ONE_TIME_PREFIX,
   type Receipt,
@@ -39,7 +41,17 @@ export {
   type Trust,
 } from './records.js';
 export type { Reply } from './reply.js';
-export { type Actor, FIRST_OPERATOR, type Permission, permits, type Role, ROLES } from './roles.js';
+export {
+  type Actor,
+  FIRST_OPERATOR,
+  MEMBER_ROLES,
+  type MemberRole,
+  type Permission,
+  permits,
+  type Role,
+  ROLE_SUMMARIES,
+  ROLES,
+} from './roles.js';
 export { Secret } from './secret.js';
 export { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from './time.js';
 export { type JsonFault, MAX_JSON_DEPTH, type ParsedJson, parseJson, parseJsonText } from './json/parse.js';

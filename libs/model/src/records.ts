@@ -62,7 +62,15 @@ export interface Receipt {
   replay_of?: RunId;
 }
 
-/** A change of configuration. It names what changed and holds no key material. */
+/** A secret's values read `(secret)`, and a long value is cut short. Null where the field had or has no value. */
+export interface FieldChange {
+  /** With a dot for each level, as in `target.url`. */
+  field: string;
+  from: unknown;
+  to: unknown;
+}
+
+/** A change of configuration, or something done to runs or bodies. It holds no secret and nothing of a body. */
 export interface AuditEvent {
   audit_event_id: string;
   /** Such as `webhook.configure` or `routine.delete`. */
@@ -75,7 +83,21 @@ export interface AuditEvent {
   routine_id?: string;
   token_id?: string;
   subscriber_id?: string;
+  member_id?: string;
+  /** What its subject was called at the time. */
+  name?: string;
+  /** Only where something that existed was changed. */
+  changes?: FieldChange[];
+  /** The events whose bodies were read or erased. */
+  evidence_ids?: string[];
+  /** How many runs or bodies a request changed or found. */
+  count?: number;
+  /** The ids and filters of a bulk request or a search, but never the text that was searched for. */
+  selection?: Record<string, string | string[]>;
 }
+
+/** What happened, less who did it and when. */
+export type AuditDetails = Omit<AuditEvent, 'audit_event_id' | 'actor' | 'occurred_at'>;
 
 /**
  * Starts an identity that is a token which the sender signed in place of the body. It comes first among a delivery's

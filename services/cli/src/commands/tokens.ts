@@ -1,18 +1,12 @@
 import { type Command, Option } from 'commander';
-import { type Role, ROLES } from '#libs/model';
+import { type Role, ROLE_SUMMARIES, ROLES } from '#libs/model';
 import { choose } from '../shared/choose.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
 import { commandInWorkspace, note, print, printJson } from '../shared/output.js';
 import { listVerb, type Options, printDone, printList, verb } from '../shared/verbs.js';
 
-const ROLE_HELP = `
-Roles:
-  viewer    reads, but sees no body
-  agent     reads, and proposes routines for a person to accept
-  worker    claims runs and reports outcomes
-  admin     does everything in this workspace
-  operator  is admin of every workspace, and makes workspaces`;
+const ROLE_HELP = `\nRoles:\n${ROLES.map((role) => `  ${role.padEnd(11)}${ROLE_SUMMARIES[role]}`).join('\n')}`;
 
 async function list(options: Options): Promise<void> {
   const answer = await connect(options).call('listTokens', {});

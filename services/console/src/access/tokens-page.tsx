@@ -2,7 +2,7 @@ import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Token } from '#libs/api';
 import { checked, NewToken } from '#libs/api/documents';
-import { type Role, ROLES } from '#libs/model';
+import { type Role, ROLE_SUMMARIES, ROLES } from '#libs/model';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm, FormDialog, Opens } from '../ui/dialog.js';
@@ -14,14 +14,6 @@ import { Page } from '../ui/page.js';
 import { ShownOnce } from '../ui/shown-once.js';
 import { Table } from '../ui/table.js';
 import { Badge, Time } from '../ui/text.js';
-
-const MAY: Record<Role, string> = {
-  viewer: 'Reads everything but bodies and secrets.',
-  agent: 'Reads as a viewer does, and proposes routines for a person to accept.',
-  worker: 'Claims runs and reports their outcomes.',
-  admin: 'Manages this workspace, and reads its bodies.',
-  operator: 'Is an admin of every workspace, and makes workspaces.',
-};
 
 function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { actor } = useSession();
@@ -50,7 +42,7 @@ function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
       />
       <SelectField
         label="Role"
-        hint={MAY[role]}
+        hint={ROLE_SUMMARIES[role]}
         value={role}
         onChange={setRole}
         options={roles.map((each) => [each, each])}
@@ -84,7 +76,12 @@ function Tokens(): ReactNode {
             columns={[
               { title: 'Name', cell: ({ name }) => <strong>{name}</strong> },
               { title: 'Role', width: 100, cell: ({ role }) => <Badge tone="plain">{role}</Badge> },
-              { title: 'May', width: 460, minor: true, cell: ({ role }) => <span className="muted">{MAY[role]}</span> },
+              {
+                title: 'May',
+                width: 460,
+                minor: true,
+                cell: ({ role }) => <span className="muted">{ROLE_SUMMARIES[role]}</span>,
+              },
               { title: 'Made', width: 140, minor: true, cell: (token) => <Time at={token.created_at} /> },
               { title: '', width: 96, cell: (token) => <Revoke token={token} /> },
             ]}
