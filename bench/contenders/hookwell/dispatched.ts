@@ -39,9 +39,16 @@ function dispatched(hookwell: Installation, source: Source, consumer: Child, lab
   };
 }
 
-export async function startPosting(scope: Scope, bytes: number, target: Target): Promise<Contender> {
-  const hookwell = await install(scope, 'Hookwell', { HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32' });
-  const routine = { target: { type: 'http', url: target.url } } as const;
+export async function startPosting(
+  scope: Scope,
+  bytes: number,
+  target: Target,
+  transform?: string,
+): Promise<Contender> {
+  const hookwell = await install(scope, transform ? 'with a transform' : 'Hookwell', {
+    HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32',
+  });
+  const routine = { target: { type: 'http', url: target.url }, transform } as const;
   return dispatched(
     hookwell,
     await subscribe(hookwell.api(), { sender: github(bytes), routine }),

@@ -27,7 +27,16 @@ export {
   type RoutineWithSecrets,
   type TestEvent,
 } from './routes/routines.js';
-export type { Attempt, BodyMatch, ClaimedRun, Counted, Run, RunState } from './routes/runs.js';
+export type {
+  Attempt,
+  BodyMatch,
+  ClaimedRun,
+  Counted,
+  Run,
+  RunState,
+  SentRequest,
+  TriedTransform,
+} from './routes/runs.js';
 export type { Subscriber, SubscriberConsumer } from './routes/subscribers.js';
 export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './routes/upkeep.js';
 export {

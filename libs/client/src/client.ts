@@ -34,6 +34,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     detail: string,
+    /** The whole answer, for an operation whose refusal says more. */
+    readonly answer?: object,
   ) {
     super(detail);
   }
@@ -67,7 +69,7 @@ export class ApiClient {
     });
     if (response.ok) return response;
     const answer = (await response.json().catch(() => ({}))) as { detail?: string };
-    throw new ApiError(response.status, answer.detail ?? `the server answered ${response.status}`);
+    throw new ApiError(response.status, answer.detail ?? `the server answered ${response.status}`, answer);
   }
 
   private async urlOf(route: Route, input: AnyInput): Promise<URL> {

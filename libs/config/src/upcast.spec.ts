@@ -23,6 +23,7 @@ it.each([
     target: targetOf({ type: 'http', url, headers: { A: 'b' }, retry_delays_s: given }),
     delay_s: null,
     debounce: null,
+    transform: null,
     setting_refs: { headers: 'key_1' },
   });
   expect(upcastRoutine(routine)).toEqual(routine);

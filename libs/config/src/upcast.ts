@@ -13,12 +13,13 @@ function withLiteralTypes<Settings extends Partial<RoutineSettings>>(settings: S
   );
 }
 
-/** Version 0.1 had no delay or debounce, sealed only a target's headers, and took retry delays that equalled the default for the default. */
+/** Version 0.1 had no transform, delay or debounce, sealed only a target's headers, and took retry delays that equalled the default for the default. */
 export function upcastRoutine(stored: RoutineEntity & { headers_ref?: string | null }): RoutineEntity {
   if (stored.headers_ref === undefined) return stored;
   const { headers_ref, target, proposal, ...routine } = withLiteralTypes(stored);
   return {
     ...routine,
+    transform: null,
     delay_s: routine.delay_s ?? null,
     debounce: routine.debounce ?? null,
     proposal: proposal && { ...proposal, changes: withLiteralTypes(proposal.changes) },

@@ -3,13 +3,23 @@ import type { Evidence } from '#libs/model';
 /** How much of a target's reply is kept with the attempt. */
 export const KEPT_REPLY_BYTES = 2048;
 
-/** What a run carries to its target. It is the event as it arrived, unless a step before the attempt has reshaped it. */
+/** What a run carries to its target. */
 export interface Message {
   body: Buffer;
   /** `content-type`, and the vendor's event headers. */
   headers: Readonly<Record<string, string>>;
   /** The sender's query, without its `?`. */
   query?: string | undefined;
+  /** Added to the target's own path. It starts with a slash. */
+  path?: string | undefined;
+}
+
+/** What a target or a worker was given, without sealed values. A worker has no method or URL. */
+export interface Sent {
+  method: string | null;
+  url: string | null;
+  headers: Readonly<Record<string, string>>;
+  body: Buffer;
 }
 
 export interface Run {
@@ -17,15 +27,19 @@ export interface Run {
   /** Counts from 1. */
   attempt: number;
   evidence: Evidence;
+  /** The event as it arrived. */
   message: Message;
+  /** What the routine's transform made of it, which goes in its place. */
+  transformed?: Message;
 }
 
 /**
  * - `rejected`: the target works, and did not take this run. A retry may succeed.
  * - `unavailable`: the target gave no answer, or one that may be about every run.
  * - `permanent`: no retry can succeed.
+ * - `cancelled`, `unsendable`: the transform returned null, or failed. The target was not asked.
  */
-export type Verdict = 'succeeded' | 'rejected' | 'unavailable' | 'permanent';
+export type Verdict = 'succeeded' | 'rejected' | 'unavailable' | 'permanent' | 'cancelled' | 'unsendable';
 
 export interface Outcome {
   verdict: Verdict;
@@ -36,12 +50,16 @@ export interface Outcome {
   reply?: Buffer;
   /** Hookwell's words. They are logged, so they never quote the target. */
   error?: string;
+  /** Only for a transformed run. Any other can be rebuilt from its event. */
+  sent?: Sent;
 }
 
 export interface Attempt {
   /** Never rejects. */
   outcome: Promise<Outcome>;
   abort: (why: string) => void;
+  /** The request as it was signed, if one was made. */
+  request?: Pick<Message, 'headers' | 'body'>;
 }
 
 /** One routine's target, with its secrets opened. */

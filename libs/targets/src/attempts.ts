@@ -5,10 +5,19 @@ import type { HttpTarget } from './http/types.js';
 import type { Target } from './kinds.js';
 import type { Opener, Opening } from './opening.js';
 
-export { type Attempt, KEPT_REPLY_BYTES, type OpenTarget, type Outcome, type Run } from './attempt.js';
+export {
+  type Attempt,
+  KEPT_REPLY_BYTES,
+  type Message,
+  type OpenTarget,
+  type Outcome,
+  type Run,
+  type Sent,
+} from './attempt.js';
 export { NOTHING_LISTENS } from './http/outcome.js';
 export { Poster } from './http/poster.js';
 export { type Destination, send } from './http/request.js';
+export { sentTo } from './http/sent.js';
 export type { Opening } from './opening.js';
 
 /** A target that Hookwell sends runs to. The runs of `stream` and `pull` are fetched instead. */

@@ -7,6 +7,7 @@ import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { Keyring } from '#libs/secrets/keyring';
+import { transformerProvider } from '#libs/transforms';
 import { Alerter } from './alerts/alerter.js';
 import { Archive } from './archive/archive.js';
 import { BodiesController } from './archive/controller.js';
@@ -32,9 +33,19 @@ import { RunRetention } from './runs/retention.js';
 import { Scheduler } from './schedules/scheduler.js';
 import { schema } from './schema.js';
 import { Targets } from './targets.js';
+import { TransformsController } from './transforms/controller.js';
+import { WorkerTransforms } from './transforms/for-workers.js';
 
 @Module({
-  controllers: [Follower, BodiesController, BulkController, PullController, RunsController, WakeupsController],
+  controllers: [
+    Follower,
+    BodiesController,
+    BulkController,
+    PullController,
+    RunsController,
+    TransformsController,
+    WakeupsController,
+  ],
   providers: [
     databaseProvider(schema),
     uptimeProvider(schema),
@@ -62,8 +73,10 @@ import { Targets } from './targets.js';
     Sender,
     Snapshot,
     Targets,
+    transformerProvider,
     Upkeep,
     Wakeups,
+    WorkerTransforms,
   ],
 })
 class DispatchModule {}

@@ -5,6 +5,7 @@ import { CreateAlerts1798988400001 } from './migrations/1798988400001-create-ale
 import { RewindSchedules1798989093000 } from './migrations/1798989093000-rewind-schedules.js';
 import { QueueHoldsUnfinishedRuns1798989181000 } from './migrations/1798989181000-queue-holds-unfinished-runs.js';
 import { CountUptime1798990320000 } from './migrations/1798990320000-count-uptime.js';
+import { NoteWhatIsSent1798991730000 } from './migrations/1798991730000-note-what-is-sent.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -21,6 +22,7 @@ export const schema: Schema = {
     RewindSchedules1798989093000,
     QueueHoldsUnfinishedRuns1798989181000,
     CountUptime1798990320000,
+    NoteWhatIsSent1798991730000,
   ],
   entities: [AlertRow, ScheduleRow],
 };

@@ -4,6 +4,7 @@ import { answersRollCall, Intake } from '#libs/messages';
 import type { ServiceDefinition } from '#libs/nest';
 import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
+import { transformerProvider } from '#libs/transforms';
 import { AuditController } from './audit/controller.js';
 import { ConnectionsController } from './connections/controller.js';
 import { OrphanReport } from './connections/orphans.js';
@@ -58,6 +59,7 @@ import { Installer } from './workspaces/installer.js';
     RoutineViews,
     Snapshot,
     SnapshotPublisher,
+    transformerProvider,
   ],
 })
 class SubscriptionsModule {}

@@ -45,3 +45,4 @@ export {
   WebhookKey,
   WebhookSubscription,
 } from './subscription.js';
+export { MAX_TRANSFORM_LENGTH, transformProblem, TransformTrial } from './transform.js';

@@ -24,6 +24,7 @@ import type { GivenTarget, Target } from '#libs/targets';
 import { all, Ignoring, IsLabel, IsName, MayBeAbsent, Nested, OneOf } from './fields.js';
 import { TARGETS } from './routine-target.js';
 import { type GivenTrigger, type Trigger, TRIGGERS } from './routine-trigger.js';
+import { IsTransform } from './transform.js';
 
 export const MAX_INSTRUCTION_LENGTH = 100_000;
 
@@ -112,6 +113,11 @@ class RoutineOptions {
   @OneOf(TARGETS)
   target?: GivenTarget;
 
+  /** JavaScript that reshapes each attempt: `export default (event) => ({ body })`. Not for the target `stream`. */
+  @IsOptional()
+  @IsTransform()
+  transform?: string | null;
+
   /** How many runs may be in flight. 1 means in order. */
   @IsOptional()
   @Max(10_000)
@@ -194,6 +200,7 @@ export interface RoutineDefinition {
   instruction: string | null;
   owner: Owner | null;
   target: Target;
+  transform: string | null;
   /** Null where the routine sets no cap of its own. */
   concurrency: number | null;
   order_by: string | null;

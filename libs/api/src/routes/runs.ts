@@ -1,5 +1,6 @@
 import type { Evidence, EvidenceId, Receipt, RunId, RunStatus } from '#libs/model';
 import type { Backfill, BodySearch, Claim, Outcome, Outcomes, RunSelection } from '../documents/runs.js';
+import type { TransformTrial } from '../documents/transform.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
 export interface ClaimedRun {
@@ -16,7 +17,7 @@ export interface ClaimedRun {
   headers: Record<string, string>;
   /** The sender's query without its `?`, less any parameter that carries a credential. */
   query: string | null;
-  /** The bytes that arrived. */
+  /** The bytes that arrived, or the body that the routine's transform made of them. */
   body_b64: string;
   evidence_id: EvidenceId;
   delivery_id: string | null;
@@ -25,18 +26,49 @@ export interface ClaimedRun {
   replay_of: RunId | null;
 }
 
+/** What an attempt sent. A sealed header's value, and a secret URL's path and query, read `[sealed]`. */
+export interface SentRequest {
+  /** Null for a worker, as is `url`. */
+  method: string | null;
+  url: string | null;
+  headers: Record<string, string>;
+  /** Its first 32 KiB, as text. */
+  body: string;
+  body_bytes: number;
+  /** False if `body` is cut short, or the bytes were not text. */
+  whole: boolean;
+  /** It was not recorded. This is the event as it would go to the routine's present target, before signing. */
+  rebuilt?: true;
+}
+
+export interface TriedTransform {
+  /** The transform returned null, so there is no body. */
+  cancelled: boolean;
+  body: string | null;
+  headers: Record<string, string>;
+  path: string | null;
+  query: string | null;
+  /** What `console.log` got. */
+  logs: string[];
+}
+
 export interface Attempt {
   attempt: number;
   started_at: string;
   duration_ms: number;
-  /** `expired`: its worker or replica went silent. */
-  status: 'succeeded' | 'failed' | 'expired';
+  /** `expired`: its worker or replica went silent. `cancelled`: the transform returned null. */
+  status: 'succeeded' | 'failed' | 'expired' | 'cancelled';
   /** What an HTTP target answered. */
   http_status: number | null;
   /** Why there was no answer, in Hookwell's words. */
   error: string | null;
   /** The start of the target's reply, or the worker's `detail`. Null without the permission `run.manage`. */
   reply: string | null;
+  /**
+   * Recorded for each attempt of a transformed run. Without a transform or a format, it is rebuilt for the last attempt
+   * at an HTTP target, if that failed. Otherwise null, as it is without the permission `run.manage`.
+   */
+  sent: SentRequest | null;
 }
 
 /** A run is its receipt as dispatch has it now, with what only dispatch knows. */
@@ -89,6 +121,8 @@ export interface RunOperations {
     params: InWorkspace & { evidence_id: string };
     answer: { json: string | null; headers: Record<string, string>; query: string | null };
   };
+  /** A transform that fails gives 400, with `line` and `logs` beside `detail`. */
+  tryTransform: { params: InWorkspace; body: TransformTrial; answer: TriedTransform };
   /** A page may be short or empty and still have a `next_cursor`. */
   searchBodies: { params: InWorkspace; body: BodySearch; answer: { matches: BodyMatch[]; next_cursor: string | null } };
 }
@@ -139,6 +173,11 @@ export const runRoutes = {
     method: 'GET',
     path: `${WORKSPACE}/bodies/:evidence_id/data`,
     summary: 'Read what filters see of a body',
+  },
+  tryTransform: {
+    ...MANAGE,
+    path: `${WORKSPACE}/transforms/try`,
+    summary: 'Run a transform on a stored event, sending and saving nothing',
   },
   searchBodies: {
     ...MANAGE,

@@ -24,17 +24,22 @@ export interface PromptedEvent {
   /** `routine_id` is the evidence's own, which is null for a vendor's event. */
   evidence: Pick<Evidence, 'routine_id' | 'delivery_id' | 'event_type' | 'received_at'>;
   body: Uint8Array;
+  /** The body is a transform's, so it is all data, even where the event came in an envelope. */
+  isTransformed?: boolean;
   /** Reads a body that is not JSON, such as a form. Undefined for one that is only bytes. */
   readOther?: () => JsonValue | undefined;
 }
 
 /** `data` is the sender's own JSON text wherever there is one, so every number keeps its digits. */
-function contentOf({ evidence, body, readOther }: PromptedEvent): { data: string; occurredAt?: unknown } {
+function contentOf({ evidence, body, isTransformed, readOther }: PromptedEvent): {
+  data: string;
+  occurredAt?: unknown;
+} {
   const parsed = parseJson(body);
   if (!parsed.ok) {
     return { data: stringifyJson(readOther?.() ?? utf8.decode(body)) };
   }
-  if (evidence.routine_id === null) return { data: utf8.decode(body) };
+  if (evidence.routine_id === null || isTransformed) return { data: utf8.decode(body) };
   const range = memberRange(body, 'data');
   const data = range ? utf8.decode(body.subarray(range.start, range.end)) : 'null';
   return { data, occurredAt: readPointer(parsed.value, ['occurredAt']) };

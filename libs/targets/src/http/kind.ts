@@ -1,7 +1,7 @@
 import { findProfile } from '#libs/vendors';
 import type { TargetKind } from '../kind.js';
 import { DEFAULT_RETRY_DELAYS_S } from '../retry-delays.js';
-import { headersProblem } from './headers.js';
+import { headersProblem, reservedBy } from './headers.js';
 import { SETTINGS, SIGNERS } from './settings.js';
 import type { GivenHttpTarget, HttpTarget } from './types.js';
 
@@ -16,7 +16,7 @@ function problem(given: GivenHttpTarget): string | undefined {
   }
   const signer = SIGNERS.find(({ name }) => name === sign_as);
   if (sign_as && !signer) return 'sign_as: it must be the name of an HMAC profile, such as github_sha256';
-  const inHeaders = headersProblem(given.headers ?? {}, signer);
+  const inHeaders = headersProblem(given.headers ?? {}, reservedBy(signer));
   return inHeaders && `headers: ${inHeaders}`;
 }
 

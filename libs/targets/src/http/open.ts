@@ -1,12 +1,13 @@
 import { SECOND_MS } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
-import { type Attempt, type Message, type OpenTarget, type Run, unsent } from '../attempt.js';
+import { type Attempt, type Message, type OpenTarget, type Run, type Sent, unsent } from '../attempt.js';
 import type { Opening } from '../opening.js';
 import { digestOf } from './formats/digest.js';
 import { pagerDutyEvent } from './formats/pagerduty.js';
 import { slackMessage } from './formats/slack.js';
 import { http } from './kind.js';
 import { type Destination, send } from './request.js';
+import { SEALED, sentTo } from './sent.js';
 import type { FormatName, HttpTarget } from './types.js';
 
 const FORMATS: Record<FormatName, (run: Run, opening: Opening) => object> = {
@@ -34,11 +35,18 @@ function hiddenTexts({ secrets }: Opening, url: URL): string[] {
   return texts.filter(Boolean);
 }
 
+function without(secrets: readonly string[], bytes: Buffer): Buffer {
+  if (!secrets.some((secret) => bytes.includes(secret))) return bytes;
+  return Buffer.from(secrets.reduce((text, secret) => text.replaceAll(secret, SEALED), bytes.toString()));
+}
+
 /** Servers quote the request in their replies, as in "Cannot POST /path" or a redirect, and people read those. */
 function withholding(texts: readonly string[], { outcome, abort }: Attempt): Attempt {
-  const hide = (reply: Buffer): Buffer =>
-    Buffer.from(texts.reduce((text, secret) => text.replaceAll(secret, '[sealed]'), reply.toString()));
-  return { abort, outcome: outcome.then((each) => ({ ...each, reply: each.reply && hide(each.reply) })) };
+  return { abort, outcome: outcome.then((each) => ({ ...each, reply: each.reply && without(texts, each.reply) })) };
+}
+
+function recording({ outcome, abort }: Attempt, sent: Sent): Attempt {
+  return { abort, outcome: outcome.then((each) => Object.assign(each, { sent })) };
 }
 
 function attemptOf(target: HttpTarget, opening: Opening): OpenTarget['attempt'] {
@@ -53,12 +61,19 @@ function attemptOf(target: HttpTarget, opening: Opening): OpenTarget['attempt'] 
   if (target.sign_as && !destination.signer) return () => unsent('sign_as names a profile that this version lacks');
   const format = target.format && FORMATS[target.format];
   const hidden = hiddenTexts(opening, destination.url);
+  const routingKeys = secrets.routing_key ? [secrets.routing_key.reveal()] : [];
   return (run) => {
     const formatted: Message | null = format && {
       body: Buffer.from(JSON.stringify(format(run, opening))),
       headers: { 'content-type': 'application/json' },
     };
-    const attempt = send(poster, destination, formatted ? { ...run, message: formatted } : run);
+    const message = formatted ?? run.transformed;
+    let attempt = send(poster, destination, message ? { ...run, message } : run);
+    if (message && run.transformed && attempt.request) {
+      const { headers, body } = attempt.request;
+      const shown = { ...message, headers, body: without(routingKeys, body) };
+      attempt = recording(attempt, sentTo(target, shown));
+    }
     return hidden.length > 0 ? withholding(hidden, attempt) : attempt;
   };
 }

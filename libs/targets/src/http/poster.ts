@@ -26,7 +26,8 @@ export class Poster {
   }
 
   /** Once a status has come it stands, whatever becomes of the rest of the reply. */
-  post({ url, method, headers, body }: Request, timeoutMs: number): Attempt {
+  post(sent: Request, timeoutMs: number): Attempt {
+    const { url, method, headers, body } = sent;
     const chunks: Buffer[] = [];
     let [status, bytes, ended] = [0, 0, false];
     let replyHeaders: ReplyHeaders | undefined;
@@ -70,6 +71,6 @@ export class Poster {
     const dispatcher = this.connections.to(url);
     if (dispatcher instanceof Promise) dispatcher.then(dispatch).catch((error: Error) => end(describeError(error)));
     else dispatch(dispatcher);
-    return { outcome, abort };
+    return { outcome, abort, request: sent };
   }
 }

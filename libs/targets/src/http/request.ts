@@ -3,6 +3,7 @@ import { forward, type PreparedKey } from '#libs/signatures';
 import type { Profile } from '#libs/vendors';
 import { type Attempt, type Run, unsent } from '../attempt.js';
 import type { Poster } from './poster.js';
+import { withPath } from './sent.js';
 
 /** Where and how runs are sent: an HTTP target, or the URL that `hookwell listen` forwards to. */
 export interface Destination {
@@ -23,8 +24,9 @@ type SentRun = Omit<Run, 'evidence'> & { evidence: Pick<Evidence, 'delivery_id' 
 
 /** Makes one attempt's request, signs it and sends it. */
 export function send(poster: Poster, destination: Destination, run: SentRun): Attempt {
-  const { url, method, signer } = destination;
+  const { method, signer } = destination;
   const { runId, attempt, evidence, message } = run;
+  const url = withPath(destination.url, message.path);
   try {
     const signed = forward(
       {

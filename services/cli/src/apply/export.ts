@@ -32,6 +32,7 @@ export const DEFAULTS = {
   delay_s: null,
   debounce: null,
   instruction: null,
+  transform: null,
 } satisfies Partial<NewRoutine>;
 
 export function publicUrlOf({ subscriptions }: Source): string | undefined {
@@ -100,14 +101,14 @@ export function fileOf({ sources, routines: all }: Present): object {
       return without(fields, { ...NEW_SOURCE_SETTINGS });
     }),
     routines: routines.map((routine) => {
-      const { name, event_type, filters, active, hold, owner, instruction } = routine;
+      const { name, event_type, filters, active, hold, owner, instruction, transform } = routine;
       const { concurrency, order_by, delay_s, debounce } = routine;
       const pacing = { concurrency, order_by, delay_s, debounce };
       const id = sharesName(routine, routines) ? routine.routine_id : null;
       const trigger = triggerEntry(routine.trigger, sources);
       const target = targetEntry(routine.target, (secret) => variable(`${name} ${secret}`));
       return without(
-        { name, id, trigger, event_type, filters, active, hold, owner, target, ...pacing, instruction },
+        { name, id, trigger, event_type, filters, active, hold, owner, target, ...pacing, instruction, transform },
         DEFAULTS,
       );
     }),

@@ -7,7 +7,7 @@ import { DEFAULTS } from './export.js';
 import type { Known } from './source-steps.js';
 import type { Change, Made, Step } from './steps.js';
 import { targetToSend } from './targets.js';
-import type { WantedRoutine } from './wanted.js';
+import { targetOrDefault, type WantedRoutine } from './wanted.js';
 import { pathIn, type YamlFile } from './yaml-file.js';
 
 export interface Context {
@@ -73,7 +73,7 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
   const given = Object.fromEntries(
     Object.entries(document).filter(([, value]) => value !== undefined && value !== null),
   ) as Pick<NewRoutine, keyof NewRoutine>;
-  const givenTarget = given.target ?? { type: given.instruction ? 'pull' : 'stream' };
+  const givenTarget = targetOrDefault(document);
   const stored = present?.target;
   const target = targetToSend(context.file, [...path, 'target'], givenTarget, stored, context.resendSecrets);
   const problem = changeProblem(target, stored);

@@ -5,11 +5,12 @@ import {
   NewRoutine,
   notificationUrlProblem,
   parseDocument,
+  transformProblem,
   triggerOf,
 } from '#libs/api/documents';
 import { connectionOf } from '#libs/client/sources';
 import { routineProblem, storeFilters } from '#libs/model';
-import { givenProblem, settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
+import { givenProblem, type GivenTarget, settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { findByAnyName, type Profile } from '#libs/vendors';
 import { VARIABLE_NAME } from '../shared/input.js';
 import { type Path, pathIn, type YamlFile } from './yaml-file.js';
@@ -159,6 +160,10 @@ function readTarget(file: YamlFile, path: Path, target: unknown): unknown {
   return read;
 }
 
+export function targetOrDefault({ target, instruction }: NewRoutine): GivenTarget {
+  return target ?? { type: instruction ? 'pull' : 'stream' };
+}
+
 function readRoutine(file: YamlFile, path: Path, value: unknown): WantedRoutine {
   const { id, ...fields } = fieldsAt(file, path, value);
   if (fields.name === undefined) file.fail(path, 'a routine needs a name');
@@ -183,6 +188,7 @@ function readRoutine(file: YamlFile, path: Path, value: unknown): WantedRoutine 
     { ...fields, trigger, target },
     (given) =>
       (given.target && givenProblem(given.target)) ??
+      transformProblem({ transform: given.transform, target: targetOrDefault(given) }) ??
       routineProblem(
         {
           trigger: triggerOf(given.trigger),

@@ -5,6 +5,7 @@ import { readPresent } from '../apply/export.js';
 import { planOf, type PlanOptions } from '../apply/plan.js';
 import { describeChange } from '../apply/report.js';
 import type { Change, Step } from '../apply/steps.js';
+import { inlineTransforms } from '../apply/transform-files.js';
 import { readWanted } from '../apply/wanted.js';
 import { pathIn, YamlFile } from '../apply/yaml-file.js';
 import { type Client, connect } from '../shared/client.js';
@@ -50,6 +51,7 @@ async function take(
 
 async function apply(path: string, options: ApplyOptions): Promise<void> {
   const file = new YamlFile(path === '-' ? 'stdin' : path, await readTextFile(path, MAX_FILE_BYTES));
+  await inlineTransforms(file);
   const wanted = readWanted(file);
   const client = connect(options);
   const [present, info] = await Promise.all([readPresent(client), client.call('readInfo', {})]);

@@ -136,8 +136,12 @@ export function define(command: Command): void {
     )
     .addOption(yesOption())
     .action(on(edit));
-  addSelection(verb(command, 'try [routine]', 'see which recent events a type and filters would take, saving nothing'))
+  addSelection(
+    verb(command, 'try [routine]', 'see which recent events a type and filters would take, or what a transform gives'),
+  )
     .option('--source <source>', "try this source's events")
+    .option('--transform <file>', 'show what this JavaScript makes of the latest event that is taken')
+    .option('--event <id>', "show the transform's result for this receipt, run or evidence instead")
     .addOption(limitOption('how many events', 20))
     .action(async (wanted: string | undefined, options: TrialOptions) =>
       (await import('../routines/trial.js')).tryRoutine(wanted, options),

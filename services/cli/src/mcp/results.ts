@@ -68,7 +68,13 @@ async function senderOf(client: Client, { trigger }: Routine): Promise<object> {
 }
 
 export async function detailOf(client: Client, routine: Routine): Promise<object> {
-  const { instruction, proposal, accepted } = routine;
+  const { instruction, transform, proposal, accepted } = routine;
   const proposed_changes = accepted ? proposal?.changes : undefined;
-  return { ...summaryOf(client, routine), instruction, proposed_changes, ...(await senderOf(client, routine)) };
+  return {
+    ...summaryOf(client, routine),
+    instruction,
+    transform,
+    proposed_changes,
+    ...(await senderOf(client, routine)),
+  };
 }

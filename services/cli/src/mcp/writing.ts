@@ -1,7 +1,7 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Routine } from '#libs/api';
-import { type GivenTrigger, MAX_INSTRUCTION_LENGTH, type Owner } from '#libs/api/documents';
+import { type GivenTrigger, MAX_INSTRUCTION_LENGTH, MAX_TRANSFORM_LENGTH, type Owner } from '#libs/api/documents';
 import { MAX_EVENT_TYPE_LENGTH, MAX_FILTERS } from '#libs/model';
 import type { Client } from '../shared/client.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
@@ -34,6 +34,15 @@ const fields = {
     .nullable()
     .describe('Only this type starts it; * stands for any characters, as in invoice.*. Null means every type.'),
   filters: z.array(filter).max(MAX_FILTERS).describe('All must match. The list replaces the earlier one.'),
+  transform: z
+    .string()
+    .min(1)
+    .max(MAX_TRANSFORM_LENGTH)
+    .nullable()
+    .describe(
+      'JavaScript that cuts an event down to what a run needs: export default (event) => ({ body: event.data.issue }). ' +
+        'Returning null cancels the run. It has no network, files or timers, and the person who accepts it reads it. Null removes it.',
+    ),
 };
 
 export const routineId = z

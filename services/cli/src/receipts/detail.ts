@@ -1,4 +1,5 @@
 import type { Attempt, Run } from '#libs/api';
+import { sentInWords } from '#libs/client';
 import {
   type Evidence,
   EVIDENCE_ID,
@@ -27,9 +28,10 @@ export async function findReceipt(client: Client, given: string): Promise<Receip
   return client.call('readReceipt', { receipt_id: receipt_id || '-' });
 }
 
-function printAttempt({ attempt, started_at, status, duration_ms, http_status, error, reply }: Attempt): void {
+function printAttempt({ attempt, started_at, status, duration_ms, http_status, error, reply, sent }: Attempt): void {
   const answer = [status, http_status && `HTTP ${http_status}`, error].filter(Boolean).join(', ');
   print(`  ${attempt}. ${started_at}  ${duration_ms} ms  ${safe(answer)}`);
+  if (sent) print(`     Sent\n${quoted(sentInWords(sent), '     ')}${reply ? '\n     Answered' : ''}`);
   if (reply) print(quoted(reply, '     '));
 }
 

@@ -7,7 +7,12 @@ import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
 import { CLEARED, type SettingOptions } from './options.js';
 import { targetFrom } from './target-options.js';
 
-const MAX_INSTRUCTION_BYTES = 400_000;
+/** Of an instruction or a transform. */
+const MAX_TEXT_BYTES = 400_000;
+
+export function readTransform(path: string): Promise<string> {
+  return readTextFile(path, MAX_TEXT_BYTES);
+}
 
 function misuse(message: string): never {
   throw new CliError(message, EXIT.usage);
@@ -62,9 +67,10 @@ export async function changesOf(client: Client, options: SettingOptions, stored?
   const changes: RoutineChange = {
     name,
     filters: options.filter,
-    instruction: file === undefined ? options.instruction : await readTextFile(file, MAX_INSTRUCTION_BYTES),
+    instruction: file === undefined ? options.instruction : await readTextFile(file, MAX_TEXT_BYTES),
     owner: owner === undefined ? undefined : { type: agent === undefined ? 'channel' : 'agent', id: owner },
     target: await targetFrom({ ...options }, stored?.target),
+    transform: options.transform === undefined ? undefined : await readTransform(options.transform),
     concurrency: options.concurrency,
     order_by: options.orderBy,
     delay_s: options.delay,

@@ -7,6 +7,7 @@ export const CLEARED: Record<string, string> = {
   type: 'event_type',
   filters: 'filters',
   instruction: 'instruction',
+  transform: 'transform',
   owner: 'owner',
   concurrency: 'concurrency',
   'order-by': 'order_by',
@@ -31,6 +32,7 @@ export interface SettingOptions extends SelectionOptions {
   agent?: string;
   channel?: string;
   target?: string;
+  transform?: string;
   concurrency?: number;
   orderBy?: string;
   delay?: number;
@@ -87,6 +89,7 @@ export function addSettings(command: Command): Command {
     .option('--agent <id>', 'the agent that owns it')
     .addOption(new Option('--channel <id>', 'the channel that owns it').conflicts('agent'))
     .option('--target <target>', 'stream, pull or a URL (at first: pull with an instruction, else stream)')
+    .option('--transform <file>', 'JavaScript that reshapes each event, from a file, or from stdin for -')
     .option('--concurrency <count>', 'how many runs may be in flight; 1 means in order', parseNumber)
     .option('--order-by <pointer>', 'runs with the same value there go in order')
     .option('--delay <seconds>', 'how long each run waits first', parseNumber)

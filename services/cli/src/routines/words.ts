@@ -53,10 +53,12 @@ function describeProposal({ proposal, accepted }: Routine, catalog: Catalog): st
     facts.push(['Paused', changes.active ? 'no' : 'yes']);
   if (changes.hold !== undefined) facts.push(['Held', changes.hold ? 'yes' : 'no']);
   if (changes.instruction !== undefined) facts.push(['Instruction', changes.instruction ? '' : 'none']);
+  if (changes.transform === null) facts.push(['Transform', 'none']);
   const lines = [
     safe(`${heading} (${proposal_id}).`),
     formatFacts(facts, '  '),
     changes.instruction && quoted(changes.instruction, '  '),
+    changes.transform && `  Transform\n${quoted(changes.transform, '  ')}`,
   ];
   return lines.filter(Boolean).join('\n');
 }
@@ -69,7 +71,8 @@ export function describeRoutine(routine: Routine, catalog: Catalog): string {
     ['URL', routine.url && `${routine.url}${routine.has_secret ? '' : ' (no secret yet)'}`],
   ];
   const instruction = routine.instruction && `Instruction\n${quoted(routine.instruction, '  ')}`;
-  return [formatFacts(facts), instruction, describeProposal(routine, catalog)].filter(Boolean).join('\n\n');
+  const transform = routine.transform && `Transform\n${quoted(routine.transform, '  ')}`;
+  return [formatFacts(facts), instruction, transform, describeProposal(routine, catalog)].filter(Boolean).join('\n\n');
 }
 
 /** The URL is repeated with its secret, since a sender needs both. */

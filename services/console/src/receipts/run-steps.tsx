@@ -6,16 +6,22 @@ import { formatCount, visible } from '../ui/format.js';
 import { sentence } from '../ui/problems.js';
 import { Step } from '../ui/steps.js';
 import { Ago, Time } from '../ui/text.js';
+import { Exchange } from './exchange.js';
 
 type Run = Answer<'readRun'>;
 
+const LOOKS = {
+  succeeded: { mark: Check, tone: 'good' },
+  cancelled: { mark: Ban, tone: 'plain' },
+  failed: { mark: X, tone: 'bad' },
+  expired: { mark: X, tone: 'bad' },
+} as const;
+
 function AttemptStep({ of }: { of: Run['history'][number] }): ReactNode {
-  const { attempt, status, http_status, error, reply, started_at, duration_ms } = of;
-  const good = status === 'succeeded';
+  const { attempt, status, http_status, error, reply, sent, started_at, duration_ms } = of;
   return (
     <Step
-      mark={good ? Check : X}
-      tone={good ? 'good' : 'bad'}
+      {...LOOKS[status]}
       title={`Attempt ${attempt} ${status}${http_status === null ? '' : ` with ${http_status}`}`}
       aside={
         <>
@@ -24,7 +30,7 @@ function AttemptStep({ of }: { of: Run['history'][number] }): ReactNode {
       }
     >
       {error && <p>{sentence(visible(error))}</p>}
-      {reply && <pre className="quoted">{visible(reply, true)}</pre>}
+      {sent ? <Exchange attempt={of} sent={sent} /> : reply && <pre className="quoted">{visible(reply, true)}</pre>}
     </Step>
   );
 }

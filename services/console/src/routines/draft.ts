@@ -25,6 +25,7 @@ export interface Draft {
   filters: FilterDraft[];
   instruction: string;
   target: TargetDraft;
+  transform: string;
   concurrency: string;
   orderBy: string;
   delay: string;
@@ -54,6 +55,7 @@ export function draftOf(routine: Partial<RoutineDefinition>): Draft {
     filters: routine.filters?.map(filterDraftOf) ?? [],
     instruction: routine.instruction ?? '',
     target: targetDraftOf(target),
+    transform: routine.transform ?? '',
     concurrency: String(routine.concurrency ?? ''),
     orderBy: routine.order_by ?? '',
     delay: String(routine.delay_s ?? ''),
@@ -84,6 +86,7 @@ function fieldsOf(draft: Draft): NewRoutine {
     filters: filtersOf(draft.filters),
     instruction: draft.instruction.trim() === '' ? null : draft.instruction,
     target: givenTargetOf(draft.target),
+    transform: draft.transform.trim() === '' ? null : draft.transform,
     concurrency: numberOf(draft.concurrency, 'Runs at once'),
     order_by: draft.orderBy.trim() || null,
     delay_s: numberOf(draft.delay, 'Delay in seconds'),

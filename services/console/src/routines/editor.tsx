@@ -7,6 +7,7 @@ import { Notice } from '../ui/notice.js';
 import type { Draft, DraftProps } from './draft.js';
 import { FilterFields, useRegexEngine } from './filter-fields.js';
 import { TargetFields } from './target-fields.js';
+import { TransformField } from './transform-field.js';
 import { Trial } from './trial.js';
 import { TriggerFields } from './trigger-fields.js';
 
@@ -46,6 +47,7 @@ export function Editor({ stored, ...props }: DraftProps & { stored?: Routine }):
       )}
       <hr />
       <TargetFields {...props} />
+      <TransformField {...props} history={history} routineId={stored?.routine_id} />
     </>
   );
 }

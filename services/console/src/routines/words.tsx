@@ -46,7 +46,7 @@ export function RoutineState({
 /** Shows the settings that are given, so it serves for a whole routine and for a proposed change. */
 export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode {
   const { trigger, event_type, filters, instruction, target, owner, concurrency, order_by, active, hold } = of;
-  const { delay_s, debounce } = of;
+  const { transform, delay_s, debounce } = of;
   const none = (value: unknown, words: string): ReactNode =>
     value !== undefined && <span className="muted">{words}</span>;
   const filterLines = filters?.map((filter, index) => (
@@ -71,6 +71,7 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
         ),
         Target: target && <Where target={target} />,
         ...Object.fromEntries(target ? factsOf(target) : []),
+        Transform: transform ? <pre className="quoted whole">{visible(transform, true)}</pre> : none(transform, 'None'),
         Owner: owner ? `${owner.type} ${owner.id}` : none(owner, 'None'),
         'Runs at once': concurrency ?? none(concurrency, 'No limit of its own'),
         'In order by': typeof order_by === 'string' ? <Outside text={order_by} /> : none(order_by, 'Nothing'),

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { ClaimedRun } from '#libs/api';
 import type { Claim } from '#libs/api/documents';
@@ -14,9 +15,12 @@ import { type LeasedRun, Queue } from '../queue/queue.js';
 import { isStopped } from '../queue/rules.js';
 import { Wakeups } from '../queue/wakeups.js';
 import { headersOf } from '../targets.js';
+import { type TransformedRun, WorkerTransforms } from '../transforms/for-workers.js';
 
 const DEFAULT_LEASE_S = 60;
 const LOOK_EVERY_MS = 5000;
+/** How long past its wait a claim may go on looking for a run that its transform lets through. */
+const OVERTIME_MS = 2000;
 
 /** Of bodies and instructions. An answer carries each body twice: in the prompt, and in base64. */
 const CLAIM_BYTES = 2 * 2 ** 20;
@@ -30,6 +34,8 @@ interface Taken {
   hasClaimed: boolean;
   /** The size of a body for which there was no memory. */
   lackedBytes: number | null;
+  /** A transform ended runs that were leased, so others may wait behind them. */
+  hasDropped: boolean;
 }
 
 function routinesFor(workspace: WorkspaceConfiguration, { routine_id, owner }: Claim): Decision<RoutineEntity[]> {
@@ -49,20 +55,22 @@ function routinesFor(workspace: WorkspaceConfiguration, { routine_id, owner }: C
   );
 }
 
-function claimedOf(routine: RoutineEntity, run: LeasedRun, withPrompt: boolean): ClaimedRun {
-  const { evidence, stored } = run;
+function claimedOf(routine: RoutineEntity, run: TransformedRun, withPrompt: boolean): ClaimedRun {
+  const { evidence, stored, transformed } = run;
+  const { body, query } = transformed ?? stored;
+  const isTransformed = transformed !== undefined;
   const readOther = (): JsonValue | undefined =>
-    readStoredBody(evidence.signature_profile, stored.body, stored.contentType);
+    transformed ? undefined : readStoredBody(evidence.signature_profile, stored.body, stored.contentType);
   return {
     run_id: run.run_id,
     lease: run.lease,
     lease_expires_at: run.lease_ends_at,
     attempt: run.attempt,
     routine_id: routine.routine_id,
-    prompt: withPrompt ? buildPrompt(routine, { evidence, body: stored.body, readOther }) : undefined,
-    headers: headersOf(stored),
-    query: stored.query ?? null,
-    body_b64: stored.body.toString('base64'),
+    prompt: withPrompt ? buildPrompt(routine, { evidence, body, isTransformed, readOther }) : undefined,
+    headers: transformed?.headers ?? headersOf(stored),
+    query: query ?? null,
+    body_b64: body.toString('base64'),
     evidence_id: evidence.evidence_id,
     delivery_id: evidence.delivery_id,
     event_type: evidence.event_type,
@@ -82,6 +90,7 @@ export class Claims {
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
+    private readonly transforms: WorkerTransforms,
     private readonly wakeups: Wakeups,
   ) {}
 
@@ -104,16 +113,17 @@ export class Claims {
       while (!signal.aborted) {
         const routineIds = orRefuse(routinesFor(workspace, claim)).map(({ routine_id }) => routine_id);
         const backlogs = routineIds.length > 0 ? await peek(this.database, routineIds) : [];
-        const { runs, hasClaimed, lackedBytes } = await this.take(workspace, backlogs, claim, memory);
+        const { runs, hasClaimed, lackedBytes, hasDropped } = await this.take(workspace, backlogs, claim, memory);
         memory.trim();
         const leftMs = untilMs - performance.now();
-        if (runs.length > 0 || leftMs <= 0) return runs;
+        if (runs.length > 0 || leftMs <= (hasDropped ? -OVERTIME_MS : 0)) return runs;
         const times = (hasClaimed ? await peek(this.database, routineIds) : backlogs).flatMap((backlog) => [
           restMs(backlog, workspace.routines.get(backlog.routineId)!),
           lapseInMs(backlog),
         ]);
         const waitMs = soonest([leftMs, ...times], LOOK_EVERY_MS);
-        if (lackedBytes === null) await wakeup.wait(waitMs, signal);
+        if (hasDropped) await setImmediate();
+        else if (lackedBytes === null) await wakeup.wait(waitMs, signal);
         else await memory.reserve(lackedBytes, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(leftMs))]));
         workspace = await admit();
       }
@@ -129,7 +139,7 @@ export class Claims {
     claim: Claim,
     memory: BodyAllowance,
   ): Promise<Taken> {
-    const taken: Taken = { runs: [], hasClaimed: false, lackedBytes: null };
+    const taken: Taken = { runs: [], hasClaimed: false, lackedBytes: null, hasDropped: false };
     const withPrompt = claim.prompt !== false;
     const leaseMs = (claim.lease_s ?? DEFAULT_LEASE_S) * SECOND_MS;
     let enoughBytes = CLAIM_BYTES;
@@ -137,10 +147,18 @@ export class Claims {
       const routine = routines.get(backlog.routineId)!;
       const max = (claim.max ?? 1) - taken.runs.length;
       if (max === 0 || enoughBytes <= 0) break;
+      // The leases that are taken already must not run down while a slow transform works.
+      if (taken.runs.length > 0 && this.transforms.isCostly(routine)) continue;
       if (lapseInMs(backlog) <= 0) await this.queue.change({ kind: 'lapse', workspaceId, rules: routine });
       else if (claimInMs(backlog, routine) > 0) continue;
       const overheadBytes = withPrompt ? (routine.instruction?.length ?? 0) : 0;
-      const demand = { by: 'worker', max, leaseMs, enoughBytes, overheadBytes } as const;
+      const demand = {
+        by: 'worker',
+        max: this.transforms.isCostly(routine) ? 1 : max,
+        leaseMs,
+        enoughBytes,
+        overheadBytes,
+      } as const;
       const lease = (): Promise<Leased<LeasedRun>> =>
         this.queue.claim(workspaceId, routine, { ...demand, maxBytes: memory.roomBytes });
       let { runs, nextBytes } = await lease();
@@ -148,10 +166,14 @@ export class Claims {
         ({ runs, nextBytes } = await lease());
       taken.hasClaimed = true;
       taken.lackedBytes ??= nextBytes;
-      for (const run of runs) {
+      const given: TransformedRun[] =
+        routine.transform && runs.length > 0 ? await this.transforms.apply(workspaceId, routine, runs) : runs;
+      taken.hasDropped ||= given.length < runs.length;
+      for (const run of given) {
+        const { body } = run.transformed ?? run.stored;
         taken.runs.push(claimedOf(routine, run, withPrompt));
-        memory.hold(run.stored.body.length);
-        enoughBytes -= run.stored.body.length + overheadBytes;
+        memory.hold(body.length);
+        enoughBytes -= body.length + overheadBytes;
       }
       // A claim at the same moment may have skipped runs that this one had locked and then left.
       const mayHaveLeft = enoughBytes <= 0 || nextBytes !== null;

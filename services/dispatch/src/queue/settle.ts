@@ -28,16 +28,23 @@ export interface Held {
   lease: string;
 }
 
-/** An attempt as it is stored. `reply` is encrypted. The database supplies the duration where the holder does not. */
+/** An attempt as it is stored. `reply` and `sent` are encrypted. The database supplies the duration where the holder does not. */
 export type AttemptNote = Pick<Attempt, 'status'> & {
   duration_ms?: number;
   http_status?: number;
   error?: string;
   reply?: string;
+  sent?: string;
 };
 
-/** One item of a run's `history`. */
-export type StoredAttempt = [attempt: number, endedAtMs: number, runningForMs: number, note: AttemptNote];
+/** One item of a run's `history`. `sentToWorker` is like a note's `sent`, but was written at the claim. */
+export type StoredAttempt = [
+  attempt: number,
+  endedAtMs: number,
+  runningForMs: number,
+  note: AttemptNote,
+  sentToWorker?: string,
+];
 
 /** What follows an attempt: the run's last status, or the phase in which it waits for the next. */
 export type Next =
@@ -62,7 +69,8 @@ const HELD = `run_id = ANY (${list('$2')}) AND ${IS_LEASED} AND ${LEASE} = ${giv
   AND ($3 = 'sender' OR (due_at > ${NOW}) = ($3 = 'worker'))`;
 
 const HISTORY = `history[greatest(cardinality(history) - ${KEPT_ATTEMPTS - 2}, 1):] || concat(
-  '[', attempts, ',', (${epochMs(NOW)})::bigint, ',', greatest(${msSince('leased_at')}, 0)::bigint, ',', ${given(2)}, ']')`;
+  '[', attempts, ',', (${epochMs(NOW)})::bigint, ',', greatest(${msSince('leased_at')}, 0)::bigint, ',', ${given(2)},
+  ',"' || sent || '"', ']')`;
 
 /** Kept so that a worker's report can be repeated. */
 const LAST_LEASE = `CASE WHEN $3 = 'worker' THEN ${LEASE} END`;
@@ -72,7 +80,7 @@ const END = ending(HELD, { status: given(1), history: HISTORY, lastLease: LAST_L
 /** A run with an order key is blocked again, since a change of the order may have put an older run before it. */
 const DELAY = `
   WITH delayed AS (
-    UPDATE dispatch.queue SET revision = revision + 1, history = ${HISTORY}, lease = NULL, last_lease = ${LAST_LEASE},
+    UPDATE dispatch.queue SET revision = revision + 1, history = ${HISTORY}, lease = NULL, sent = NULL, last_lease = ${LAST_LEASE},
       phase = CASE WHEN ${given(1)} = 'returned' AND attempts < ${YIELDS_FROM_ATTEMPT} THEN 'retry' ELSE ${given(1)} END,
       due_at = ${inMs(`${given(3)}::float8`)}, turn = CASE WHEN order_key IS NULL THEN 'any' ELSE 'blocked' END,
       expiries = expiries + ($3 = 'lapse')::int, failures = failures + ${given(4)}::boolean::int,
@@ -124,6 +132,15 @@ export type Renewal = Held & { leaseMs?: number };
 
 export function renewLeases(sql: Sql, renewals: readonly Renewal[], by: Holder): Promise<Changed[]> {
   return sql.query<Changed>(RENEW, [...byRun(renewals, ({ leaseMs }) => [leaseMs]), by]);
+}
+
+const NOTE_SENT = `UPDATE dispatch.queue SET sent = ${given(1)} WHERE ${HELD} RETURNING run_id`;
+
+/** Keeps what a worker is given until its attempt ends. Gives the ids of the runs whose lease still counts. */
+export async function noteSent(sql: Sql, runs: readonly (Held & { sent: string })[]): Promise<Set<string>> {
+  if (runs.length === 0) return new Set();
+  const rows = await sql.query<{ run_id: string }>(NOTE_SENT, [...byRun(runs, ({ sent }) => [sent]), 'worker']);
+  return new Set(rows.map(({ run_id }) => run_id));
 }
 
 const LAPSED = `

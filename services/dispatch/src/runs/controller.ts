@@ -1,12 +1,17 @@
 import { Controller, Param } from '@nestjs/common';
-import type { Answer, Attempt } from '#libs/api';
-import { permits, placeOfRun, RUN_ID } from '#libs/model';
+import type { Answer, Attempt, SentRequest } from '#libs/api';
+import type { WorkspaceConfiguration } from '#libs/config';
+import { permits, placeOfRun, type Receipt, RUN_ID } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { found, type Member, Operation, Who } from '#libs/rest';
+import { sentTo } from '#libs/targets/attempts';
 import { Archive } from '../archive/archive.js';
 import type { StoredAttempt } from '../queue/settle.js';
+import { headersOf } from '../targets.js';
+import { TRANSFORM_FAILED } from '../transforms/attempts.js';
 import { Replies } from './replies.js';
 import { factOf, RUN_COLUMNS, type RunRow } from './rows.js';
+import { shownOf } from './sent.js';
 
 @Controller()
 export class RunsController {
@@ -28,19 +33,38 @@ export class RunsController {
     const [event] = row ? [] : await this.archive.byId(workspace, [placeOfRun(runId).evidenceId]);
     const receipt = found(row ? factOf(row).receipt : event?.receipts.find(({ run_id }) => run_id === runId), 'run');
     const withReplies = permits(actor.role, 'run.manage');
+    const history = await Promise.all((row?.history ?? []).map((text) => this.attemptOf(runId, text, withReplies)));
+    const last = history.at(-1);
+    if (withReplies && last?.status === 'failed') last.sent ??= await this.rebuild(workspace, receipt, last);
     return {
       ...receipt,
       replay_of: receipt.replay_of ?? null,
       next_attempt_at: row?.next_attempt_at?.toISOString() ?? null,
-      history: await Promise.all((row?.history ?? []).map((text) => this.attemptOf(runId, text, withReplies))),
+      history,
     };
   }
 
+  /** Nothing is recorded of an event that went as it arrived, since its request follows from what is stored. */
+  private async rebuild(
+    workspace: WorkspaceConfiguration,
+    receipt: Receipt,
+    attempt: Attempt,
+  ): Promise<SentRequest | null> {
+    const routine = workspace.routines.get(receipt.routine_id!);
+    if (routine?.target.type !== 'http' || routine.target.format || routine.transform) return null;
+    if (attempt.error === TRANSFORM_FAILED) return null;
+    const [event] = await this.archive.byId(workspace, [receipt.evidence_id]);
+    if (!event) return null;
+    const { body, query } = event.stored;
+    return { ...shownOf(sentTo(routine.target, { body, query, headers: headersOf(event.stored) })), rebuilt: true };
+  }
+
   private async attemptOf(runId: string, text: string, withReply: boolean): Promise<Attempt> {
-    const [attempt, endedAtMs, runningForMs, note] = JSON.parse(text) as StoredAttempt;
+    const [attempt, endedAtMs, runningForMs, note, sealedSent = note.sent] = JSON.parse(text) as StoredAttempt;
     const { status, duration_ms = runningForMs, http_status = null, error = null } = note;
     const reply = withReply && note.reply ? await this.replies.open(runId, note.reply) : null;
+    const sent = withReply && sealedSent ? await this.replies.openSent(runId, sealedSent) : null;
     const started_at = new Date(endedAtMs - duration_ms).toISOString();
-    return { attempt, started_at, duration_ms, status, http_status, error, reply };
+    return { attempt, started_at, duration_ms, status, http_status, error, reply, sent };
   }
 }

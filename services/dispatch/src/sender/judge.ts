@@ -7,6 +7,8 @@ import { afterFailure } from './retries.js';
 /** Tells the pace what the outcome says of the target, and gives what follows for the run. */
 export function judge(outcome: Outcome, run: LeasedRun, target: OpenTarget, pace: Pace, startedAtMs: number): Next {
   const { verdict, retryAfterMs } = outcome;
+  if (verdict === 'cancelled') return { run: 'cancelled' };
+  if (verdict === 'unsendable') return { run: 'failed' };
   const nowMs = performance.now();
   if (verdict !== 'unavailable') pace.answered(nowMs);
   if (verdict === 'succeeded') return { run: 'succeeded' };

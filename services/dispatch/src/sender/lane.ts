@@ -1,13 +1,15 @@
 import type { RoutineEntity, Snapshot } from '#libs/config';
 import type { Database } from '#libs/postgres';
 import { type Logger, pause, Wakeup } from '#libs/runtime';
-import { isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
+import { type Attempt, isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
+import type { Transformer } from '#libs/transforms';
 import { BodyAllowance, type BodyBudget } from '../queue/budget.js';
 import { hasPhase, peek, restMs } from '../queue/peek.js';
 import type { LeasedRun, Queue } from '../queue/queue.js';
 import { isLimited, isStopped } from '../queue/rules.js';
 import type { Replies } from '../runs/replies.js';
 import { runOf, type Targets } from '../targets.js';
+import { attemptAfter, startTransform } from '../transforms/attempts.js';
 import { judge } from './judge.js';
 import { abandon, type InFlight, isLeased, LEASE_MS, type LeasedAttempt } from './in-flight.js';
 import { Pace } from './pace.js';
@@ -33,6 +35,7 @@ export interface LaneTools {
   replies: Replies;
   snapshot: Snapshot;
   targets: Targets;
+  transformer: Transformer;
 }
 
 /** What the attempts of one claim have in common. */
@@ -192,13 +195,16 @@ export class Lane {
     this.memory.hold(bytes);
     tools.inFlight.attempts.add(attempt);
     try {
-      const outcome = await (attempt.request = target.attempt(runOf(run))).outcome;
+      attempt.request = routine.transform
+        ? this.transformed(attempt, run, routine, target)
+        : target.attempt(runOf(run));
+      const outcome = await attempt.request.outcome;
       // A Set's outgrown tables keep their items until a full collection, and would keep each request with them.
       attempt.request = undefined;
       if (attempt.abandoned) return;
       const next = judge(outcome, run, target, this.pace, startedAtMs);
       if (isProbe && !this.pace.isDown) this.isResuming = true;
-      const status = next.run === 'succeeded' ? 'succeeded' : 'failed';
+      const status = next.run === 'succeeded' || next.run === 'cancelled' ? next.run : 'failed';
       const { httpStatus: http_status, error } = outcome;
       const duration_ms = Math.round(performance.now() - startedAtMs);
       const line = { routine_id: routineId, run_id: runId, attempt: run.attempt, duration_ms, http_status, error };
@@ -207,7 +213,8 @@ export class Lane {
       holdsSlot = status === 'failed' || isProbe || isLimited(routine);
       if (!holdsSlot) this.free(attempt);
       const reply = outcome.reply && (await tools.replies.seal(runId, outcome.reply));
-      const note = { status, duration_ms, http_status, error, reply } as const;
+      const sent = outcome.sent && (await tools.replies.sealSent(runId, outcome.sent));
+      const note = { status, duration_ms, http_status, error, reply, sent } as const;
       await tools.inFlight.settle(attempt, { workspaceId, runId, lease, note, next }, holdsSlot);
     } catch (err) {
       tools.logger.warn({ err, run_id: runId }, "an attempt's outcome could not be recorded");
@@ -218,6 +225,19 @@ export class Lane {
       this.unsettled--;
       if (holdsSlot) this.wakeup.call();
     }
+  }
+
+  /** The transform's result is in memory beside the event, so it counts too. */
+  private transformed(attempt: LeasedAttempt, run: LeasedRun, routine: RoutineEntity, target: OpenTarget): Attempt {
+    return attemptAfter(
+      startTransform(this.tools.transformer, this.workspaceId, routine, run),
+      run,
+      target,
+      (bytes) => {
+        attempt.bytes += bytes;
+        this.memory.hold(bytes);
+      },
+    );
   }
 
   private free(attempt: LeasedAttempt): void {

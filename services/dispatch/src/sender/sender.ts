@@ -3,6 +3,7 @@ import { type RoutineEntity, Snapshot } from '#libs/config';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
+import { Transformer } from '#libs/transforms';
 import { BodyBudget } from '../queue/budget.js';
 import { claimInMs, lapseInMs, peek, soonest } from '../queue/peek.js';
 import { Queue } from '../queue/queue.js';
@@ -30,11 +31,12 @@ export class Sender {
     queue: Queue,
     replies: Replies,
     snapshot: Snapshot,
+    transformer: Transformer,
     private readonly upkeep: Upkeep,
     private readonly wakeups: Wakeups,
     { logger }: ServiceContext,
   ) {
-    this.tools = { budget, database, inFlight, logger, queue, replies, snapshot, targets };
+    this.tools = { budget, database, inFlight, logger, queue, replies, snapshot, targets, transformer };
   }
 
   async run(term: AbortSignal): Promise<void> {

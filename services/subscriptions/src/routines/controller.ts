@@ -6,6 +6,7 @@ import { newId, permits, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { secretsGiven, type SecretValue } from '#libs/targets';
+import { describeFailure, Transformer } from '#libs/transforms';
 import { Commands } from '../store/commands.js';
 import { Installer } from '../workspaces/installer.js';
 import { type Accepting, acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
@@ -21,6 +22,7 @@ export class RoutinesController {
     private readonly commands: Commands,
     private readonly views: RoutineViews,
     private readonly installer: Installer,
+    private readonly transformer: Transformer,
     private readonly context: ServiceContext,
   ) {}
 
@@ -131,7 +133,10 @@ export class RoutinesController {
     return { supplies: await this.supplies(who), maxRoutines: this.context.settings.maxRoutines, seenId: proposal_id };
   }
 
-  private async prepare(who: Member, flag: ProposalFlag, { target }: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
+  private async prepare(who: Member, flag: ProposalFlag, given: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
+    const { target, transform } = given;
+    const failure = transform && (await this.transformer.check(who.workspace.id, transform));
+    if (failure) throw new Refused(refuse('invalid', `transform: ${describeFailure(failure)}`));
     const proposes = flag.propose === 'true' || !permits(who.actor.role, 'routine.manage');
     const proposer = proposes ? { actor: who.actor, proposalId: newId('prp') } : undefined;
     if (!target || target.type === 'pull') return { proposer, supplies: await this.supplies(who) };

@@ -1,3 +1,4 @@
+import { transformProblem } from '#libs/api/documents';
 import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse, routineProblem, typeSlip } from '#libs/model';
 import type { Effect } from '../store/decider.js';
@@ -28,7 +29,7 @@ export function changesProblem(
     return 'trigger: this workspace has no such subscription';
   const after = { ...before, ...changes };
   const header = unkeptHeader(workspace, after);
-  if (header === undefined) return typeSlip(before, changes) ?? routineProblem(after, nowMs);
+  if (header === undefined) return transformProblem(after) ?? typeSlip(before, changes) ?? routineProblem(after, nowMs);
   const remedy =
     after.trigger.type === 'subscription' ? "add it to the source's keep_headers" : 'only a source can keep more';
   return `filters: the header ${header} is not kept, so no filter can see it; ${remedy}`;
@@ -50,7 +51,7 @@ export function save(type: Saving, given: RoutineEntity, supplies?: Supplies): R
   const routine = { ...given, secret_refs: refs.filter((ref) => ref !== null) };
   if (Buffer.byteLength(JSON.stringify(routine)) > MAX_ROUTINE_BYTES) {
     const detail = `a routine, with what is proposed for it, may have ${MAX_ROUTINE_BYTES} bytes as JSON`;
-    return refuse('too_large', `${detail}; shorten its instruction or filters`);
+    return refuse('too_large', `${detail}; shorten its instruction, transform or filters`);
   }
   return accept({ events: [{ type, routine }], sealed: supplies && envelopesOf(supplies) });
 }

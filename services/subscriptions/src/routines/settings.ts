@@ -11,6 +11,7 @@ export const DEFAULT_SETTINGS: Omit<RoutineSettings, 'name' | 'trigger'> = {
   instruction: null,
   owner: null,
   target: { type: 'stream' },
+  transform: null,
   concurrency: null,
   order_by: null,
   delay_s: null,

@@ -40,7 +40,7 @@ export class RoutineViews {
 
   private show(workspace: WorkspaceConfiguration, routine: RoutineEntity): Routine {
     const { routine_id, name, trigger, event_type, active, hold, instruction, owner, target } = routine;
-    const { concurrency, order_by, delay_s, debounce, accepted, proposal, created_at } = routine;
+    const { transform, concurrency, order_by, delay_s, debounce, accepted, proposal, created_at } = routine;
     // It is not paused, so its queued runs and those of released deliveries are still sent.
     const orphaned = lacksSource(workspace, trigger);
     return {
@@ -57,6 +57,7 @@ export class RoutineViews {
       instruction,
       owner,
       target,
+      transform,
       concurrency,
       order_by,
       delay_s,

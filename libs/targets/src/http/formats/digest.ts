@@ -1,4 +1,4 @@
-import { eventData, isJsonObject, type JsonValue } from '#libs/model';
+import { eventData, isJsonObject, type JsonValue, parseJson } from '#libs/model';
 import { readStoredBody } from '#libs/signatures';
 import type { Run } from '../../attempt.js';
 
@@ -45,7 +45,7 @@ function fieldsOf(data: JsonValue): Digest['fields'] {
   return fields;
 }
 
-export function digestOf({ evidence, message: { body, headers } }: Run, routineName: string): Digest {
+function digestOfEvent({ evidence, message: { body, headers } }: Run, routineName: string): Digest {
   const parsed = readStoredBody(evidence.signature_profile, body, headers['content-type'] ?? null);
   const data = parsed === undefined ? body.toString('utf8', 0, 4 * MAX_VALUE_LENGTH) : eventData(evidence, parsed);
   const fields = fieldsOf(data ?? null);
@@ -60,4 +60,13 @@ export function digestOf({ evidence, message: { body, headers } }: Run, routineN
     fields: fields.filter(([name]) => name !== 'summary'),
     alert: { key: [workspace_id, kind, subject].join(' '), isResolved: type === 'hookwell.alert.resolved' },
   };
+}
+
+/** A transform chooses what is said: text is the summary, and JSON gives the fields. An alert keeps its incident. */
+export function digestOf(run: Run, routineName: string): Digest {
+  const digest = digestOfEvent(run, routineName);
+  if (!run.transformed) return digest;
+  const parsed = parseJson(run.transformed.body);
+  if (parsed.ok && typeof parsed.value === 'object') return { ...digest, fields: fieldsOf(parsed.value) };
+  return { ...digest, summary: oneLine(run.transformed.body.toString(), 1000) || digest.summary, fields: [] };
 }
