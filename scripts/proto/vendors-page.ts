@@ -1,6 +1,27 @@
-import { MAX_JSON_DEPTH, type Trust } from '#libs/model';
-import { MAX_BATCH_ITEMS, MAX_FORM_FIELDS, MAX_LABEL_LENGTH } from '#libs/signatures';
-import { type Handshake, type Identity, isInBody, type Place, type Profile, PROFILES } from '#libs/vendors';
+import { MAX_JSON_DEPTH, MINUTE_MS, type Trust } from '#libs/model';
+import {
+  KEY_CACHE_MS,
+  MAX_BATCH_ITEMS,
+  MAX_CACHED_KEYS,
+  MAX_FORM_FIELDS,
+  MAX_LABEL_LENGTH,
+  NEW_FETCHES_A_MINUTE,
+} from '#libs/signatures';
+import {
+  type Handshake,
+  type Identity,
+  isInBody,
+  isInQuery,
+  type KeySource,
+  type NamedHandshake,
+  type Place,
+  type Profile,
+  searchProfiles,
+  secretLabel,
+  signedPlaces,
+  WHOLE_BODY,
+  windowOf,
+} from '#libs/vendors';
 
 const CONFIRMED: Record<Profile['confirmed']['by'], string> = {
   sdk: 'SDK or source',
@@ -9,7 +30,7 @@ const CONFIRMED: Record<Profile['confirmed']['by'], string> = {
   generic: 'generic',
 };
 
-const HANDSHAKES: Record<Handshake, string> = {
+const HANDSHAKES: Record<NamedHandshake, string> = {
   slack: 'A signed `url_verification` gets its challenge back. An `ssl_check` gets an empty 200.',
   zoom: 'A signed `endpoint.url_validation` gets its token, encrypted. An unsigned one gets nothing.',
   twitch: 'A signed challenge is echoed as plain text.',
@@ -23,7 +44,6 @@ const HANDSHAKES: Record<Handshake, string> = {
   notion:
     'The posted secret is kept only while `hookwell add notion` waits for it; at any other time it gets 401. The ' +
     'gateway seals it to a one-time key of that command, so the control plane cannot read it.',
-  dropbox: "A GET's challenge is echoed as plain text.",
 };
 
 const GITHUB_UNIQUE =
@@ -32,12 +52,49 @@ const GITHUB_UNIQUE =
 
 const code = (text: string): string => `\`${text}\``;
 const size = (bytes: number): string => (bytes < 2 ** 20 ? `${bytes / 1024} KiB` : `${bytes / 2 ** 20} MiB`);
-const place = (at: Place): string => (isInBody(at) ? code(at) : `the ${code(at)} header`);
+
+function place(at: Place): string {
+  if (isInQuery(at)) return `the ${code(at.slice(1))} parameter`;
+  if (at === WHOLE_BODY) return 'the body';
+  return isInBody(at) ? code(at) : `the ${code(at)} header`;
+}
+
+function handshakeOf(handshake: Handshake): string {
+  if (typeof handshake === 'string') return HANDSHAKES[handshake];
+  if ('visit' in handshake)
+    return `A verified ${code(handshake.when.is)} is confirmed by fetching its ${place(handshake.visit)}.`;
+  const { method, at, signAs, echoAs, isSecret } = handshake;
+  if (at === undefined) return `A ${method} gets an empty 200.`;
+  const request = `A ${method} with ${place(at)}`;
+  if (isSecret)
+    return `${request} brings the secret. It is kept and echoed only while ${code('hookwell add')} or the console waits for it.`;
+  if (signAs) return `${request} gets that value's HMAC, unless the value could be the text of an event.`;
+  return `${request} gets that value back${echoAs ? ' in JSON' : ' as plain text'}.`;
+}
+
+function signatureOf({ scheme, spec }: Profile): string {
+  const how = scheme.jwt
+    ? `a JSON Web Token (${scheme.jwt.algorithms.join(', ')})`
+    : [scheme.algorithm, scheme.otherAlgorithm].filter(Boolean).join(' or ');
+  return `${how} in ${place(spec.header)}${scheme.perItem ? ' of every item' : ''}`;
+}
+
+function keyOf(source: KeySource): string {
+  if (source.from === 'chain')
+    return `The token's certificates must lead to the root whose SHA-256 is ${code(source.rootSha256)}.`;
+  if (source.from === 'certificate')
+    return `Fetched from ${place(source.at)}, which must match ${code(source.urls.source.replaceAll('\\/', '/'))}.`;
+  return `Fetched from ${code(source.url)}.`;
+}
 
 function proves({ scheme, signsBody, signsUrl, broker, title }: Profile): string {
-  const windowS = scheme.timestamp?.windowS;
-  const when = windowS ? `, within ${windowS} s of now` : '';
-  if (!signsBody) return `The sender knew the secret${when}.`;
+  const windowS = windowOf(scheme);
+  const when =
+    scheme.jwt?.life === 'exp' ? ', in a token that has not expired' : windowS ? `, within ${windowS} s of now` : '';
+  const values = signedPlaces(scheme).map(place).join(', ');
+  if (values && (!signsBody || scheme.coversEvent)) return `The key's holder signed ${values}${when}.`;
+  if (!signsBody)
+    return scheme.keySource ? `${title} sent it for this account${when}.` : `The sender knew the secret${when}.`;
   return `${broker ? title : "The key's holder"} signed the body${signsUrl ? ' for this URL' : ''}${when}.`;
 }
 
@@ -47,7 +104,7 @@ function cannotProve({ scheme, signsBody, broker, id, type }: Profile): string {
   const gaps = [
     !signsBody && 'that the body is what was sent',
     broker && 'that the vendor behind the broker sent it',
-    !scheme.timestamp?.windowS && 'that it is recent',
+    !windowOf(scheme) && 'that it is recent',
     signsBody && idAt && !isInBody(idAt) && !scheme.signedId?.includes(idAt) && 'the id, which is a header',
     signsBody &&
       typeAt &&
@@ -84,12 +141,13 @@ function batches({ batch }: Profile): string {
 }
 
 function section(profile: Profile): string[] {
-  const { setup, scheme, spec, confirmed, handshake, maxBodyBytes, impliedTypes, secretMember } = profile;
+  const { setup, scheme, confirmed, handshake, maxBodyBytes, impliedTypes, secretMember } = profile;
   const made = setup.secretFrom === 'user' ? 'Hookwell makes one; it goes in ' : '';
   const facts = {
     URL: `${setup.url}.`,
-    Secret: `${made}${setup.secret}.`,
-    Signature: `${code(profile.name)}: ${scheme.algorithm} in ${place(spec.header)}.`,
+    [secretLabel(profile)]: `${made}${setup.secret}.`,
+    Signature: `${code(profile.name)}: ${[profile, ...profile.variants].map(signatureOf).join('; or ')}.`,
+    Key: scheme.keySource ? keyOf(scheme.keySource) : '',
     Proves: proves(profile),
     'Cannot prove': cannotProve(profile),
     'A repeat': repeats(profile),
@@ -99,7 +157,7 @@ function section(profile: Profile): string[] {
       : '',
     Blanked: secretMember ? `The body's ${code(secretMember)} member is emptied before the body is kept.` : '',
     'Body cap': maxBodyBytes ? `At least ${size(maxBodyBytes)} by default.` : '',
-    Handshake: handshake ? HANDSHAKES[handshake] : '',
+    Handshake: handshake ? handshakeOf(handshake) : '',
     Confirmed: `${CONFIRMED[confirmed.by]} (${confirmed.source}).`,
   };
   const lines = Object.entries(facts).flatMap(([name, text]) => (text ? `- **${name}:** ${text}` : []));
@@ -123,17 +181,19 @@ const TRUSTS: Partial<Record<Trust, string>> = {
 };
 
 export function vendorsPage(): string {
-  const profiles = PROFILES.toSorted((a, b) => a.title.localeCompare(b.title, 'en'));
+  const profiles = searchProfiles('');
   return [
     '<!-- Written by "npm run proto" from libs/vendors. -->',
     '',
     '# Vendors',
     '',
-    `Hookwell has ${profiles.length} signature profiles. \`hookwell add NAME\` sets one up. For a sender that is not listed,`,
+    `Hookwell has ${profiles.length} signature profiles. \`hookwell add NAME\` sets one up, and \`hookwell vendors WORD\` finds one. For a sender that is not listed,`,
     'try `standard_webhooks` or one of the three body HMAC forms.',
     '',
     '"Confirmed" says where the scheme was read. None was checked against a live delivery, and the paths through',
-    "vendors' settings are a guide, since their menus change.",
+    "vendors' settings are a guide, since their menus change. `SDK or source` and `docs` are the vendor's own, and vouch for",
+    'the signature; ids, types and reply rules may be from elsewhere. `second-hand` means that the scheme comes from other',
+    "receivers' code or notes, and no text of the vendor's confirmed all of it.",
     '',
     '| Sender | Name | Trust | Drops repeats | Confirmed |',
     '|---|---|---|---|---|',
@@ -145,7 +205,7 @@ export function vendorsPage(): string {
     '',
     '## For every vendor',
     '',
-    '- The bytes are verified as they arrived, and parsed afterwards. Only Mailgun, and the forms of Twilio, Gitea and Forgejo, are parsed first.',
+    '- The bytes are verified as they arrived, and parsed afterwards. Only a body that holds its own signature, or whose fields are signed, is parsed first.',
     '- An event of any type is admitted, and so is one that lacks its id (but for GitHub and OpenBot, which get 401).',
     '- A time rule is never tighter than 300 s. Where a retry may keep its first timestamp, it outlasts the retries or',
     "  there is none. `window_s` in `GET /api/v1/profiles` gives it; a spec's `timestamp_tolerance_s` cannot say either.",
@@ -159,10 +219,17 @@ export function vendorsPage(): string {
     `- A form may have ${MAX_FORM_FIELDS} fields, and a batch ${MAX_BATCH_ITEMS} items.`,
     `- Receipts show the first ${MAX_LABEL_LENGTH} characters of an id or a type. The whole id decides what is a repeat.`,
     '',
-    '## Adding a vendor',
+    '## Keys that are fetched',
     '',
-    'Add an entry under `libs/vendors/src/profiles/`, and a signature made by its own library or by the steps in its',
-    'docs to `libs/signatures/src/sdks.spec.ts`. The property and end-to-end tests cover every entry. Then run `npm run proto`.',
+    'Some vendors sign with one key for all their customers. In place of a secret, such a source stores what names you: a',
+    'topic, an account or a webhook id. It is entered, sealed and rotated as a secret is.',
+    '',
+    '- A request for another account or topic gets 401, with the cause `other_account`, and nothing is fetched for it.',
+    "- A key is fetched only from the vendor's own hosts, over HTTPS and without redirects. `HTTPS_PROXY` and `NO_PROXY` apply.",
+    '- A failed fetch gets 503, with the cause `key_unavailable`, so that the vendor sends the event again.',
+    `- Each gateway keeps up to ${MAX_CACHED_KEYS} keys for a source, for ${KEY_CACHE_MS / MINUTE_MS} minutes. It fetches at most ${NEW_FETCHES_A_MINUTE} new ones a minute for a source,`,
+    '  and answers 503 past that. Keys that it knows go on working meanwhile.',
+    '- Hookwell cannot sign as these vendors, so `hookwell send` does not work for them. `hookwell routines test` does.',
     '',
     '## Profiles',
     '',

@@ -1,7 +1,9 @@
 import {
   type Expectation,
+  Fetcher,
   type IncomingRequest,
   inspect,
+  inspectAsync,
   type InspectedEvent,
   type Inspection,
   newSigningPair,
@@ -52,6 +54,11 @@ export function inspectDelivery(
   more: Partial<Expectation> = {},
 ): Inspection {
   return inspect(expecting(profile, secret, delivery.url, more), received(delivery), nowMs);
+}
+
+/** For any profile. It fetches nothing: a test of fetched keys brings a fetcher of its own. */
+export function inspectOffline(expectation: Expectation, delivery: Delivery, nowMs: number): Promise<Inspection> {
+  return inspectAsync(expectation, received(delivery), nowMs, new Fetcher(() => Promise.reject(new Error('offline'))));
 }
 
 export function eventsIn(inspection: Inspection): InspectedEvent[] {

@@ -1,4 +1,4 @@
-import { isJsonObject, itemRanges, readPointer } from '#libs/model';
+import { isJsonObject, itemRanges, type JsonValue, memberRange, readPointer } from '#libs/model';
 import type { Profile } from '#libs/vendors';
 import type { Content } from './content.js';
 import { Fault } from './inspection.js';
@@ -10,13 +10,24 @@ const MAX_ENVELOPE_BYTES = 1024;
 
 const TOO_MANY = new Fault('body_too_large', `the batch has more than ${MAX_BATCH_ITEMS} items`);
 
+/** Undefined if the data is no batch. */
+export function batchItems(batch: Profile['batch'], data: JsonValue | undefined): JsonValue[] | undefined {
+  const items = batch && readPointer(data, batch.key?.split('/') ?? []);
+  return Array.isArray(items) ? items : undefined;
+}
+
 /** The events of a request, each with its own bytes. Anything that is no batch is one event. */
 export function splitBatch(batch: Profile['batch'], content: Content): Content[] | Fault {
-  const items = batch && readPointer(content.data, batch.key === undefined ? [] : [batch.key]);
-  if (!batch || !Array.isArray(items)) return [content];
+  const items = batchItems(batch, content.data);
+  if (!batch || !items) return [content];
   if (items.length > MAX_BATCH_ITEMS) return TOO_MANY;
-  const parts = itemRanges(content.body, batch.key).map(({ start, end }, index) => ({
-    body: content.body.subarray(start, end),
+  let list = content.body;
+  for (const key of batch.key?.split('/') ?? []) {
+    const { start, end } = memberRange(list, key)!;
+    list = list.subarray(start, end);
+  }
+  const parts = itemRanges(list).map(({ start, end }, index) => ({
+    body: list.subarray(start, end),
     contentType: content.contentType,
     data: items[index],
   }));

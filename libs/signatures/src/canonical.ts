@@ -1,15 +1,17 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { parse, stringify } from 'node:querystring';
-import type { SignedPart } from '#libs/vendors';
-import { queryOf } from './query.js';
-import { type FormFields, isForm } from './forms.js';
+import { crc32 } from 'node:zlib';
+import type { Canonical } from '#libs/vendors';
+import { type FormFields, isForm, parseForm } from './forms.js';
 import { Fault, type IncomingRequest } from './inspection.js';
-import type { Message } from './places.js';
+import { type Message, queryOf } from './places.js';
 
 /** A request as its sender addressed it. It has `data` only where the scheme signs fields of the body. */
 export interface Addressed extends IncomingRequest, Message {
   readonly headers: IncomingHttpHeaders;
+  readonly target: string;
+  readonly body: Buffer;
   /** The registered URL with the query that was received. */
   readonly url: string;
 }
@@ -62,6 +64,28 @@ function contentfulRequest({ url, headers }: Addressed): string[] | Fault {
   return [...new Set(targets)].map((rendered) => `${rendered}\n${lines.join(';')}`);
 }
 
+/** Each name with its value and `between` them, in the order of the names and then of the values. */
+function sortedPairs(form: FormFields, between: string = ''): string[] {
+  return Object.keys(form)
+    .sort()
+    .flatMap((name) => [...new Set([form[name] ?? ''].flat())].sort().map((value) => name + between + value));
+}
+
+function sortedForm(request: Addressed): string[] | Fault {
+  if (request.body.length > 0 && !isForm(request)) return new Fault('signature_mismatch', 'only a form can be signed');
+  const form = parseForm(request.body.toString());
+  return form instanceof Fault ? form : [sortedPairs(form).join('')];
+}
+
+function plivoRequest(request: Addressed): string[] | Fault {
+  const [fields, query] = [sortedForm(request), queryOf(request.url)];
+  const parameters = parseForm(query.slice(1));
+  if (fields instanceof Fault) return fields;
+  if (parameters instanceof Fault) return parameters;
+  const parts = [sortedPairs(parameters, '=').join('&'), ...fields].filter(Boolean).join('.');
+  return [request.url.slice(0, request.url.length - query.length) + (parts && `?${parts}`)];
+}
+
 /** Twilio signs its URL sometimes with the port and sometimes without. */
 function twilioRequest(request: Addressed): string[] | Fault {
   const { url, body } = request;
@@ -72,11 +96,7 @@ function twilioRequest(request: Addressed): string[] | Fault {
       return new Fault('signature_mismatch', "the URL's bodySHA256 is missing or is not the body's hash");
     }
   } else {
-    const form = request.data as FormFields;
-    for (const name of Object.keys(form).sort()) {
-      const value = form[name] ?? '';
-      fields += name + (typeof value === 'string' ? value : [...new Set(value)].sort().join(name));
-    }
+    fields = sortedPairs(request.data as FormFields).join('');
   }
   return spellingsOf(url).flatMap((spelling) => {
     const [, origin = '', port, rest = ''] = URL_PARTS.exec(spelling) ?? [];
@@ -84,8 +104,23 @@ function twilioRequest(request: Addressed): string[] | Fault {
   });
 }
 
-export const RENDERERS: Record<Extract<SignedPart, { canonical: string }>['canonical'], Renderer> = {
+/** The names in the `h=` item of Hook0's signature header, and then those headers' values. */
+function hook0Headers({ headers }: Addressed): string[] {
+  const names =
+    /(?:^|,) ?h=([^,]*)/.exec(String(headers['x-hook0-signature'] ?? headers['x-webhook-signature']))?.[1] ?? '';
+  const values = names
+    .toLowerCase()
+    .split(' ', MAX_LISTED_HEADERS)
+    .map((name) => (Object.hasOwn(headers, name) ? headers[name] : ''));
+  return [`${names}.${values.join('.')}`];
+}
+
+export const RENDERERS: Record<Canonical, Renderer> = {
   'hubspot-url': hubspotUrl,
   'contentful-request': contentfulRequest,
   'twilio-request': twilioRequest,
+  'plivo-request': plivoRequest,
+  'sorted-form': sortedForm,
+  'hook0-headers': hook0Headers,
+  'body-crc32': ({ body }) => [String(crc32(body))],
 };

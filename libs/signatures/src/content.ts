@@ -1,8 +1,9 @@
 import { gunzipSync } from 'node:zlib';
 import { type JsonValue, type ParsedJson, parseJson, parseJsonText } from '#libs/model';
-import type { Profile } from '#libs/vendors';
+import { type Profile, WHOLE_BODY } from '#libs/vendors';
 import { boundaryOf, isForm, parseForm, parseMultipartForm } from './forms.js';
 import { Fault, type IncomingRequest } from './inspection.js';
+import { decodeLayers } from './layers.js';
 
 /** A body and what it says. */
 export interface Content {
@@ -30,19 +31,47 @@ export function inflate(body: Buffer, maxBodyBytes: number): Buffer | Fault {
   }
 }
 
-export function readContent(profile: Profile, request: IncomingRequest): Content | Fault {
+const JSON_TYPE = 'application/json';
+
+/** What filters see of a body: its outer form, and then whatever is encoded in that. */
+export function readContent(
+  profile: Profile,
+  request: IncomingRequest,
+  outer: Content | Fault = readOuter(profile, request),
+): Content | Fault {
+  if (!profile.layers || outer instanceof Fault) return outer;
+  const data = decodeLayers(profile.layers, outer);
+  return data instanceof Fault ? data : { ...outer, data };
+}
+
+/** The JSON or the form that a body is. */
+export function readOuter(profile: Profile, request: IncomingRequest): Content | Fault {
   const { body } = request;
   const contentType = request.headers['content-type'];
+  if (profile.layers?.[0]?.at === WHOLE_BODY) return { body, contentType, data: undefined };
   const boundary = profile.multipart && boundaryOf(request);
-  if (!boundary && !(profile.form && isForm(request))) return fromJson(profile, parseJson(body), body, contentType);
+  if (!boundary && !(profile.form && isForm(request))) {
+    const parsed = parseJson(body);
+    if (parsed.ok || !profile.jsonLines || body.length === 0) return fromJson(profile, parsed, body, contentType);
+    const lines = body
+      .toString('latin1')
+      .split('\n')
+      .filter((line) => /[^ \t\r]/.test(line));
+    const array = Buffer.from(`[${lines.join(',')}]`, 'latin1');
+    return fromJson(profile, parseJson(array), array, JSON_TYPE);
+  }
 
   const fields = boundary ? parseMultipartForm(body, boundary) : parseForm(body.toString());
   if (fields instanceof Fault)
     return boundary && profile.opaqueBodies ? { body, contentType, data: undefined } : fields;
-  if (profile.form !== 'fields' && typeof fields.payload === 'string') {
-    return fromJson(profile, parseJsonText(fields.payload), body, contentType);
+  const { payloadField = 'payload' } = profile;
+  const payload = fields[payloadField];
+  if (profile.form !== 'fields' && typeof payload === 'string') {
+    // The items of a batch are cut from the JSON, and so are JSON themselves.
+    if (profile.batch) return fromJson(profile, parseJsonText(payload), Buffer.from(payload), JSON_TYPE);
+    return fromJson(profile, parseJsonText(payload), body, contentType);
   }
-  if (profile.form === 'payload') return new Fault('body_invalid', 'the form needs exactly one payload field');
+  if (profile.form === 'payload') return new Fault('body_invalid', `the form needs exactly one ${payloadField} field`);
   return { body, contentType, data: fields };
 }
 

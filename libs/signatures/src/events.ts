@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { isInBody, type Place, type Profile, signsPart } from '#libs/vendors';
+import { isJsonObject } from '#libs/model';
+import { isInBody, type Place, type Profile, signedPlaces, signsPart } from '#libs/vendors';
 import { splitBatch } from './batches.js';
 import { contentfulSignedHeaders } from './canonical.js';
 import type { Content } from './content.js';
@@ -18,7 +19,7 @@ const MAX_KEPT_HEADER_BYTES = 12 * 1024;
 const UNTYPED: EventType = { eventType: undefined, typeSigned: false };
 
 function isSigned(profile: Profile, place: Place, headers: IncomingHttpHeaders): boolean {
-  if (isInBody(place)) return profile.signsBody;
+  if (isInBody(place)) return profile.signsBody || signedPlaces(profile.scheme).includes(place);
   return (
     signsPart(profile.scheme, 'contentful-request') && contentfulSignedHeaders(headers).includes(place.toLowerCase())
   );
@@ -29,7 +30,13 @@ function typeOf(profile: Profile, message: Message): EventType | Fault {
   if (type === 'github-family') return githubEventType(message.data, textAt(message, 'X-GitHub-Event'));
   if ('joined' in type) {
     const parts = type.joined.map((place) => textAt(message, place));
-    return parts.includes(undefined) ? UNTYPED : { eventType: parts.join('.').toUpperCase(), typeSigned: true };
+    if (parts.includes(undefined)) return UNTYPED;
+    const eventType = parts.join('.');
+    return { eventType: type.upperCase ? eventType.toUpperCase() : eventType, typeSigned: profile.signsBody };
+  }
+  if ('memberBeside' in type) {
+    const names = isJsonObject(message.data) ? Object.keys(message.data) : [];
+    return { eventType: names.find((name) => name !== type.memberBeside), typeSigned: profile.signsBody };
   }
   for (const place of type) {
     const eventType = textAt(message, place);
@@ -74,12 +81,13 @@ export function eventsOf(
   content: Content,
 ): { events: InspectedEvent[]; foreign: number } | Fault {
   const { profile, upstreamConnectionId } = expectation;
-  const items = splitBatch(profile.batch, withoutSecret(profile, content));
+  const items = splitBatch(profile.batch, content);
   if (items instanceof Fault) return items;
   const headers = eventHeadersOf(expectation, { headers: requestHeaders });
   if (headers instanceof Fault) return headers;
   const events: InspectedEvent[] = [];
-  for (const { body, contentType, data } of items) {
+  for (const item of items) {
+    const { body, contentType, data } = withoutSecret(profile, item);
     const message = { headers: requestHeaders, data };
     const scoped = profile.broker && upstreamConnectionId !== null;
     if (scoped && firstText(message, profile.upstreamId) !== upstreamConnectionId) continue;

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { isJsonObject, type JsonObject, type JsonValue, parseJson, readPointer, type Reply } from '#libs/model';
-import type { Handshake, Profile } from '#libs/vendors';
-import { queryOf } from './query.js';
+import { type Challenge, CHALLENGE_TOKEN, isInBody, type NamedHandshake, type Profile } from '#libs/vendors';
+import { queryOf, textAt } from './places.js';
 import { isForm } from './forms.js';
 import { type Expectation, Fault, type Handshaken, type IncomingRequest } from './inspection.js';
 import { type PreparedKey, verifyTokenFor } from './keys.js';
@@ -19,9 +19,8 @@ interface Rules {
 
 const MAX_OPEN_BODY_BYTES = 1024;
 const MAX_CHALLENGE_LENGTH = 1024;
-const TOKEN = /^[\w+/=-]{1,256}$/;
 
-const EMPTY: Handshaken = { kind: 'handshake', reply: { status: 200, body: '' } };
+export const EMPTY: Handshaken = { kind: 'handshake', reply: { status: 200, body: '' } };
 const BAD_CHALLENGE = new Fault('body_invalid', "the handshake's challenge is missing or malformed");
 
 function replyOf(contentType: string, body: string, status: number = 200): Reply {
@@ -52,7 +51,7 @@ function queryOfGet({ method, target }: IncomingRequest): URLSearchParams | unde
   return method === 'GET' ? new URLSearchParams(queryOf(target)) : undefined;
 }
 
-const RULES: Record<Handshake, Rules> = {
+const RULES: Record<NamedHandshake, Rules> = {
   slack: {
     open: (request) =>
       isSmallPost(request) && isForm(request) && /(?:^|&)ssl_check=1(?:&|$)/.test(request.body.toString())
@@ -68,7 +67,7 @@ const RULES: Record<Handshake, Rules> = {
       if (event !== 'endpoint.url_validation') return undefined;
       const plainToken = readPointer(payload, ['plainToken']);
       // The answer is an HMAC under the signing key. A token has no colon, so it is never the text of a signed event.
-      if (typeof plainToken !== 'string' || !TOKEN.test(plainToken)) return BAD_CHALLENGE;
+      if (typeof plainToken !== 'string' || !CHALLENGE_TOKEN.test(plainToken)) return BAD_CHALLENGE;
       const encryptedToken = createHmac('sha256', key.material).update(plainToken).digest('hex');
       return answer(jsonReply({ plainToken, encryptedToken }));
     },
@@ -107,28 +106,49 @@ const RULES: Record<Handshake, Rules> = {
       const parsed = parseJson(request.body);
       const offeredSecret = parsed.ok ? readPointer(parsed.value, ['verification_token']) : undefined;
       if (offeredSecret === undefined) return undefined;
-      return typeof offeredSecret === 'string' && TOKEN.test(offeredSecret)
+      return typeof offeredSecret === 'string' && CHALLENGE_TOKEN.test(offeredSecret)
         ? { ...EMPTY, offeredSecret }
         : BAD_CHALLENGE;
     },
   },
-  dropbox: {
-    open: (request) => {
-      const challenge = queryOfGet(request)?.get('challenge');
-      if (typeof challenge !== 'string') return undefined;
-      return TOKEN.test(challenge) ? echo(challenge) : BAD_CHALLENGE;
-    },
-  },
 };
+
+function answerChallenge(rule: Challenge, request: IncomingRequest, keys: Expectation['keys']): Answer {
+  const { method, at, when, pattern, echoAs, signAs } = rule;
+  if (request.method !== method || request.body.length > MAX_OPEN_BODY_BYTES) return undefined;
+  if (at === undefined) return EMPTY;
+  const parsed = isInBody(at) ? parseJson(request.body) : undefined;
+  const message = { ...request, data: parsed?.ok ? parsed.value : undefined };
+  const challenge = textAt(message, at);
+  if (challenge === undefined || (when && textAt(message, when.at) !== when.is)) return undefined;
+  if (!isChallenge(challenge) || pattern?.test(challenge) === false) return BAD_CHALLENGE;
+  if (rule.isSecret)
+    return { ...answer({ status: 200, headers: { [at]: challenge }, body: '' }), offeredSecret: challenge };
+  if (!echoAs && !signAs) return echo(challenge);
+
+  const members = echoAs ? { [echoAs]: challenge } : {};
+  if (signAs) {
+    if (!keys[0]) return new Fault('handshake_refused', 'there is no active key to answer with');
+    const signature = createHmac('sha256', keys[0].key.material).update(challenge).digest(signAs.encoding);
+    members[signAs.member] = (signAs.prefix ?? '') + signature;
+  }
+  return answer(jsonReply(members));
+}
 
 /** Vendors and uptime monitors check with a HEAD that a URL is there. */
 export function openHandshake({ profile, keys }: Expectation, request: IncomingRequest): Answer {
   if (request.method === 'HEAD') return EMPTY;
-  return profile.handshake && RULES[profile.handshake].open?.(request, keys);
+  const { handshake } = profile;
+  if (typeof handshake === 'string') return RULES[handshake].open?.(request, keys);
+  return handshake && 'method' in handshake ? answerChallenge(handshake, request, keys) : undefined;
 }
 
 export function signedHandshake(profile: Profile, data: JsonValue | undefined, key: PreparedKey): Answer {
-  return profile.handshake && isJsonObject(data) ? RULES[profile.handshake].signed?.(data, key) : undefined;
+  const { handshake } = profile;
+  if (typeof handshake === 'string') return isJsonObject(data) ? RULES[handshake].signed?.(data, key) : undefined;
+  // A stranger can have a challenge such as `123` signed, which is JSON too.
+  if (!handshake || !('signAs' in handshake) || isJsonObject(data)) return undefined;
+  return new Fault('body_invalid', 'the body is not a JSON object');
 }
 
 /** By the interaction's type: a command, a component, autocomplete, a modal. Deferring lets a target follow up. */

@@ -1,7 +1,8 @@
 export { MAX_BATCH_ITEMS } from './batches.js';
+export { Fetcher, KEY_CACHE_MS, MAX_CACHED_KEYS, NEW_FETCHES_A_MINUTE, type Transport } from './fetcher.js';
 export { MAX_FORM_FIELDS } from './forms.js';
 export { forward } from './forward.js';
-export { inspect } from './inspect.js';
+export { inspect, inspectAsync, inspectOwnSample, isAsync } from './inspect.js';
 export {
   type Expectation,
   type Handshaken,

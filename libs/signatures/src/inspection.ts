@@ -22,6 +22,8 @@ export interface Expectation {
   readonly keepHeaders?: readonly string[];
 }
 
+export type ActiveKey = Expectation['keys'][number];
+
 export interface InspectedEvent {
   /** The bytes that arrived; for an item of a batch, its own. */
   readonly body: Buffer;
@@ -52,14 +54,16 @@ const STATUSES = {
   timestamp_outside_window: 401,
   family_conflict: 401,
   handshake_refused: 401,
+  other_account: 401,
   body_invalid: 400,
+  key_unavailable: 503,
 } as const;
 
 export type RefusalCause = keyof typeof STATUSES;
 
 export interface Refused {
   readonly kind: 'refused';
-  readonly status: (typeof STATUSES)[RefusalCause];
+  readonly status: number;
   readonly cause: RefusalCause;
   /** The cause in words. It quotes neither the body nor a key. */
   readonly detail: string;

@@ -1,5 +1,6 @@
 import { type Expectation, Fault } from './inspection.js';
 import { sameSecret } from './compare.js';
+import { queryOf } from './places.js';
 
 /** As much as Node takes of a request's head. Only escaping can take a query past it. */
 export const MAX_QUERY_LENGTH = 16 * 1024;
@@ -10,12 +11,6 @@ const CREDENTIAL_NAME =
 
 /** Node reads a request's target as Latin-1, so each of these characters is one byte. */
 const NOT_IN_A_QUERY = /[^!"$-~]/g;
-
-/** The query of a URL or of a request's target, with its `?`. Empty if there is none. */
-export function queryOf(target: string): string {
-  const at = target.indexOf('?');
-  return at < 0 ? '' : target.slice(at);
-}
 
 /** Leaves out parameters by their decoded names and values. The others keep their order and their spelling. */
 function without(query: string, unwanted: (name: string, value: string) => boolean): string {

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { compilePointer, isJsonObject, type JsonObject, stringifyJson } from '#libs/model';
-import { isInBody, type Place, type Profile } from '#libs/vendors';
+import { type JsonObject, type JsonValue, stringifyJson } from '#libs/model';
+import type { Profile } from '#libs/vendors';
 import { FORM_TYPE } from './forms.js';
 import { githubSample } from './github.js';
-import { firstText } from './places.js';
+import { encodeLayers } from './layers.js';
+import { firstText, put } from './places.js';
 import { sign, type Signed } from './sign.js';
 
 export interface SampleOptions {
   readonly url: string;
   readonly nowMs: number;
+  /** By default POST. */
+  readonly method?: string | undefined;
   readonly deliveryId?: string | undefined;
   /** By default the first that the profile lists. */
   readonly eventType?: string | undefined;
@@ -23,22 +26,10 @@ export interface Sample extends Signed {
   readonly eventType: string;
 }
 
-function put(event: JsonObject, place: Place | undefined, value: string | undefined): void {
-  if (place === undefined || value === undefined || !isInBody(place)) return;
-  const steps = [...(compilePointer(place) ?? [])];
-  const last = steps.pop() ?? '';
-  let parent = event;
-  for (const step of steps) {
-    const child = parent[step];
-    parent = parent[step] = isJsonObject(child) ? { ...child } : {};
-  }
-  parent[last] = value;
-}
-
 function sampleEvent(profile: Profile, options: SampleOptions, deliveryId: string, eventType: string): JsonObject {
   const { type = [] } = profile;
   const [identity] = profile.identity;
-  const shape = type === 'github-family' ? githubSample(eventType) : {};
+  const shape = type === 'github-family' ? githubSample(eventType) : 'memberBeside' in type ? { [eventType]: {} } : {};
   const event: JsonObject = { ...shape, ...profile.sample, hookwell_sample: deliveryId, ...options.extra };
   if (identity?.by === 'fields') for (const place of identity.all) put(event, place, deliveryId);
   if (identity?.by === 'body' && firstText({ headers: {}, data: event }, identity.stamps) === undefined) {
@@ -46,29 +37,42 @@ function sampleEvent(profile: Profile, options: SampleOptions, deliveryId: strin
   }
   put(event, profile.id?.[0], deliveryId);
   put(event, profile.upstreamId?.[0], options.upstreamConnectionId ?? undefined);
-  if (type === 'github-family') return event;
-  if ('joined' in type) type.joined.forEach((place, index) => put(event, place, eventType.split('.')[index]));
-  else put(event, type[0], eventType);
+  if (type === 'github-family' || 'memberBeside' in type) return event;
+  if ('joined' in type) {
+    const parts = eventType.split('.');
+    // The first value takes any dots that are left over.
+    const first = parts.splice(0, Math.max(1, parts.length - type.joined.length + 1)).join('.');
+    type.joined.forEach((place, index) => put(event, place, [first, ...parts][index]));
+  } else put(event, type[0], eventType);
   return event;
+}
+
+function sampleText({ layers = [], batch, sampleAsForm, payloadField }: Profile, event: JsonObject): string {
+  let data: JsonValue = encodeLayers(layers, event);
+  if (batch && !batch.updates) {
+    data = (batch.key?.split('/') ?? []).reduceRight<JsonValue>((inner, key) => ({ [key]: inner }), [data]);
+  }
+  if (!sampleAsForm) return stringifyJson(data);
+  const fields = Object.entries(payloadField ? { [payloadField]: data } : (data as JsonObject));
+  return new URLSearchParams(
+    fields.map(([name, value]): [string, string] => [name, typeof value === 'string' ? value : stringifyJson(value)]),
+  ).toString();
 }
 
 /** A signed delivery of one new event, with its id and type where the vendor puts them. */
 export function sampleDelivery(profile: Profile, secret: string, options: SampleOptions): Sample {
-  const { url, nowMs, deliveryId = randomUUID(), eventType = profile.eventTypes[0] } = options;
-  const event = sampleEvent(profile, options, deliveryId, eventType);
-  let text: string;
-  if (profile.sampleAsForm) {
-    const fields = Object.entries(event).map(
-      ([name, value]) => [name, typeof value === 'string' ? value : stringifyJson(value)] as [string, string],
-    );
-    text = new URLSearchParams(fields).toString();
-  } else if (profile.batch && !profile.batch.updates) {
-    text = stringifyJson(profile.batch.key === undefined ? [event] : { [profile.batch.key]: [event] });
-  } else {
-    text = stringifyJson(event);
-  }
+  const { url, method, nowMs, deliveryId = randomUUID(), eventType = profile.eventTypes[0] } = options;
+  const text = sampleText(profile, sampleEvent(profile, options, deliveryId, eventType));
   const contentType = profile.sampleAsForm ? FORM_TYPE : undefined;
-  const signed = sign(profile, secret, { url, body: Buffer.from(text), nowMs, deliveryId, eventType, contentType });
+  const signed = sign(profile, secret, {
+    url,
+    method,
+    body: Buffer.from(text),
+    nowMs,
+    deliveryId,
+    eventType,
+    contentType,
+  });
   for (const rule of profile.identity) if (rule.by === 'header-and-body') signed.headers[rule.header] = deliveryId;
   return { ...signed, deliveryId, eventType };
 }

@@ -1,14 +1,39 @@
 import { createPrivateKey, generateKeyPairSync, hash, randomBytes, randomUUID, sign as signBytes } from 'node:crypto';
-import { SetupError } from '#libs/model';
-import { hasSharedSecret, isInBody, keyShape, newSecret, type Place, type Profile, signsPart } from '#libs/vendors';
+import {
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  parseJson,
+  SECOND_MS,
+  SetupError,
+  stringifyJson,
+} from '#libs/model';
+import {
+  hasSharedSecret,
+  isInBody,
+  isInHeader,
+  isInQuery,
+  type JwtRule,
+  keyShape,
+  newSecret,
+  type Place,
+  type Profile,
+  signedPlaces,
+  signsPart,
+  USUAL_WINDOW_S,
+  WHOLE_BODY,
+} from '#libs/vendors';
+import { batchItems } from './batches.js';
 import { type Addressed, CONTENTFUL_LIST } from './canonical.js';
-import { queryOf } from './query.js';
+import { readOuter } from './content.js';
 import { isForm, parseForm, withFields } from './forms.js';
 import { formatTimestamp } from './freshness.js';
 import { Fault } from './inspection.js';
 import { type PreparedKey, prepareKey } from './keys.js';
 import { withMember } from './members.js';
-import { joined, type Pieces, sharedSignature, signedBytesOf, type Stamp } from './signed-bytes.js';
+import { put, queryOf, textAt } from './places.js';
+import { digestOf, joined, type Pieces, sharedSignature, signedBytesOf, type Stamp } from './signed-bytes.js';
+import { urlClaim } from './tokens.js';
 
 export interface Unsigned {
   readonly url: string;
@@ -39,11 +64,17 @@ export function newSigningPair(profile: Profile): { secret: string; signingSecre
     const secret = newSecret(profile);
     return { secret, signingSecret: secret };
   }
-  const edwards = profile.scheme.algorithm === 'ed25519';
-  const pair = edwards ? generateKeyPairSync('ed25519') : generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const { algorithm, key, keySource, account } = profile.scheme;
+  const edwards = algorithm === 'ed25519';
+  const pair = edwards
+    ? generateKeyPairSync('ed25519')
+    : algorithm === 'ecdsa-sha256'
+      ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
+      : generateKeyPairSync('rsa', { modulusLength: 2048 });
   const der = pair.publicKey.export({ format: 'der', type: 'spki' });
+  const publicKey = edwards ? der.subarray(-32).toString(key === 'base64' ? key : 'hex') : der.toString('base64');
   return {
-    secret: edwards ? der.subarray(-32).toString('hex') : der.toString('base64'),
+    secret: keySource ? account!.example : publicKey,
     signingSecret: pair.privateKey.export({ format: 'pem', type: 'pkcs8' }).toString(),
   };
 }
@@ -55,34 +86,74 @@ export function newSigningPair(profile: Profile): { secret: string; signingSecre
 export function sign(profile: Profile, secrets: string | readonly SigningKey[], unsigned: Unsigned): Signed {
   const { scheme } = profile;
   const { signature, timestamp } = scheme;
-  const inBody = isInBody(signature.at[0]);
+  const [place] = signature.at;
   const stamp: Stamp = {
-    id: inBody ? randomBytes(25).toString('hex') : headerText(unsigned.deliveryId ?? randomUUID()),
+    id: isInBody(place) ? randomBytes(25).toString('hex') : headerText(unsigned.deliveryId ?? randomUUID()),
     timestamp: timestamp ? formatTimestamp(timestamp.unit, unsigned.nowMs) : '',
   };
   const headers = unsignedHeaders(profile, unsigned, stamp);
   const request = addressed(profile, unsigned, headers, stamp);
-  const readings = signedBytesOf(scheme, request, stamp);
-  if (readings instanceof Fault) throw new SetupError(`Cannot sign as ${profile.name}: ${readings.detail}.`);
-  const value = (typeof secrets === 'string' ? [secrets] : secrets.slice(0, signature.separator ? undefined : 1))
-    .map((secret) => (signature.prefix ?? '') + signatureOf(profile, secret, readings[0] ?? []))
-    .join(signature.separator);
-  if (inBody) return { url: request.url, headers, body: withSignatureFields(request, stamp, value) };
+  const signers = typeof secrets === 'string' ? [secrets] : secrets.slice(0, signature.separator ? undefined : 1);
+  const valueFor = (subject: Addressed): string => {
+    const prefix = signature.prefix ?? '';
+    if (scheme.jwt) return prefix + tokenOf(profile, signers[0]!, claimsOf(scheme.jwt, subject, place, unsigned.nowMs));
+    const readings = signedBytesOf(scheme, subject, stamp);
+    if (readings instanceof Fault) throw new SetupError(`Cannot sign as ${profile.name}: ${readings.detail}.`);
+    return signers.map((secret) => prefix + signatureOf(profile, secret, readings[0] ?? [])).join(signature.separator);
+  };
+  const { url, body } = request;
+  if (isInBody(place)) return { url, headers, body: signInBody(profile, request, stamp, valueFor) };
+  if (isInQuery(place)) return { url: withParameter(url, place, valueFor(request)), headers, body };
 
   const timeItem = timestamp && 'item' in timestamp.at ? timestamp.at.item + stamp.timestamp + signature.separator : '';
-  headers[profile.spec.header] = timeItem + value;
-  return { url: request.url, headers, body: request.body };
+  headers[profile.spec.header] = timeItem + valueFor(request);
+  return { url, headers, body };
 }
 
 function signatureOf(profile: Profile, secret: SigningKey, pieces: Pieces): string {
   const { scheme } = profile;
+  const { encoding, upperCase } = scheme.signature;
   if (typeof secret === 'string' && !hasSharedSecret(scheme)) {
-    const bytes = signBytes(scheme.algorithm === 'ed25519' ? null : 'sha256', joined(pieces), createPrivateKey(secret));
-    return bytes.toString(scheme.signature.encoding === 'hex' ? 'hex' : 'base64');
+    const key = createPrivateKey(secret);
+    const dsaEncoding = scheme.jwt ? 'ieee-p1363' : 'der';
+    const bytes = signBytes(digestOf(scheme.algorithm, { material: key }), joined(pieces), { key, dsaEncoding });
+    return bytes.toString(encoding === 'text' ? 'base64' : encoding);
   }
   const key = typeof secret === 'string' ? prepareKey(profile, secret) : secret;
-  if (key?.material.type === 'secret') return sharedSignature(scheme, key, pieces);
-  throw new SetupError(`Signing as ${profile.name} takes a shared secret: ${keyShape(profile)}, and no public key.`);
+  if (key?.material.type !== 'secret') {
+    throw new SetupError(`Signing as ${profile.name} takes a shared secret: ${keyShape(profile)}, and no public key.`);
+  }
+  const signature = sharedSignature(scheme, scheme.algorithm, key, pieces);
+  return upperCase ? signature.toUpperCase() : signature;
+}
+
+/** A token that lies in the body is the event, so its claims are the body that was given. */
+function claimsOf(rule: JwtRule, { url, body }: Addressed, place: Place, nowMs: number): JsonValue {
+  if (isInBody(place)) {
+    const parsed = parseJson(body);
+    return parsed.ok ? parsed.value : {};
+  }
+  const iat = Math.floor(nowMs / SECOND_MS);
+  return {
+    ...rule.claims,
+    ...(rule.issuers && { iss: rule.issuers[0] }),
+    ...(rule.life === 'exp' && { nbf: iat, exp: iat + USUAL_WINDOW_S }),
+    ...(rule.url && { [rule.url.claim]: urlClaim(rule.url, url) }),
+    ...(rule.bodyDigest && { [rule.bodyDigest.claim]: hash('sha256', body, rule.bodyDigest.encoding) }),
+    iat,
+    jti: randomUUID(),
+  };
+}
+
+/** Not by `jose`, which signs only asynchronously. */
+function tokenOf(profile: Profile, secret: SigningKey, claims: JsonValue): string {
+  const parts = [{ alg: profile.scheme.jwt!.algorithms[0], typ: 'JWT' }, claims];
+  const signed = parts.map((part) => Buffer.from(stringifyJson(part)).toString('base64url')).join('.');
+  return `${signed}.${signatureOf(profile, secret, [signed])}`;
+}
+
+function withParameter(url: string, place: Place, value: string): string {
+  return `${url}${queryOf(url) ? '&' : '?'}${place.slice(1)}=${encodeURIComponent(value)}`;
 }
 
 /** Ids and types may hold any character, and a header may not. */
@@ -93,13 +164,14 @@ function headerText(text: string): string {
 function unsignedHeaders(profile: Profile, { eventType, contentType }: Unsigned, stamp: Stamp): Record<string, string> {
   const { scheme, type = [] } = profile;
   const headers: Record<string, string> = { 'Content-Type': contentType ?? 'application/json' };
-  const put = ([place]: readonly Place[] = [], value: string | undefined): void => {
-    if (place !== undefined && !isInBody(place) && value) headers[place] = value;
+  const set = ([place]: readonly Place[] = [], value: string | undefined): void => {
+    if (place !== undefined && isInHeader(place) && value) headers[place] = value;
   };
-  put(scheme.signedId ?? profile.id, stamp.id);
-  if (scheme.timestamp && !('item' in scheme.timestamp.at)) put(scheme.timestamp.at, stamp.timestamp);
-  if (type === 'github-family' || !('joined' in type)) {
-    put(type === 'github-family' ? ['X-GitHub-Event'] : type, eventType && headerText(eventType));
+  set(scheme.signedId ?? profile.id, stamp.id);
+  for (const place of signedPlaces(scheme)) set([place], stamp.id);
+  if (scheme.timestamp && !('item' in scheme.timestamp.at)) set(scheme.timestamp.at, stamp.timestamp);
+  if (type === 'github-family' || Array.isArray(type)) {
+    set(type === 'github-family' ? ['X-GitHub-Event'] : type, eventType && headerText(eventType));
   }
   if (signsPart(scheme, 'contentful-request')) {
     const names = [...Object.keys(headers), CONTENTFUL_LIST].map((name) => name.toLowerCase());
@@ -108,7 +180,8 @@ function unsignedHeaders(profile: Profile, { eventType, contentType }: Unsigned,
   return headers;
 }
 
-function addressed({ scheme }: Profile, unsigned: Unsigned, named: Record<string, string>, stamp: Stamp): Addressed {
+function addressed(profile: Profile, unsigned: Unsigned, named: Record<string, string>, stamp: Stamp): Addressed {
+  const { scheme } = profile;
   const headers: Record<string, string> = {};
   for (const name in named) headers[name.toLowerCase()] = named[name]!;
   let { url, body } = unsigned;
@@ -119,13 +192,40 @@ function addressed({ scheme }: Profile, unsigned: Unsigned, named: Record<string
   if (signsPart(scheme, 'twilio-request')) {
     const fields = isForm({ headers, body }) ? parseForm(body.toString()) : undefined;
     if (fields && !(fields instanceof Fault)) data = fields;
-    else url += `${queryOf(url) ? '&' : '?'}bodySHA256=${hash('sha256', body)}`;
+    else url = withParameter(url, '?bodySHA256', hash('sha256', body));
+  }
+  if (scheme.repeated && textAt({ headers, target: url }, scheme.repeated.signed) === undefined) {
+    const parsed = parseJson(body);
+    const value = parsed.ok ? textAt({ headers, data: parsed.value }, scheme.repeated.inBody) : undefined;
+    if (value !== undefined) url = withParameter(url, scheme.repeated.signed, value);
   }
   return { method: unsigned.method ?? 'POST', target: url, url, headers, body, data };
 }
 
-/** Mailgun's three values, as a member of a JSON body or as fields of a form. */
-function withSignatureFields(request: Addressed, { id, timestamp }: Stamp, signature: string): Buffer {
-  const fields = { timestamp, token: id, signature };
-  return withFields(request, fields) ?? withMember(request.body, 'signature', JSON.stringify(fields));
+/** The body with its signature in it. One that has no place for a signature stays as it is. */
+function signInBody(
+  profile: Profile,
+  request: Addressed,
+  stamp: Stamp,
+  valueFor: (subject: Addressed) => string,
+): Buffer {
+  const { scheme, batch, payloadField = 'payload' } = profile;
+  const [place] = scheme.signature.at;
+  if (place === WHOLE_BODY) return Buffer.from(valueFor(request));
+  if (scheme.jwt) return Buffer.from(stringifyJson({ [place.slice(1)]: valueFor(request) }));
+  if (scheme.signedId) {
+    // Mailgun's three values, as a member of a JSON body or as fields of a form.
+    const fields = { timestamp: stamp.timestamp, token: stamp.id, signature: valueFor(request) };
+    return withFields(request, fields) ?? withMember(request.body, 'signature', JSON.stringify(fields));
+  }
+  const content = readOuter(profile, request);
+  if (content instanceof Fault || !isJsonObject(content.data)) return request.body;
+  const { data } = content;
+  const asFields =
+    profile.form === 'fields' && withFields(request, { [place.slice(1)]: valueFor({ ...request, data }) });
+  if (asFields) return asFields;
+  const subjects: JsonObject[] = scheme.perItem ? (batchItems(batch, data) ?? []).filter(isJsonObject) : [data];
+  for (const subject of subjects) put(subject, place, valueFor({ ...request, data: subject }));
+  const json = stringifyJson(data);
+  return (profile.form && withFields(request, { [payloadField]: json })) ?? Buffer.from(json);
 }

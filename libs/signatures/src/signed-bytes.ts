@@ -1,9 +1,10 @@
-import { createHmac } from 'node:crypto';
-import { isInBody, type Scheme } from '#libs/vendors';
+import { createHash, createHmac } from 'node:crypto';
+import { type Algorithm, isInBody, isInHeader, type Scheme, type SignedPart, type SignedValue } from '#libs/vendors';
 import { type Addressed, RENDERERS, spellingsOf } from './canonical.js';
 import { lonePayload } from './forms.js';
 import { Fault } from './inspection.js';
 import type { PreparedKey } from './keys.js';
+import { nameOf, textAt, valueAt } from './places.js';
 
 /** Signed bytes in pieces, so that a body is hashed where it lies. */
 export type Pieces = (string | Buffer)[];
@@ -12,6 +13,7 @@ export type Pieces = (string | Buffer)[];
 export interface Stamp {
   readonly id: string;
   readonly timestamp: string;
+  readonly account?: string | undefined;
 }
 
 const NOT_ASCII = /[\u0080-\uffff]/;
@@ -21,19 +23,36 @@ function stampBytes({ signature }: Scheme, text: string): string | Buffer {
   return NOT_ASCII.test(text) && !isInBody(signature.at[0]) ? Buffer.from(text, 'latin1') : text;
 }
 
+function spellingsOfValue(request: Addressed, { at, before = '', after = '', or }: SignedValue): string[] | Fault {
+  const text = textAt(request, at);
+  // An object or a boolean would count as absent, and so pass unsigned.
+  if (text === undefined)
+    return valueAt(request, at) ? new Fault('signature_mismatch', `${nameOf(at)} is not text`) : [''];
+  const other = or && (or === 'lower-case' ? text.toLowerCase() : `${text}\n`);
+  return (other && other !== text ? [text, other] : [text]).map((each) => before + each + after);
+}
+
+/** Undefined for a part that has just one reading. */
+function renderingsOf(part: SignedPart, request: Addressed): string[] | Fault | undefined {
+  if (typeof part === 'string') return part === 'url' ? spellingsOf(request.url) : undefined;
+  if ('canonical' in part) return RENDERERS[part.canonical](request);
+  return 'at' in part ? spellingsOfValue(request, part) : undefined;
+}
+
 /** What the sender signed: one reading, or several where a vendor's rendering varies. */
 export function signedBytesOf(scheme: Scheme, request: Addressed, stamp: Stamp): Pieces[] | Fault {
   let readings: Pieces[] = [[]];
   for (const part of scheme.signedBytes) {
-    if (part === 'url' || (typeof part === 'object' && 'canonical' in part)) {
-      const renderings = part === 'url' ? spellingsOf(request.url) : RENDERERS[part.canonical](request);
-      if (renderings instanceof Fault) return renderings;
+    const renderings = renderingsOf(part, request);
+    if (renderings instanceof Fault) return renderings;
+    if (renderings) {
       readings = readings.flatMap((pieces) => renderings.map((rendering) => [...pieces, rendering]));
       continue;
     }
     let piece: string | Buffer;
-    if (typeof part === 'object') piece = part.text;
+    if (typeof part === 'object') piece = 'text' in part ? part.text : '';
     else if (part === 'payload') piece = lonePayload(request) ?? request.body;
+    else if (part === 'account') piece = stamp.account ?? '';
     else piece = part === 'id' || part === 'timestamp' ? stampBytes(scheme, stamp[part]) : request[part];
     for (const pieces of readings) append(pieces, piece);
   }
@@ -51,10 +70,20 @@ export function joined(pieces: Pieces): Buffer {
   return Buffer.concat(pieces.map((piece) => (typeof piece === 'string' ? Buffer.from(piece) : piece)));
 }
 
+/** The `sha256` of `hmac-sha256`. Null for Ed25519, which has its own. */
+export function digestOf(algorithm: Algorithm, key: PreparedKey): string | null {
+  return key.material.asymmetricKeyType === 'ed25519' ? null : algorithm.slice(algorithm.indexOf('-') + 1);
+}
+
 /** The signature that the holder of a shared secret sends, without its prefix. */
-export function sharedSignature({ signature }: Scheme, key: PreparedKey, pieces: Pieces): string {
-  if (signature.encoding === 'text') return key.material.export().toString('latin1');
-  const hmac = createHmac(key.algorithm.slice('hmac-'.length), key.material);
+export function sharedSignature({ signature }: Scheme, algorithm: Algorithm, key: PreparedKey, pieces: Pieces): string {
+  const { encoding, at } = signature;
+  if (encoding === 'text') return key.material.export().toString(isInHeader(at[0]) ? 'latin1' : 'utf8');
+  if (algorithm === 'token') return key.material.export().toString(encoding);
+  const digest = digestOf(algorithm, key)!;
+  if (algorithm.startsWith('hash-'))
+    return createHash(digest).update(joined(pieces)).update(key.material.export()).digest(encoding);
+  const hmac = createHmac(digest, key.material);
   for (const piece of pieces) hmac.update(piece);
-  return hmac.digest(signature.encoding);
+  return hmac.digest(encoding);
 }

@@ -1,6 +1,6 @@
 import type { Trust } from '#libs/model';
 import type { Confirmation, Profile, Setup, WebhookSpec } from './profile.js';
-import { type Algorithm, hasSharedSecret } from './scheme.js';
+import { type Algorithm, hasSharedSecret, windowOf } from './scheme.js';
 
 /** A row of `GET /api/v1/profiles` and of the published registry. */
 export interface PublicProfile {
@@ -31,7 +31,7 @@ export function describeProfile(profile: Profile): PublicProfile {
     spec: profile.spec,
     algorithm: scheme.algorithm,
     trust: profile.trust,
-    window_s: scheme.timestamp?.windowS ?? null,
+    window_s: windowOf(scheme),
     signs_url: profile.signsUrl,
     broker: profile.broker,
     shared_secret: hasSharedSecret(scheme),

@@ -32,6 +32,18 @@ function lettersOf(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
 }
 
+/** By title, the profiles whose title or provider holds every word. The one that is named exactly comes first. */
+export function searchProfiles(typed: string, profiles: readonly Profile[] = PROFILES): Profile[] {
+  const words = typed.split(/\s+/).map(lettersOf);
+  const exact = findByAnyName(typed);
+  return profiles
+    .filter((profile) => {
+      const names = `${lettersOf(profile.title)} ${lettersOf(profile.provider)}`;
+      return profile === exact || words.every((word) => names.includes(word));
+    })
+    .sort((a, b) => Number(b === exact) - Number(a === exact) || a.title.localeCompare(b.title, 'en'));
+}
+
 /** As a person types it: a provider, a profile's name or its title, whatever the case and punctuation. */
 export function findByAnyName(typed: string): Profile | undefined {
   const letters = lettersOf(typed);

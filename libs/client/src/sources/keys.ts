@@ -2,16 +2,8 @@ import type { KeyWindow } from '#libs/api';
 import { checked, InputError, KeyRotation, MAX_OVERLAP_S, newKey, type WebhookKey } from '#libs/api/documents';
 import { SECOND_MS } from '#libs/model';
 import { importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/secrets';
-import { keyShape, type Profile } from '#libs/vendors';
+import { keyShape, looksLikeKey, type Profile } from '#libs/vendors';
 import type { ApiClient } from '../client.js';
-
-/** Catches the wrong value from a vendor's page, which the control plane cannot: it never sees the secret. */
-function looksLikeKey({ scheme }: Profile, secret: string): boolean {
-  if (scheme.key === 'standard') return /^(wh(sec|pk)_)?[\w+/-]+={0,2}$/.test(secret.trim());
-  if (scheme.algorithm === 'ed25519') return /^[0-9a-f]{64}$/i.test(secret.trim());
-  if (scheme.algorithm === 'ecdsa-sha256') return /^M[\w+/=]{100,}$/.test(secret.replace(/-----[A-Z ]+-----|\s/g, ''));
-  return secret !== '';
-}
 
 /** Seals the secret on this machine, as a key that starts now. */
 export async function mintKey(

@@ -66,6 +66,14 @@ const CAUSES: Record<string, Cause> = {
     title: 'The key cannot be used',
     advice: 'It is not of the form that the vendor uses, or is sealed under another KEK. Rotate it.',
   },
+  key_unavailable: {
+    title: "The vendor's key could not be fetched",
+    advice: `${RETRY} Check that the gateway reaches the vendor over HTTPS, and for Plaid the client id and secret.`,
+  },
+  other_account: {
+    title: 'It was for another account or topic',
+    advice: "If it was meant for this source, correct the account or topic by rotating the source's key.",
+  },
   other_connection: {
     title: "It was for another of the broker's connections",
     advice: "If it was meant for this source, check the connection's upstream id.",

@@ -1,5 +1,6 @@
+import { bodyHmac, standardWebhooks, timedList } from '../common-schemes.js';
 import { LARGE_BATCH_BYTES, MIB, type ProfileData } from '../profile.js';
-import { bodyHmac, standardWebhooks, timedList, USUAL_WINDOW_S } from '../scheme.js';
+import { USUAL_WINDOW_S } from '../scheme.js';
 
 export const BUSINESS: readonly ProfileData[] = [
   {

@@ -1,5 +1,6 @@
+import { bodyHmac, versionZero } from '../common-schemes.js';
 import { MIB, type ProfileData } from '../profile.js';
-import { bodyHmac, USUAL_WINDOW_S, versionZero } from '../scheme.js';
+import { USUAL_WINDOW_S } from '../scheme.js';
 
 export const CHAT: readonly ProfileData[] = [
   {

@@ -1,5 +1,5 @@
+import { bodyHmac, standardWebhooks } from '../common-schemes.js';
 import { MIB, type ProfileData } from '../profile.js';
-import { bodyHmac, standardWebhooks } from '../scheme.js';
 
 export const CODE_HOSTS: readonly ProfileData[] = [
   {

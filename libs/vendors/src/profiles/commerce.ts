@@ -1,5 +1,6 @@
+import { bodyHmac, standardWebhooks, timedList } from '../common-schemes.js';
 import { LARGE_BATCH_BYTES, type ProfileData } from '../profile.js';
-import { bodyHmac, standardWebhooks, timedList, USUAL_WINDOW_S } from '../scheme.js';
+import { USUAL_WINDOW_S } from '../scheme.js';
 
 export const COMMERCE: readonly ProfileData[] = [
   {
@@ -141,7 +142,7 @@ export const COMMERCE: readonly ProfileData[] = [
         also: ['/tenantId', '/eventCategory', '/eventType'],
       },
     ],
-    type: { joined: ['/eventCategory', '/eventType'] },
+    type: { joined: ['/eventCategory', '/eventType'], upperCase: true },
     batch: { key: 'events' },
     handshake: 'xero',
     success: { status: 200, body: '' },

@@ -1,5 +1,6 @@
-import type { ProfileData } from '../profile.js';
-import { bodyHmac, timedList, USUAL_WINDOW_S } from '../scheme.js';
+import { bodyHmac, timedList } from '../common-schemes.js';
+import { CHALLENGE_TOKEN, type ProfileData } from '../profile.js';
+import { USUAL_WINDOW_S } from '../scheme.js';
 
 export const CONTENT: readonly ProfileData[] = [
   {
@@ -69,7 +70,7 @@ export const CONTENT: readonly ProfileData[] = [
     provider: 'dropbox',
     title: 'Dropbox',
     scheme: bodyHmac('X-Dropbox-Signature', 'hex'),
-    handshake: 'dropbox',
+    handshake: { method: 'GET', at: '?challenge', pattern: CHALLENGE_TOKEN },
     sample: { list_folder: { accounts: ['dbid:example'] } },
     eventTypes: ['list_folder'],
     setup: {

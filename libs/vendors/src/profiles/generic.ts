@@ -1,5 +1,6 @@
+import { standardWebhooks } from '../common-schemes.js';
 import { MIB, type ProfileData } from '../profile.js';
-import { standardWebhooks, USUAL_WINDOW_S } from '../scheme.js';
+import { USUAL_WINDOW_S } from '../scheme.js';
 
 /** For a sender that signs its body with HMAC-SHA256 and has no profile of its own. */
 function genericHmac(

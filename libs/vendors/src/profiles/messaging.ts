@@ -1,5 +1,5 @@
+import { bodyHmac, standardWebhooks } from '../common-schemes.js';
 import { LARGE_BATCH_BYTES, MIB, type ProfileData } from '../profile.js';
-import { bodyHmac, standardWebhooks } from '../scheme.js';
 
 export const MESSAGING: readonly ProfileData[] = [
   {

@@ -22,7 +22,7 @@ import {
 } from '#libs/model';
 import {
   type IncomingRequest,
-  inspect,
+  inspectOwnSample,
   newSigningPair,
   prepareKey,
   sampleDelivery,
@@ -68,9 +68,13 @@ function mismatch(routine: RoutineEntity, event: RoutedEvent, body: string | und
   return skip && refuse('conflict', body === undefined ? NEEDS_BODY : `body would be ignored: ${reasonInWords(skip)}`);
 }
 
-/** A key for one test event, where there is no real one that Hookwell could sign with. */
+/** Making an RSA key blocks the gateway for a moment, so each profile gets one pair. */
+const PAIRS = new WeakMap<Profile, ReturnType<typeof newSigningPair>>();
+
+/** A key for test events, where there is no real one that Hookwell could sign with. Nothing else trusts it. */
 function passingKey(profile: Profile): { version: string; key: RoutineKey['key']; signingSecret: string } {
-  const { secret, signingSecret } = newSigningPair(profile);
+  if (!PAIRS.has(profile)) PAIRS.set(profile, newSigningPair(profile));
+  const { secret, signingSecret } = PAIRS.get(profile)!;
   return { version: 'test', key: prepareKey(profile, secret)!, signingSecret };
 }
 
@@ -106,7 +110,7 @@ function wantedAt({ data, headers }: Example, [place = '']: readonly Place[] = [
 
 /** The type that the filters ask for, then one that the routine names in full, then a well-known one that fits. */
 function vendorType(routine: RoutineEntity, { type = [], eventTypes }: Profile, example: Example): string | undefined {
-  const places = type === 'github-family' ? ['X-GitHub-Event'] : 'joined' in type ? [] : type;
+  const places = type === 'github-family' ? ['X-GitHub-Event'] : 'joined' in type || 'memberBeside' in type ? [] : type;
   const listed = (routine.trigger.type === 'subscription' && routine.trigger.event_types) || [];
   const named = listed.filter((pattern) => !pattern.includes('*'));
   return exampleType(routine, [wantedAt(example, places) ?? [], named, eventTypes].flat());
@@ -148,7 +152,7 @@ export function vendorTestEvent(
     maxBodyBytes,
     keepHeaders,
   };
-  const inspection = inspect(expectation, asReceived(signed, example), nowMs);
+  const inspection = inspectOwnSample(expectation, asReceived(signed, example), nowMs);
   const [event] = inspection.kind === 'events' ? inspection.events : [];
   if (!event) {
     const why = inspection.kind === 'refused' ? `: ${inspection.detail}` : '';

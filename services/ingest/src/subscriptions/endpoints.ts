@@ -13,9 +13,10 @@ import {
 import { listensTo, pathKey, type Reply, type Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Keyring } from '#libs/secrets/keyring';
-import { prepareKey } from '#libs/signatures';
+import { Fetcher, isAsync, prepareKey } from '#libs/signatures';
 import { findProfile, type Profile } from '#libs/vendors';
 import type { OpenedKey } from './keys.js';
+import { vendorHttp } from './vendor-http.js';
 
 /** All that a subscription's requests need, worked out once for each change of its workspace. */
 export interface Endpoint {
@@ -30,6 +31,8 @@ export interface Endpoint {
   routines: RoutineEntity[];
   /** The current key first. */
   keys: Promise<OpenedKey[]>;
+  /** Set where the profile needs `inspectAsync`. */
+  fetcher: Fetcher | undefined;
 }
 
 function replyOf({ status = 200, content_type = 'text/plain; charset=utf-8', body = '' }: SourceResponse): Reply {
@@ -39,6 +42,7 @@ function replyOf({ status = 200, content_type = 'text/plain; charset=utf-8', bod
 @Injectable()
 export class Endpoints {
   private readonly byRevision = new WeakMap<object, Map<string, Endpoint>>();
+  private readonly fetchers = new WeakMap<SubscriptionEntity, Fetcher>();
 
   constructor(
     private readonly keyring: Keyring,
@@ -91,6 +95,14 @@ export class Endpoints {
         listensTo(routine, subscription),
       ),
       keys: Promise.all(keysOf(subscription).map(open)),
+      fetcher: isAsync(profile) ? this.fetcherOf(subscription) : undefined,
     };
+  }
+
+  /** Its cache outlives changes to the rest of the workspace. */
+  private fetcherOf(subscription: SubscriptionEntity): Fetcher {
+    const fetcher = this.fetchers.get(subscription) ?? new Fetcher((url, init) => vendorHttp.send(url, init));
+    this.fetchers.set(subscription, fetcher);
+    return fetcher;
   }
 }

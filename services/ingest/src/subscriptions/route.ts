@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { type Configuration, Snapshot } from '#libs/config';
 import { SecretCaptures } from '#libs/messages';
 import { readBody, SpooledBody } from '#libs/runtime';
-import { type Handshaken, inspect, type Verified } from '#libs/signatures';
+import { type Handshaken, inspect, inspectAsync, type Verified } from '#libs/signatures';
 import { pathKey, type Reply, urlAtPath } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { deliveryOf } from '../admission/delivery.js';
@@ -79,7 +79,7 @@ export class SubscriptionRoute {
       caller.source.subscription_id!,
     );
     if (!endpoint) return NOT_FOUND;
-    const { profile, connection, maxBodyBytes } = endpoint;
+    const { profile, connection, maxBodyBytes, fetcher } = endpoint;
     const { method = '', url: target = '', headers } = request;
     const nowMs = Date.now();
     const { keys, expired, unreadable } = chooseKeys(await endpoint.keys, connection, nowMs);
@@ -91,7 +91,10 @@ export class SubscriptionRoute {
       maxBodyBytes,
       keepHeaders: connection.keep_headers,
     };
-    const inspection = inspect(expectation, { method, target, headers, body }, nowMs);
+    const received = { method, target, headers, body };
+    const inspection = fetcher
+      ? await inspectAsync(expectation, received, nowMs, fetcher)
+      : inspect(expectation, received, nowMs);
     if (inspection.kind === 'handshake') return this.greet(caller, inspection);
     if (inspection.kind === 'refused') {
       return this.admitter.refuse(
