@@ -18,6 +18,13 @@ function put<Entity>(entities: Map<string, Entity>, id: string, entity: Entity |
   else entities.delete(id);
 }
 
+/** An event or a bucket entry of an earlier version lacks the settings that came later. */
+export function upcastChange(change: Change): Change {
+  if (change.kind === 'connection' && change.entity)
+    return { ...change, entity: { ...change.entity, ...sourceSettingsOf(change.entity) } };
+  return change.kind === 'routine' && change.entity ? { ...change, entity: upcastRoutine(change.entity) } : change;
+}
+
 /** Sorts entities for a list, since the maps are in the order of loading. Ids that Hookwell makes sort by age. */
 export function sortedBy<Key extends string, Entity extends Record<Key, string>>(
   key: Key,
@@ -56,7 +63,8 @@ export class Configuration {
   /** By `pathKey`. */
   readonly connectionsByPath = new Map<string, { workspaceId: string; connectionId: string }>();
 
-  apply(change: Change): void {
+  apply(stored: Change): void {
+    const change = upcastChange(stored);
     if (change.kind === 'installation') {
       this.installation = change.entity ?? undefined;
       return;
@@ -81,16 +89,11 @@ export class Configuration {
         return put(workspace.subscribers, change.id, change.entity);
       case 'connection':
         this.indexPath(workspace, change.id, change.entity?.path);
-        // An event or a bucket entry of an earlier version lacks the settings that came later.
-        return put(
-          workspace.connections,
-          change.id,
-          change.entity && { ...change.entity, ...sourceSettingsOf(change.entity) },
-        );
+        return put(workspace.connections, change.id, change.entity);
       case 'subscription':
         return put(workspace.subscriptions, change.id, change.entity);
       case 'routine': {
-        const routine = change.entity && upcastRoutine(change.entity);
+        const routine = change.entity;
         this.routinesByRoute.delete(workspace.routines.get(change.id)?.route_id ?? '');
         if (routine?.route_id) this.routinesByRoute.set(routine.route_id, { workspaceId: workspace.id, routine });
         return put(workspace.routines, change.id, routine);

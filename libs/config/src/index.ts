@@ -1,5 +1,5 @@
 export { configBucket, type Head, HEAD_KEY, keyOf } from './bucket.js';
-export { Configuration, sortedBy, WorkspaceConfiguration } from './configuration.js';
+export { Configuration, sortedBy, upcastChange, WorkspaceConfiguration } from './configuration.js';
 export {
   type Change,
   type HoldsSecrets,

@@ -1,4 +1,5 @@
 export { ATTENTION_FACTS } from './attention.js';
+export { AUDIT_RECORD, type AuditReport } from './audit.js';
 export { askForCapture, SecretCaptures } from './captures.js';
 export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';
 export type { ConfigFact, DeliveryFact, Fact, ProgressFact, RunState, Verdict, Verdicts } from './intake/facts.js';

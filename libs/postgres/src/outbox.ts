@@ -5,12 +5,14 @@ const PAGE_FACTS = 500;
 const POLL_EVERY_MS = 5000;
 
 /** For a migration. Each row is a whole fact for the ledger, as JSON. It is inserted with the change that it records. */
-export function outboxTable(schema: string): string {
-  return `CREATE TABLE ${schema}.outbox (number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, fact text NOT NULL)`;
+export function outboxTable(schema: string, table = 'outbox'): string {
+  return `CREATE TABLE ${schema}.${table} (number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, fact text NOT NULL)`;
 }
 
 export interface OutboxOptions {
   schema: string;
+  /** The default is `outbox`. */
+  table?: string;
   /** About how much is sent at once. Facts are sure to keep their order only if a page fits one frame. */
   pageBytes: number;
   /** How long to let facts gather after a page that was not full. */
@@ -31,11 +33,11 @@ export class Outbox {
 
   /** Sends one page, and deletes it once evidence has committed it. With nothing to send, it waits. */
   async step(signal: AbortSignal): Promise<void> {
-    const { schema, pageBytes, gatherMs } = this.options;
+    const { schema, table = 'outbox', pageBytes, gatherMs } = this.options;
     const rows = await this.sql.query<{ number: number; fact: string }>(
       `SELECT number, fact FROM (
          SELECT *, sum(octet_length(fact)) OVER (ORDER BY number ROWS UNBOUNDED PRECEDING) - octet_length(fact) AS bytes_before
-         FROM ${schema}.outbox ORDER BY number LIMIT ${PAGE_FACTS}
+         FROM ${schema}.${table} ORDER BY number LIMIT ${PAGE_FACTS}
        ) sized WHERE bytes_before < ${pageBytes} ORDER BY number`,
     );
     const facts = rows.map(({ fact }) => fact);
@@ -45,7 +47,7 @@ export class Outbox {
       await this.send(facts);
       // Not synced: if a crash takes the deletion, the facts are only sent again.
       await this.sql.query(
-        `DELETE FROM ${schema}.outbox WHERE number = ANY ($1) AND set_config('synchronous_commit', 'off', true) = 'off'`,
+        `DELETE FROM ${schema}.${table} WHERE number = ANY ($1) AND set_config('synchronous_commit', 'off', true) = 'off'`,
         [rows.map(({ number }) => number)],
       );
     }

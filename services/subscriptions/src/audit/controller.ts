@@ -1,40 +1,73 @@
 import { Controller } from '@nestjs/common';
-import { LessThan, MoreThanOrEqual } from 'typeorm';
+import { type EntityTarget, type FindOptionsWhere, In, LessThan, MoreThanOrEqual } from 'typeorm';
 import type { Answer } from '#libs/api';
 import { PageQuery } from '#libs/api/documents';
-import { Database } from '#libs/postgres';
-import { Filters, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
+import { OnRequest } from '#libs/jetstream';
+import { AUDIT_RECORD, type AuditReport } from '#libs/messages';
+import { Database, Outbox } from '#libs/postgres';
+import { Filters, type Member, Operation, orRefuse, pageOf, pageRange, type PageRange, Who } from '#libs/rest';
+import { EventStore } from '../store/event-store.js';
 import { EventRow } from '../store/event.entity.js';
-import { auditEventOf } from '../store/events.js';
+import { ActivityRow } from './activity.entity.js';
+import { insertActivity } from './activity.js';
 
-const VERSION = /^\d{1,9}$/;
+const VERSION = /^\d{1,15}$/;
 
-/** The event store is the lasting audit trail: retention never touches it. */
+/** The audit trail is the event store, with the activity that changed no configuration. Retention touches neither. */
 @Controller()
 export class AuditController {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly store: EventStore,
+    private readonly outbox: Outbox,
+  ) {}
 
   @Operation('listAuditEvents')
-  async list(@Who() who: Member, @Filters(PageQuery) query: PageQuery): Promise<Answer<'listAuditEvents'>> {
-    const { limit, below, beforeMs, sinceMs } = orRefuse(pageRange(query, VERSION));
-    const events = this.database.orm
-      .getRepository(EventRow)
-      .createQueryBuilder()
-      .where({ workspace_id: who.workspace.id });
-    if (sinceMs !== undefined) events.andWhere({ occurred_at: MoreThanOrEqual(new Date(sinceMs)) });
-    if (beforeMs !== undefined) events.andWhere({ occurred_at: LessThan(new Date(beforeMs)) });
+  async list(@Who() { workspace }: Member, @Filters(PageQuery) query: PageQuery): Promise<Answer<'listAuditEvents'>> {
+    const range = orRefuse(pageRange(query, VERSION));
+    const own = await this.newest(EventRow, { workspace_id: workspace.id }, range);
+    const activity = await this.newest(ActivityRow, { workspace_id: workspace.id }, range);
+    // After the reads, so that the store has folded every event that they found.
+    await this.store.catchUp();
+    // The KEK and the operator's token reach every workspace, so each one's trail has their changes.
+    const shared = await this.newest(
+      EventRow,
+      { version: In(this.store.installationChanges), occurred_at: MoreThanOrEqual(new Date(workspace.entity!.created_at)) },
+      range,
+    );
+    const merged = [
+      ...[...own, ...shared].map((row) => ({ ...row, event: this.store.auditEventOf(row) })),
+      ...activity.map(({ version, occurred_at, event }) => ({ version, occurred_at, event })),
+    ]
+      .sort((a, b) => b.occurred_at.getTime() - a.occurred_at.getTime() || b.version - a.version)
+      .map(({ version, event }) => ({ version, event, occurred_at: event.occurred_at }));
+    const { rows, ...page } = pageOf(merged, range.limit, ({ version }) => String(version));
+    return { audit_events: rows.map(({ event }) => event), ...page };
+  }
+
+  @OnRequest(AUDIT_RECORD)
+  async record({ facts }: AuditReport): Promise<object> {
+    await insertActivity(this.database, facts);
+    this.outbox.wakeup.call();
+    return {};
+  }
+
+  private newest<Row extends EventRow | ActivityRow>(
+    table: EntityTarget<Row>,
+    where: FindOptionsWhere<EventRow>,
+    { limit, below, beforeMs, sinceMs }: PageRange,
+  ): Promise<Row[]> {
+    const rows = this.database.orm.getRepository(table).createQueryBuilder().where(where);
+    if (sinceMs !== undefined) rows.andWhere({ occurred_at: MoreThanOrEqual(new Date(sinceMs)) });
+    if (beforeMs !== undefined) rows.andWhere({ occurred_at: LessThan(new Date(beforeMs)) });
     if (below)
-      events.andWhere('(occurred_at, version) < (:at, :id)', { at: new Date(below.occurredAtMs), id: below.id });
-    const found = await events
+      rows.andWhere('(occurred_at, version) < (:at, CAST(:id AS bigint))', {
+        at: new Date(below.occurredAtMs),
+        id: below.id,
+      });
+    return rows
       .orderBy({ occurred_at: 'DESC', version: 'DESC' })
       .limit(limit + 1)
       .getMany();
-    const versioned = found.map((stored) => ({
-      version: stored.version,
-      occurred_at: stored.occurred_at.toISOString(),
-      stored,
-    }));
-    const { rows, ...page } = pageOf(versioned, limit, ({ version }) => String(version));
-    return { audit_events: rows.map(({ stored }) => auditEventOf(stored)), ...page };
   }
 }

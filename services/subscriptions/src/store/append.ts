@@ -1,6 +1,7 @@
 import { type Change, type HoldsSecrets, keyOf } from '#libs/config';
 import type { Sql } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
+import type { Subject } from '../audit/changes.js';
 import type { StoredEvent } from './events.js';
 import { factOf } from './outbox.js';
 
@@ -34,7 +35,7 @@ const APPEND = `
  */
 export async function appendEvents(
   sql: Sql,
-  events: readonly StoredEvent[],
+  events: readonly (StoredEvent & { subject: Subject })[],
   changes: readonly Change[],
   sealed: Record<string, Envelope> = {},
 ): Promise<boolean> {

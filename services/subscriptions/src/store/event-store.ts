@@ -2,14 +2,15 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { MoreThan } from 'typeorm';
 import { type Change, Configuration, keyOf, WorkspaceConfiguration } from '#libs/config';
-import { accept, type Actor, type Decision, MINUTE_MS, newId, refuse, SetupError } from '#libs/model';
+import { accept, type Actor, type AuditEvent, type Decision, MINUTE_MS, newId, refuse, SetupError } from '#libs/model';
 import { Database } from '#libs/postgres';
 import type { Envelope } from '#libs/secrets';
+import { type Subject, subjectOf } from '../audit/changes.js';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
 import type { Effect } from './decider.js';
 import { EventRow } from './event.entity.js';
-import { type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
+import { auditEventOf, type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
 import { SecretRow } from './secret.entity.js';
 
 const PAGE_SIZE = 500;
@@ -31,6 +32,10 @@ export class EventStore {
   readonly state = new Configuration();
   /** The first event's id. */
   origin = '';
+  /** The versions of the events that changed the KEK or the operator's token. */
+  readonly installationChanges: number[] = [];
+  /** By version. They follow from the events' order, so they are worked out while folding, and not stored. */
+  private readonly subjects = new Map<number, Subject>();
   /** The latest change of each entity, by its version. */
   private readonly changes = new Map<number, Change>();
   private readonly versionsByKey = new Map<string, number>();
@@ -83,6 +88,11 @@ export class EventStore {
     return changes;
   }
 
+  /** For an event that has been folded. */
+  auditEventOf(stored: StoredEvent): AuditEvent {
+    return auditEventOf(stored, this.subjects.get(stored.version));
+  }
+
   async secretsOf(change: Change): Promise<Record<string, Envelope>> {
     const rows = await this.database.orm.getRepository(SecretRow).findBy({ owner: keyOf(change) });
     return Object.fromEntries(rows.map((row) => [row.secret_ref, row.envelope]));
@@ -99,6 +109,12 @@ export class EventStore {
 
   private workspace(workspaceId: string): WorkspaceConfiguration {
     return this.state.workspaces.get(workspaceId) ?? new WorkspaceConfiguration(workspaceId);
+  }
+
+  /** For a change that has yet to be applied. */
+  private subjectOf(change: Change): Subject {
+    const previous = this.changes.get(this.versionsByKey.get(keyOf(change)) ?? 0);
+    return subjectOf(previous, change, this.workspace(change.workspace_id));
   }
 
   private vet(
@@ -118,13 +134,14 @@ export class EventStore {
     effect: Effect<ConfigurationEvent>,
   ): Promise<boolean> {
     const common = { workspace_id, actor, occurred_at: new Date(nowMs), format: EVENT_FORMAT };
+    const changes = effect.events.map((event) => evolve(this.workspace(workspace_id), event));
     const stored = effect.events.map((event, index) => ({
       ...common,
       version: this.state.version + index + 1,
       event_id: newId('aud', nowMs),
       event,
+      subject: this.subjectOf(changes[index]!),
     }));
-    const changes = effect.events.map((event) => evolve(this.workspace(workspace_id), event));
     if (!(await appendEvents(this.database, stored, changes, effect.sealed))) return false;
     for (const each of stored) this.fold(each);
     return true;
@@ -136,6 +153,8 @@ export class EventStore {
     if (format > EVENT_FORMAT)
       throw new SetupError('A later version of Hookwell wrote this database. Upgrade this one.');
     const change = evolve(this.workspace(workspace_id), event, occurred_at.getTime());
+    this.subjects.set(version, this.subjectOf(change));
+    if (change.kind === 'installation' && this.state.installation) this.installationChanges.push(version);
     this.state.apply(change);
     this.state.version = version;
     if (event.type === 'SecretsRewrapped') this.rewrappedAtVersion = version;

@@ -1,5 +1,6 @@
 import type { Change, WorkspaceConfiguration } from '#libs/config';
 import type { Actor, AuditEvent } from '#libs/model';
+import type { Subject } from '../audit/changes.js';
 import { type ConnectionEvent, connectionEvents } from '../connections/rules.js';
 import { type KekEvent, kekEvents } from '../kek/rules.js';
 import { type RelayEvent, relayEvents } from '../relay/rules.js';
@@ -57,10 +58,11 @@ export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEv
   return { ...definitionOf(event).evolve(event, workspace, atMs), workspace_id: workspace.id };
 }
 
-export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent): AuditEvent {
+export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent, subject?: Subject): AuditEvent {
   return {
     audit_event_id: event_id,
     ...definitionOf(event).audit(event),
+    ...subject,
     actor,
     occurred_at: occurred_at.toISOString(),
   };

@@ -2,14 +2,15 @@ import type { Provider } from '@nestjs/common';
 import { type ConfigFact, Intake, record } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Database, Outbox } from '#libs/postgres';
+import type { Subject } from '../audit/changes.js';
 import { auditEventOf, type StoredEvent } from './events.js';
 
 /** A page fits one frame, which keeps the audit events in order. */
 const OPTIONS = { schema: 'subscriptions', pageBytes: 128 * 1024, gatherMs: 0 };
 
 /** What the outbox holds for an event. */
-export function factOf(stored: StoredEvent): string {
-  const fact: ConfigFact = { kind: 'config', workspace_id: stored.workspace_id, event: auditEventOf(stored) };
+export function factOf(stored: StoredEvent & { subject?: Subject }): string {
+  const fact: ConfigFact = { kind: 'config', workspace_id: stored.workspace_id, event: auditEventOf(stored, stored.subject) };
   return JSON.stringify(fact);
 }
 
