@@ -5,7 +5,10 @@ import type {
   Change,
   Entities,
   Installation,
+  MemberEntity,
+  PersonEntity,
   RoutineEntity,
+  SessionEntity,
   SubscriberEntity,
   SubscriptionEntity,
   TokenEntity,
@@ -37,6 +40,7 @@ export class WorkspaceConfiguration {
   /** Undefined if the workspace does not exist, or while the configuration is still loading. */
   entity?: WorkspaceEntity;
   readonly tokens = new Map<string, TokenEntity>();
+  readonly members = new Map<string, MemberEntity>();
   readonly subscribers = new Map<string, SubscriberEntity>();
   readonly connections = new Map<string, Connection>();
   /** By `subscriptionKey`. */
@@ -59,6 +63,9 @@ export class Configuration {
   relay?: Entities['relay'];
   readonly workspaces = new Map<string, WorkspaceConfiguration>();
   readonly tokensByHash = new Map<string, { workspaceId: string; token: TokenEntity }>();
+  /** By email. */
+  readonly people = new Map<string, PersonEntity>();
+  readonly sessionsByHash = new Map<string, { person: PersonEntity; session: SessionEntity }>();
   readonly routinesByRoute = new Map<string, { workspaceId: string; routine: RoutineEntity }>();
   /** By `pathKey`. */
   readonly connectionsByPath = new Map<string, { workspaceId: string; connectionId: string }>();
@@ -73,6 +80,7 @@ export class Configuration {
       this.relay = change.entity ?? undefined;
       return;
     }
+    if (change.kind === 'person') return this.putPerson(change.id, change.entity);
     const workspace = this.workspaces.get(change.workspace_id) ?? new WorkspaceConfiguration(change.workspace_id);
     this.workspaces.set(workspace.id, workspace);
     workspace.revision = {};
@@ -85,6 +93,8 @@ export class Configuration {
         if (change.entity)
           this.tokensByHash.set(change.entity.token_hash, { workspaceId: workspace.id, token: change.entity });
         return put(workspace.tokens, change.id, change.entity);
+      case 'member':
+        return put(workspace.members, change.id, change.entity);
       case 'subscriber':
         return put(workspace.subscribers, change.id, change.entity);
       case 'connection':
@@ -99,6 +109,12 @@ export class Configuration {
         return put(workspace.routines, change.id, routine);
       }
     }
+  }
+
+  private putPerson(email: string, person: PersonEntity | null): void {
+    for (const { token_hash } of this.people.get(email)?.sessions ?? []) this.sessionsByHash.delete(token_hash);
+    person?.sessions.forEach((session) => this.sessionsByHash.set(session.token_hash, { person, session }));
+    put(this.people, email, person);
   }
 
   /** A reader may learn that another source has taken a path before it learns that this one has given it up. */

@@ -1,5 +1,5 @@
 import type { Connection, KeyLife, RoutineDefinition } from '#libs/api/documents';
-import type { Actor, Role, StoredFilter } from '#libs/model';
+import type { Actor, MemberRole, Role, StoredFilter } from '#libs/model';
 import type { Registration } from '#libs/relay-protocol';
 import type { Envelope } from '#libs/secrets';
 
@@ -28,6 +28,32 @@ export interface TokenEntity {
   role: Role;
   token_hash: string;
   created_at: string;
+  /** Absent if it never expires. */
+  expires_at?: string;
+}
+
+/** Gives a role to one verified email, or to one of the identity provider's groups. */
+export interface MemberEntity {
+  member_id: string;
+  email: string | null;
+  group: string | null;
+  role: MemberRole;
+  created_at: string;
+}
+
+export interface SessionEntity {
+  session_id: string;
+  token_hash: string;
+  expires_at: string;
+  /** By workspace, the members that the person was at sign-in. The session has the roles of those that still exist. */
+  member_ids: Record<string, string[]>;
+}
+
+/** Someone who has signed in. Their sessions share one entity, so the bucket gains no key with each sign-in. */
+export interface PersonEntity {
+  email: string;
+  name: string;
+  sessions: SessionEntity[];
 }
 
 export interface SubscriberEntity {
@@ -103,6 +129,8 @@ export interface Entities {
   relay: Registration;
   workspace: WorkspaceEntity;
   token: TokenEntity;
+  member: MemberEntity;
+  person: PersonEntity;
   subscriber: SubscriberEntity;
   connection: Connection;
   subscription: SubscriptionEntity;
@@ -113,7 +141,7 @@ export type EntityKind = keyof Entities;
 
 /**
  * An entity's new state, or null if it was deleted. `id` is empty for a workspace; both ids are, for the installation
- * and the relay.
+ * and the relay. A person belongs to no workspace.
  */
 export type Change = {
   [Kind in EntityKind]: { kind: Kind; workspace_id: string; id: string; entity: Entities[Kind] | null };

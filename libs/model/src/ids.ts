@@ -20,7 +20,7 @@ export const HELD_ID = /^hld_[0-9a-v]{25}$/;
 export const RUN_ID = /^run_[0-9a-v]{28}$/;
 export const DEFAULT_WORKSPACE_ID = 'ws_default';
 
-export type IdPrefix = 'conn' | 'rtn' | 'sbr' | 'tok' | 'aud' | 'key' | 'prp';
+export type IdPrefix = 'conn' | 'rtn' | 'sbr' | 'tok' | 'mem' | 'ses' | 'aud' | 'key' | 'prp';
 export type EvidenceId = `evd_${string}`;
 export type ReceiptId = `rcp_${string}`;
 export type RunId = `run_${string}`;

@@ -1,5 +1,5 @@
 import type { EvidenceId, ReceiptId, RunId } from './ids.js';
-import type { Actor } from './roles.js';
+import type { Actor, Role } from './roles.js';
 
 /**
  * What a signature proves. `fresh`: body and time. `signed`: the body. `token`: only that the sender knew a secret.
@@ -84,6 +84,10 @@ export interface AuditEvent {
   token_id?: string;
   subscriber_id?: string;
   member_id?: string;
+  /** The role that a token or a member was given. */
+  role?: Role;
+  /** A sender of the workspace's own. */
+  provider?: string;
   /** What its subject was called at the time. */
   name?: string;
   /** Only where something that existed was changed. */

@@ -2,11 +2,16 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { type DocumentClass, parseDocument } from '#libs/api/documents';
 import { type Decision, parseJson, refuse } from '#libs/model';
 import { readBody } from '#libs/runtime';
-import { identify, UNAUTHENTICATED } from './access.js';
+import { authorize, type Caller, UNAUTHENTICATED } from './access.js';
 import type { ApiRequest } from './operation.js';
 import { orRefuse } from './refusals.js';
 
 const MAX_DOCUMENT_BYTES = 2 ** 20;
+
+function keepsRole({ headers, params }: ApiRequest, { configuration, actor }: Caller): boolean {
+  const now = authorize(configuration, 'token', { authorization: headers.authorization, workspaceId: params.workspace_id });
+  return now.ok && now.value.actor.role === actor.role;
+}
 
 /** Reads the body as JSON whatever its content type, since `curl -d` calls it a form. */
 export async function readDocument<Document extends object>(
@@ -19,8 +24,8 @@ export async function readDocument<Document extends object>(
   if (body === 'too_large') return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
   if (body === 'no_room') return refuse('unavailable', 'too many bodies are arriving at once');
   if (body === 'aborted') return refuse('invalid', 'the body was cut short');
-  // A body can be sent slowly, so the token may have been revoked since it was checked.
-  if (request.caller && !identify(request.caller.configuration, request.headers.authorization)) return UNAUTHENTICATED;
+  // A body can be sent slowly, so the caller may have lost their token or their role since it was checked.
+  if (request.caller && !keepsRole(request, request.caller)) return UNAUTHENTICATED;
   if (isOptional && body.length === 0) return parseDocument(type, {});
   const parsed = parseJson(body);
   return parsed.ok ? parseDocument(type, parsed.value) : refuse('invalid', `the body ${parsed.detail}`);

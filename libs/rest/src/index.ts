@@ -1,4 +1,4 @@
-export { bearerToken, type Caller, type Member } from './access.js';
+export { bearerToken, type Caller, identify, type Member } from './access.js';
 export { Document, Filters, readDocument } from './documents.js';
 export { restHost } from './host.js';
 export { admit, type ApiRequest, Operation, Who } from './operation.js';

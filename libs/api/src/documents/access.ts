@@ -1,6 +1,6 @@
-import { IsIn, Matches } from 'class-validator';
+import { IsIn, IsOptional, Matches } from 'class-validator';
 import { type Role, ROLES, WORKSPACE_ID } from '#libs/model';
-import { IsLabel, IsName, MayBeAbsent } from './fields.js';
+import { IsInstant, IsLabel, IsName, MayBeAbsent } from './fields.js';
 
 export class NewWorkspace {
   @Matches(WORKSPACE_ID, { message: '$property must be "ws_" and 1 to 64 letters, digits, "_" or "-"' })
@@ -13,6 +13,11 @@ export class NewToken {
 
   @IsIn(ROLES)
   role!: Role;
+
+  /** From this time on it gets 401. By default, never. */
+  @IsOptional()
+  @IsInstant()
+  expires_at?: string | null;
 }
 
 export class NewSubscriber {

@@ -19,16 +19,20 @@ export interface Workspace {
 
 export interface Token {
   token_id: string;
+  /** A name that the workspace has already gets a number, as in `ci (2)`. */
   name: string;
   role: Role;
   created_at: string;
+  /** Null if it never expires. */
+  expires_at: string | null;
 }
 
 export interface AccessOperations {
   readInfo: { answer: Info };
   readOpenApi: { answer: Record<string, unknown> };
   listProfiles: { answer: { profiles: PublicProfile[] } };
-  listWorkspaces: { answer: { workspaces: Workspace[]; actor: Actor } };
+  /** Each `role` is the caller's in that workspace. */
+  listWorkspaces: { answer: { workspaces: (Workspace & { role: Role })[]; actor: Actor } };
   createWorkspace: { body: NewWorkspace; answer: Workspace };
   listTokens: { params: InWorkspace; answer: { tokens: Token[] } };
   createToken: { params: InWorkspace; body: NewToken; answer: Token & { token: string } };
@@ -76,6 +80,6 @@ export const accessRoutes = {
     method: 'GET',
     path: `${WORKSPACE}/audit-events`,
     access: 'workspace.read',
-    summary: 'List changes of configuration, newest first',
+    summary: 'List who changed, retried, read or erased what, newest first',
   },
 } as const satisfies RoutesOf<AccessOperations>;

@@ -20,6 +20,7 @@ const BOOKKEEPING = new Set([
   'key_versions',
   'former_kek_ids',
   'scheduled_at_ms',
+  'sessions',
   'proposal_id',
   'proposed_by',
   'proposed_at',

@@ -3,8 +3,10 @@ import type { Actor, AuditEvent } from '#libs/model';
 import type { Subject } from '../audit/changes.js';
 import { type ConnectionEvent, connectionEvents } from '../connections/rules.js';
 import { type KekEvent, kekEvents } from '../kek/rules.js';
+import { type MemberEvent, memberEvents } from '../members/rules.js';
 import { type RelayEvent, relayEvents } from '../relay/rules.js';
 import { type RoutineEvent, routineEvents } from '../routines/events.js';
+import { type SessionEvent, sessionEvents } from '../sign-in/rules.js';
 import { type SubscriberEvent, subscriberEvents } from '../subscribers/rules.js';
 import { type TokenEvent, tokenEvents } from '../tokens/rules.js';
 import { type SubscriptionEvent, subscriptionEvents } from '../webhooks/rules.js';
@@ -15,6 +17,8 @@ export type ConfigurationEvent =
   | WorkspaceEvent
   | KekEvent
   | TokenEvent
+  | MemberEvent
+  | SessionEvent
   | SubscriberEvent
   | ConnectionEvent
   | SubscriptionEvent
@@ -39,6 +43,8 @@ const DEFINITIONS: EventDefinitions<ConfigurationEvent> = {
   ...workspaceEvents,
   ...kekEvents,
   ...tokenEvents,
+  ...memberEvents,
+  ...sessionEvents,
   ...subscriberEvents,
   ...connectionEvents,
   ...subscriptionEvents,

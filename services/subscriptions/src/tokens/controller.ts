@@ -1,16 +1,19 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Param } from '@nestjs/common';
-import type { Answer } from '#libs/api';
+import type { Answer, Token } from '#libs/api';
 import { NewToken } from '#libs/api/documents';
-import { hashToken, sortedBy, type WorkspaceConfiguration } from '#libs/config';
+import { hashToken, sortedBy, type TokenEntity, type WorkspaceConfiguration } from '#libs/config';
 import { formatInstant, newId } from '#libs/model';
-import { Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
 import { issueToken, revokeToken } from './rules.js';
 
+function show({ token_id, name, role, created_at, expires_at }: TokenEntity): Token {
+  return { token_id, name, role, created_at, expires_at: expires_at ?? null };
+}
+
 function listOf(workspace: WorkspaceConfiguration): Answer<'listTokens'> {
-  const tokens = sortedBy('token_id', workspace.tokens.values());
-  return { tokens: tokens.map(({ token_id, name, role, created_at }) => ({ token_id, name, role, created_at })) };
+  return { tokens: sortedBy('token_id', workspace.tokens.values()).map(show) };
 }
 
 @Controller()
@@ -23,11 +26,18 @@ export class TokensController {
   }
 
   @Operation('createToken')
-  async create(@Who() who: Member, @Document(NewToken) { name, role }: NewToken): Promise<Answer<'createToken'>> {
+  async create(@Who() who: Member, @Document(NewToken) { name, role, expires_at }: NewToken): Promise<Answer<'createToken'>> {
     const token = `hwt_${randomBytes(32).toString('base64url')}`;
-    const shown = { token_id: newId('tok'), name, role, created_at: formatInstant(Date.now()) };
-    orRefuse(await this.commands.run(who, () => issueToken(who.actor, { ...shown, token_hash: hashToken(token) })));
-    return { ...shown, token };
+    const entity = {
+      token_id: newId('tok'),
+      name,
+      role,
+      token_hash: hashToken(token),
+      created_at: formatInstant(Date.now()),
+      ...(expires_at && { expires_at: formatInstant(Date.parse(expires_at)) }),
+    };
+    const { tokens } = orRefuse(await this.commands.run(who, (workspace) => issueToken(workspace, who.actor, entity)));
+    return { ...show(found(tokens.get(entity.token_id), 'token')), token };
   }
 
   @Operation('deleteToken')

@@ -9,7 +9,7 @@ const issued = (role: Role) => ({ type: 'TokenIssued', token: token(role) }) as 
 
 it('issues a token, which is then found by its hash', () => {
   const { when, state } = given();
-  expect(when(() => issueToken(ADMIN, token('worker')))).toEqual({ events: [issued('worker')] });
+  expect(when((workspace) => issueToken(workspace, ADMIN, token('worker')))).toEqual({ events: [issued('worker')] });
   expect(state.tokensByHash.get('hash')).toEqual({ workspaceId: 'ws_1', token: token('worker') });
 });
 
@@ -22,8 +22,22 @@ it('revokes a token once, and forgets its hash', () => {
 });
 
 it("lets only an operator issue or revoke an operator's token", () => {
-  expect(given().when(() => issueToken(ADMIN, token('operator')))).toEqual(refused('forbidden'));
-  const { when } = given(() => issueToken(FIRST_OPERATOR, token('operator')));
+  expect(given().when((workspace) => issueToken(workspace, ADMIN, token('operator')))).toEqual(refused('forbidden'));
+  const { when } = given((workspace) => issueToken(workspace, FIRST_OPERATOR, token('operator')));
   expect(when((workspace) => revokeToken(workspace, ADMIN, 'tok_1'))).toEqual(refused('forbidden'));
   expect(when((workspace) => revokeToken(workspace, FIRST_OPERATOR, 'tok_1')).events).toHaveLength(1);
+});
+
+it("numbers a name that another token has, in any case, or that is the first operator's", () => {
+  const { when } = given();
+  const names = ['ci', ' CI ', 'ci', 'operator'].map((name, index) => {
+    const wanted = { ...token('viewer'), token_id: `tok_${index}`, name };
+    return when((workspace) => issueToken(workspace, ADMIN, wanted)).events![0].token.name;
+  });
+  expect(names).toEqual(['ci', 'CI (2)', 'ci (3)', 'operator (2)']);
+});
+
+it('refuses a token that would be expired from the start', () => {
+  const late = { ...token('viewer'), created_at: '2027-01-02T00:00:00Z', expires_at: '2027-01-01T00:00:00Z' };
+  expect(given().when((workspace) => issueToken(workspace, ADMIN, late))).toEqual(refused('invalid', 'future'));
 });

@@ -1,5 +1,5 @@
 import type { TokenEntity, WorkspaceConfiguration } from '#libs/config';
-import { accept, type Actor, type Decision, refuse, type Role } from '#libs/model';
+import { accept, type Actor, type Decision, FIRST_OPERATOR, refuse, type Role } from '#libs/model';
 import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type TokenEvent = { type: 'TokenIssued'; token: TokenEntity } | { type: 'TokenRevoked'; token_id: string };
@@ -7,7 +7,7 @@ export type TokenEvent = { type: 'TokenIssued'; token: TokenEntity } | { type: '
 export const tokenEvents: EventDefinitions<TokenEvent> = {
   TokenIssued: {
     evolve: ({ token }) => ({ kind: 'token', id: token.token_id, entity: token }),
-    audit: ({ token }) => ({ action: 'token.create', token_id: token.token_id }),
+    audit: ({ token }) => ({ action: 'token.create', token_id: token.token_id, role: token.role }),
   },
   TokenRevoked: {
     evolve: ({ token_id }) => ({ kind: 'token', id: token_id, entity: null }),
@@ -22,8 +22,22 @@ function within(actor: Actor, role: Role, event: TokenEvent): Decision<Effect<To
   return accept({ events: [event] });
 }
 
-export function issueToken(actor: Actor, token: TokenEntity): Decision<Effect<TokenEvent>> {
-  return within(actor, token.role, { type: 'TokenIssued', token });
+/** A taken name gets a number rather than a refusal: a script that replaces a token makes the new one first. */
+function freeName({ tokens }: WorkspaceConfiguration, wanted: string): string {
+  const taken = new Set([FIRST_OPERATOR, ...tokens.values()].map(({ name }) => name.trim().toLowerCase()));
+  let name = wanted.trim();
+  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted.trim()} (${number})`;
+  return name;
+}
+
+export function issueToken(
+  workspace: WorkspaceConfiguration,
+  actor: Actor,
+  token: TokenEntity,
+): Decision<Effect<TokenEvent>> {
+  if (token.expires_at && Date.parse(token.expires_at) <= Date.parse(token.created_at))
+    return refuse('invalid', 'expires_at must be in the future');
+  return within(actor, token.role, { type: 'TokenIssued', token: { ...token, name: freeName(workspace, token.name) } });
 }
 
 export function revokeToken(

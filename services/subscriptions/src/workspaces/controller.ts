@@ -15,9 +15,12 @@ export class WorkspacesController {
   constructor(private readonly commands: Commands) {}
 
   @Operation('listWorkspaces')
-  list(@Who() { actor, homeId, configuration }: Caller): Answer<'listWorkspaces'> {
-    const reached = sortedBy('id', configuration.workspaces.values()).filter(({ id }) => (homeId ?? id) === id);
-    return { workspaces: reached.map(show), actor };
+  list(@Who() { actor, roleIn, configuration }: Caller): Answer<'listWorkspaces'> {
+    const workspaces = sortedBy('id', configuration.workspaces.values()).flatMap((workspace) => {
+      const role = roleIn(workspace.id);
+      return role ? [{ ...show(workspace), role }] : [];
+    });
+    return { workspaces, actor };
   }
 
   @Operation('createWorkspace')

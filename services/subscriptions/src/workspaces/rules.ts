@@ -8,7 +8,8 @@ export type WorkspaceEvent =
 export const workspaceEvents: EventDefinitions<WorkspaceEvent> = {
   InstallationConfigured: {
     evolve: ({ installation }) => ({ kind: 'installation', id: '', entity: installation }),
-    audit: () => ({ action: 'installation.configure' }),
+    // The trail leaves the first of these out. A later one can only be a new token.
+    audit: () => ({ action: 'operator_token.replace' }),
   },
   WorkspaceCreated: {
     evolve: ({ created_at }) => ({ kind: 'workspace', id: '', entity: { created_at } }),
