@@ -10,13 +10,16 @@ export const KEY_FILES = ['kek.private.pem', 'kek.public.pem', 'ledger.private.p
 export async function readAll(api: ApiClient) {
   const { connections } = await api.call('listConnections', {});
   const { receipts } = await api.call('listReceipts', {});
+  const audit = await api.call('listAuditEvents', {});
+  // Each stack starts with an operator's token of its own, and this function reads bodies. Both are audited.
+  const audit_events = audit.audit_events.filter(({ action }) => !/^(operator_token|bodies)\./.test(action));
   const each = <Item>(read: (receipt: Receipt) => Promise<Item>, which = receipts) => Promise.all(which.map(read));
   return {
     connections,
     subscriptions: await Promise.all(connections.map((connection) => api.call('listSubscriptions', connection))),
     routines: (await api.call('listRoutines', {})).routines.map(({ url: _url, ...routine }) => routine),
     tokens: await api.call('listTokens', {}),
-    audit: await api.call('listAuditEvents', {}),
+    audit: { ...audit, audit_events },
     held: await api.call('countHeld', {}),
     receipts: await each(({ receipt_id }) => api.call('readReceipt', { receipt_id })),
     bodies: await each(

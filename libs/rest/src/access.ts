@@ -1,6 +1,15 @@
 import type { Route } from '#libs/api';
 import { type Configuration, hashToken, type SessionEntity, type WorkspaceConfiguration } from '#libs/config';
-import { accept, type Actor, type Decision, FIRST_OPERATOR, MEMBER_ROLES, permits, refuse, type Role } from '#libs/model';
+import {
+  accept,
+  type Actor,
+  type Decision,
+  FIRST_OPERATOR,
+  MEMBER_ROLES,
+  permits,
+  refuse,
+  type Role,
+} from '#libs/model';
 
 export interface Caller {
   /** A person's role is the one in the path's workspace, or else their highest. */

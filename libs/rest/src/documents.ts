@@ -9,7 +9,10 @@ import { orRefuse } from './refusals.js';
 const MAX_DOCUMENT_BYTES = 2 ** 20;
 
 function keepsRole({ headers, params }: ApiRequest, { configuration, actor }: Caller): boolean {
-  const now = authorize(configuration, 'token', { authorization: headers.authorization, workspaceId: params.workspace_id });
+  const now = authorize(configuration, 'token', {
+    authorization: headers.authorization,
+    workspaceId: params.workspace_id,
+  });
   return now.ok && now.value.actor.role === actor.role;
 }
 

@@ -39,7 +39,9 @@ export class AuditTrail {
     private readonly subscriptions: JetStreamClient,
     { lifetime }: ServiceContext,
   ) {
-    const outbox = new Outbox(database, OUTBOX, (texts) => this.send(texts.map((text) => JSON.parse(text) as ConfigFact)));
+    const outbox = new Outbox(database, OUTBOX, (texts) =>
+      this.send(texts.map((text) => JSON.parse(text) as ConfigFact)),
+    );
     lifetime.loop('recording audit events', (signal) => outbox.step(signal));
   }
 

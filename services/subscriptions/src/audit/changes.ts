@@ -70,7 +70,12 @@ export function changesBetween(before: Fields, after: Fields, prefix = '', secre
     if (BOOKKEEPING.has(name) || isDeepStrictEqual(was, is)) return [];
     const field = prefix + name.replace(SECRET_ENDING, '');
     if (isFields(was ?? {}) && isFields(is ?? {}))
-      return changesBetween((was ?? {}) as Fields, (is ?? {}) as Fields, `${field}.`, secret || SECRET_ENDING.test(name));
+      return changesBetween(
+        (was ?? {}) as Fields,
+        (is ?? {}) as Fields,
+        `${field}.`,
+        secret || SECRET_ENDING.test(name),
+      );
     // A `url` that has become a `secret_url` was a credential all along.
     if (secret || before[`secret_${name}`] || after[`secret_${name}`])
       return [{ field, from: was === null ? null : SECRET, to: is === null ? null : SECRET }];
@@ -89,7 +94,12 @@ export function subjectOf(previous: Change | undefined, change: Change, workspac
   const [before, after] = [fieldsOf(previous), fieldsOf(change)];
   const { name, email, group, connection_id = '' } = (after ?? before ?? {}) as Record<string, string | undefined>;
   return {
-    name: name ?? email ?? group ?? workspace.connections.get(connection_id)?.name ?? (change.id || change.workspace_id || undefined),
+    name:
+      name ??
+      email ??
+      group ??
+      workspace.connections.get(connection_id)?.name ??
+      (change.id || change.workspace_id || undefined),
     changes: before && after && changesBetween(before, after).slice(0, MAX_CHANGES),
   };
 }

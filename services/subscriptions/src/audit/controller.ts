@@ -32,11 +32,14 @@ export class AuditController {
     // The KEK and the operator's token reach every workspace, so each one's trail has their changes.
     const shared = await this.newest(
       EventRow,
-      { version: In(this.store.installationChanges), occurred_at: MoreThanOrEqual(new Date(workspace.entity!.created_at)) },
+      {
+        version: In(this.store.installationChanges),
+        occurred_at: MoreThanOrEqual(new Date(workspace.entity!.created_at)),
+      },
       range,
     );
     const merged = [
-      ...[...own, ...shared].map((row) => ({ ...row, event: this.store.auditEventOf(row) })),
+      ...[...own, ...shared].map((row) => ({ version: row.version, occurred_at: row.occurred_at, event: this.store.auditEventOf(row) })),
       ...activity.map(({ version, occurred_at, event }) => ({ version, occurred_at, event })),
     ]
       .sort((a, b) => b.occurred_at.getTime() - a.occurred_at.getTime() || b.version - a.version)

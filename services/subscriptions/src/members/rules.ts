@@ -31,7 +31,12 @@ export function normalEmail(email: string): string {
   return email.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }
 
-export function addMember(workspace: WorkspaceConfiguration, member_id: string, given: Pick<MemberEntity, 'role'> & Partial<Pick<MemberEntity, 'email' | 'group'>>, nowMs: number): Result {
+export function addMember(
+  workspace: WorkspaceConfiguration,
+  member_id: string,
+  given: Pick<MemberEntity, 'role'> & Partial<Pick<MemberEntity, 'email' | 'group'>>,
+  nowMs: number,
+): Result {
   const email = given.email ? normalEmail(given.email) : null;
   const group = given.group ?? null;
   if ((email === null) === (group === null)) return refuse('invalid', 'give either email or group');

@@ -33,7 +33,9 @@ it('wants an email or a group, and each once', () => {
 
 it('starts no session for a stranger, even in a group that is named as a member is', () => {
   const { when } = given(member('a', { email: ADA.email, role: 'admin' }));
-  expect(when(signIn('t', { email: 'eve@example.com', name: 'Eve', groups: [ADA.email] }))).toEqual(refused('forbidden'));
+  expect(when(signIn('t', { email: 'eve@example.com', name: 'Eve', groups: [ADA.email] }))).toEqual(
+    refused('forbidden'),
+  );
 });
 
 it("gives a session its members' highest role, until they are removed", () => {
@@ -56,5 +58,10 @@ it('ends a session after eight hours, at sign-out, or when ten newer ones are op
   expect(roleOf(state, 'old')).toBeUndefined();
   for (let count = 0; count <= 10; count++) when(signIn(`t${count}`));
   when(() => endSession(state, ADA.email, 'ses_t5'));
-  expect(['t0', 't1', 't5', 't10'].map((token) => roleOf(state, token))).toEqual([undefined, 'viewer', undefined, 'viewer']);
+  expect(['t0', 't1', 't5', 't10'].map((token) => roleOf(state, token))).toEqual([
+    undefined,
+    'viewer',
+    undefined,
+    'viewer',
+  ]);
 });

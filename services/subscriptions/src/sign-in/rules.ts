@@ -15,7 +15,8 @@ export interface Identity {
 }
 
 /** Each carries the person as they are afterwards. */
-export type SessionEvent = { type: 'SessionStarted'; person: PersonEntity } | { type: 'SessionEnded'; person: PersonEntity };
+export type SessionEvent =
+  { type: 'SessionStarted'; person: PersonEntity } | { type: 'SessionEnded'; person: PersonEntity };
 
 const saved: EventDefinition<SessionEvent> = {
   evolve: ({ person }) => ({ kind: 'person', id: person.email, entity: person }),
@@ -30,7 +31,8 @@ type Claims = Record<string, unknown>;
 export function identityOf(idToken: Claims, userInfo: Claims): Identity | undefined {
   const { email, email_verified } = idToken.email && 'email_verified' in idToken ? idToken : userInfo;
   // Some providers write the boolean as a string.
-  if (typeof email !== 'string' || email === '' || (email_verified !== true && email_verified !== 'true')) return undefined;
+  if (typeof email !== 'string' || email === '' || (email_verified !== true && email_verified !== 'true'))
+    return undefined;
   const { name, groups } = { ...userInfo, ...idToken };
   return {
     email: normalEmail(email),
@@ -66,7 +68,11 @@ export function startSession(
   return accept({ events: [{ type: 'SessionStarted', person: { email, name, sessions } }] });
 }
 
-export function endSession({ people }: Configuration, email: string, sessionId: string): Decision<Effect<SessionEvent>> {
+export function endSession(
+  { people }: Configuration,
+  email: string,
+  sessionId: string,
+): Decision<Effect<SessionEvent>> {
   const person = people.get(email);
   const sessions = person?.sessions.filter(({ session_id }) => session_id !== sessionId) ?? [];
   return accept({ events: person ? [{ type: 'SessionEnded', person: { ...person, sessions } }] : [] });

@@ -10,7 +10,11 @@ const OPTIONS = { schema: 'subscriptions', pageBytes: 128 * 1024, gatherMs: 0 };
 
 /** What the outbox holds for an event. */
 export function factOf(stored: StoredEvent & { subject?: Subject }): string {
-  const fact: ConfigFact = { kind: 'config', workspace_id: stored.workspace_id, event: auditEventOf(stored, stored.subject) };
+  const fact: ConfigFact = {
+    kind: 'config',
+    workspace_id: stored.workspace_id,
+    event: auditEventOf(stored, stored.subject),
+  };
   return JSON.stringify(fact);
 }
 

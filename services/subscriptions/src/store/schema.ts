@@ -10,6 +10,11 @@ import { SecretRow } from './secret.entity.js';
 
 export const schema: Schema = {
   name: 'subscriptions',
-  migrations: [CreateEventStore1798848000000, RenewMintedKeys1798988763000, OutboxHoldsFacts1798990647000, CreateActivity1798991897000],
+  migrations: [
+    CreateEventStore1798848000000,
+    RenewMintedKeys1798988763000,
+    OutboxHoldsFacts1798990647000,
+    CreateActivity1798991897000,
+  ],
   entities: [ActivityRow, EventRow, SecretRow, SignInCodeRow],
 };

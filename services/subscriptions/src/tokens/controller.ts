@@ -26,7 +26,10 @@ export class TokensController {
   }
 
   @Operation('createToken')
-  async create(@Who() who: Member, @Document(NewToken) { name, role, expires_at }: NewToken): Promise<Answer<'createToken'>> {
+  async create(
+    @Who() who: Member,
+    @Document(NewToken) { name, role, expires_at }: NewToken,
+  ): Promise<Answer<'createToken'>> {
     const token = `hwt_${randomBytes(32).toString('base64url')}`;
     const entity = {
       token_id: newId('tok'),
