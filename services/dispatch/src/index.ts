@@ -11,6 +11,7 @@ import { transformerProvider } from '#libs/transforms';
 import { Alerter } from './alerts/alerter.js';
 import { Archive } from './archive/archive.js';
 import { BodiesController } from './archive/controller.js';
+import { AuditTrail } from './audit/audit-trail.js';
 import { Bulk } from './bulk/bulk.js';
 import { BulkController } from './bulk/controller.js';
 import { Selector } from './bulk/selector.js';
@@ -54,6 +55,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     { provide: Projection, useClass: RunsProjection },
     Alerter,
     Archive,
+    AuditTrail,
     BacklogGauge,
     Bodies,
     BodyBudget,

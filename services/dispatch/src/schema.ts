@@ -6,6 +6,7 @@ import { RewindSchedules1798989093000 } from './migrations/1798989093000-rewind-
 import { QueueHoldsUnfinishedRuns1798989181000 } from './migrations/1798989181000-queue-holds-unfinished-runs.js';
 import { CountUptime1798990320000 } from './migrations/1798990320000-count-uptime.js';
 import { NoteWhatIsSent1798991730000 } from './migrations/1798991730000-note-what-is-sent.js';
+import { CreateAuditOutbox1798991897000 } from './migrations/1798991897000-create-audit-outbox.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -23,6 +24,7 @@ export const schema: Schema = {
     QueueHoldsUnfinishedRuns1798989181000,
     CountUptime1798990320000,
     NoteWhatIsSent1798991730000,
+    CreateAuditOutbox1798991897000,
   ],
   entities: [AlertRow, ScheduleRow],
 };

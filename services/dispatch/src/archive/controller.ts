@@ -6,8 +6,9 @@ import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { Bodies, BodyKeys, isReferenceToken, type StoredBody } from '#libs/bodies';
 import { EVIDENCE_ID, refuse, stringifyJson } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
+import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { dataOf } from '../queue/events.js';
-import { Archive } from './archive.js';
+import { Archive, type StoredEvent } from './archive.js';
 import { excerptOf, spellingsOf } from './search.js';
 import { beyond, cursorAt, fits, hasFilter, placeOf, spanOf } from './selection.js';
 
@@ -38,16 +39,16 @@ export class BodiesController {
     private readonly archive: Archive,
     private readonly bodies: Bodies,
     private readonly keys: BodyKeys,
+    private readonly audit: AuditTrail,
   ) {}
 
   @Operation('readBody')
   async read(
-    @Who() { workspace }: Member,
+    @Who() who: Member,
     @Param('evidence_id') evidenceId: string,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Buffer> {
-    const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
-    return download(reply, found(event, 'body').stored);
+    return download(reply, (await this.open(who, evidenceId)).stored);
   }
 
   @Operation('readBodyByReference')
@@ -63,12 +64,8 @@ export class BodiesController {
   }
 
   @Operation('readBodyData')
-  async readData(
-    @Who() { workspace }: Member,
-    @Param('evidence_id') evidenceId: string,
-  ): Promise<Answer<'readBodyData'>> {
-    const [event] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(workspace, [evidenceId]) : [];
-    const { evidence, stored } = found(event, 'body');
+  async readData(@Who() who: Member, @Param('evidence_id') evidenceId: string): Promise<Answer<'readBodyData'>> {
+    const { evidence, stored } = await this.open(who, evidenceId);
     const data = dataOf(evidence, stored);
     return {
       json: data === undefined ? null : stringifyJson(data),
@@ -78,10 +75,25 @@ export class BodiesController {
   }
 
   @Operation('searchBodies')
-  async search(
-    @Who() { workspace }: Member,
-    @Document(BodySearch) search: BodySearch,
-  ): Promise<Answer<'searchBodies'>> {
+  async search(@Who() who: Member, @Document(BodySearch) search: BodySearch): Promise<Answer<'searchBodies'>> {
+    const page = await this.find(who, search);
+    const evidence_ids = page.matches.map(({ evidence_id }) => evidence_id);
+    const details = { count: evidence_ids.length, evidence_ids, selection: selectionOf(search) };
+    await this.audit.recordRead(who, { action: 'bodies.search', ...details });
+    return page;
+  }
+
+  /** Nobody gets a body before the audit trail has the read. */
+  private async open(who: Member, evidenceId: string): Promise<StoredEvent> {
+    const [kept] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(who.workspace, [evidenceId]) : [];
+    const event = found(kept, 'body');
+    const { connection_id, routine_id } = event.evidence;
+    const source = connection_id === null ? { routine_id } : { connection_id };
+    await this.audit.recordRead(who, { action: 'bodies.read', ...source, evidence_ids: [evidenceId] });
+    return event;
+  }
+
+  private async find({ workspace }: Member, search: BodySearch): Promise<Answer<'searchBodies'>> {
     const spellings = spellingsOf(search.text);
     const mentions = (body: Buffer): boolean => spellings.some((spelling) => body.includes(spelling));
     const byReceipts = hasFilter(search);

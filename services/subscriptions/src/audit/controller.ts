@@ -39,7 +39,11 @@ export class AuditController {
       range,
     );
     const merged = [
-      ...[...own, ...shared].map((row) => ({ version: row.version, occurred_at: row.occurred_at, event: this.store.auditEventOf(row) })),
+      ...[...own, ...shared].map((row) => ({
+        version: row.version,
+        occurred_at: row.occurred_at,
+        event: this.store.auditEventOf(row),
+      })),
       ...activity.map(({ version, occurred_at, event }) => ({ version, occurred_at, event })),
     ]
       .sort((a, b) => b.occurred_at.getTime() - a.occurred_at.getTime() || b.version - a.version)
