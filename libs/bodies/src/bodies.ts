@@ -1,24 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, NO_BODY } from '#libs/messages';
-import { MAX_BODY_BYTES, placeOfEvidence } from '#libs/model';
+import { placeOfEvidence } from '#libs/model';
 import { Database, lines } from '#libs/postgres';
 import { BodyKeys } from './body-keys.js';
+import { recentBatches } from './cache.js';
 import { DamagedError, decrypt, encrypt } from './cipher.js';
+import { type ErasedBodies, frameWithout } from './erasure.js';
 
 const READ_BYTES = 8 * 2 ** 20;
-
-/** A frame of more than this holds one large body. */
-export const LARGE_FRAME_BYTES = 2 ** 20;
-
-// For the whole process, so that dispatch need not read back what evidence has just stored beside it. Large batches
-// have their own, for a short time, so that they do not push out the small ones.
-const recentSmall = new LRUCache<string, Batch>({ maxSize: 24 * 2 ** 20 });
-const recentLarge = new LRUCache<string, Batch>({ maxSize: 2 * MAX_BODY_BYTES, ttl: 15_000, ttlAutopurge: true });
-
-function remember(batch: Batch, size: number): void {
-  (size > LARGE_FRAME_BYTES ? recentLarge : recentSmall).set(batch.id, batch, { size });
-}
 
 /** A delivery as it arrived. */
 export interface StoredBody {
@@ -48,9 +37,10 @@ export interface FramedBatch extends Batch {
   frame: Uint8Array;
 }
 
-function bodyIn(batch: Batch, index: number, workspaceId: string): KeptBody | undefined {
+function bodyIn(batch: Batch, index: number, workspaceId: string): KeptBody | null | undefined {
   const fact = batch.facts[index];
   if (fact?.kind !== 'delivery' || fact.workspace_id !== workspaceId) return undefined;
+  if (fact.erased) return null;
   return { body: batch.bodies[index]!, contentType: fact.content_type, headers: fact.headers, query: fact.query, fact };
 }
 
@@ -75,7 +65,7 @@ export class Bodies {
           bodies,
         )
       : batch.frame;
-    remember({ id: batch.id, replyTo: batch.replyTo, facts, bodies }, batch.frame.length);
+    recentBatches.set({ id: batch.id, replyTo: batch.replyTo, facts, bodies }, batch.frame.length);
     const workspaceIds = [...new Set(facts.filter((fact) => fact !== null).map((fact) => fact.workspace_id))];
     return { batchId: batch.id, workspaceIds, ...(await this.sealBytes(batch.id, frame)) };
   }
@@ -96,13 +86,31 @@ export class Bodies {
     return batch;
   }
 
-  /** In the order asked. Undefined where a body was not kept, has expired, is damaged, or is another workspace's. */
-  async read(wanted: readonly { workspaceId: string; evidenceId: string }[]): Promise<(KeptBody | undefined)[]> {
-    const found = Array.from<KeptBody | undefined>({ length: wanted.length });
+  /**
+   * A stored frame, encrypted again under the same key, without the bodies, queries and headers of these deliveries.
+   * Undefined if it has none of them left.
+   */
+  async without(id: string, keyId: string, sealed: Buffer, erased: ErasedBodies): Promise<Buffer | undefined> {
+    const batch = await this.openIfIntact(id, keyId, sealed);
+    const frame = batch && frameWithout(batch, erased);
+    return frame && Buffer.concat(encrypt(await this.keys.byId(keyId), id, frame));
+  }
+
+  /** As `open`, but undefined where the stored bytes are damaged or are no frame. */
+  async openIfIntact(id: string, keyId: string, sealed: Buffer): Promise<Batch | undefined> {
+    return this.openBytes(id, keyId, sealed).then(decodeFrame, (error: unknown) => {
+      if (!(error instanceof DamagedError)) throw error;
+      return undefined;
+    });
+  }
+
+  /** In the order asked. Null where a body was erased. Undefined where a body was not kept, has expired, is damaged, or is another workspace's. */
+  async read(wanted: readonly { workspaceId: string; evidenceId: string }[]): Promise<(KeptBody | null | undefined)[]> {
+    const found = Array.from<KeptBody | null | undefined>({ length: wanted.length });
     const missing = new Map<string, ((batch: Batch) => void)[]>();
     wanted.forEach(({ workspaceId, evidenceId }, at) => {
       const { batchId, index } = placeOfEvidence(evidenceId);
-      const batch = recentSmall.get(batchId) ?? recentLarge.get(batchId);
+      const batch = recentBatches.get(batchId);
       if (batch) {
         found[at] = bodyIn(batch, index, workspaceId);
         return;
@@ -123,6 +131,7 @@ export class Bodies {
   /** The stored batches among these, in order of id, a bounded number of bytes at a time. */
   async *load(batchIds: readonly string[]): AsyncGenerator<Batch> {
     for (let rest = batchIds; rest.length > 0;) {
+      const { generation } = recentBatches;
       const rows = await this.database.query<{ batch_id: string; key_id: string; sealed: Buffer }>(
         `SELECT batch_id, key_id, sealed FROM (
            SELECT *, sum(octet_length(sealed)) OVER (ORDER BY batch_id) - octet_length(sealed) AS bytes_before
@@ -135,7 +144,7 @@ export class Bodies {
           if (!(error instanceof DamagedError)) throw error;
         });
         if (!batch) continue;
-        remember(batch, sealed.length);
+        if (generation === recentBatches.generation) recentBatches.set(batch, sealed.length);
         yield batch;
       }
       const last = rows.at(-1)?.batch_id;

@@ -90,12 +90,16 @@ export async function listConsumers(stream: Stream): Promise<ConsumerInfo[]> {
 /** Visits every stored message after `afterSeq`. */
 export async function scan(
   stream: Stream,
-  afterSeq: number,
+  { afterSeq, headersOnly = false }: { afterSeq: number; headersOnly?: boolean },
   signal: AbortSignal,
   visit: (message: StoredMessage) => void,
 ): Promise<void> {
   let visited = 0;
-  const config = temporary({ deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: afterSeq + 1 });
+  const config = temporary({
+    deliver_policy: DeliverPolicy.StartSequence,
+    opt_start_seq: afterSeq + 1,
+    headers_only: headersOnly,
+  });
   const consumption = await consume(stream, config, { prefetch: 256, signal }, (message) => {
     visit({
       seq: message.seq,

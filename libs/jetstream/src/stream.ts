@@ -177,11 +177,14 @@ export class Stream {
     return Object.keys(state.subjects ?? {});
   }
 
-  /** There is no purge by subject here, since on nats-server 2.9 it makes the stream's other consumers skip messages. */
+  /**
+   * The server also overwrites them in its files. There is no purge by subject here, since on nats-server 2.9 it makes
+   * the stream's other consumers skip messages.
+   */
   async deleteMessages(seqs: readonly number[]): Promise<void> {
     const { streams } = await this.manager();
     for (const seq of seqs) {
-      await streams.deleteMessage(this.spec.name, seq, false).catch(async (error: unknown) => {
+      await streams.deleteMessage(this.spec.name, seq, true).catch(async (error: unknown) => {
         // Servers differ in how they report a message that has gone already.
         if (await this.find({ seq })) throw error;
       });

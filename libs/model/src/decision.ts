@@ -1,6 +1,6 @@
 /** Why a request was turned down. The HTTP layer maps each code to a status. */
 export type RefusalCode =
-  'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'too_large' | 'unavailable';
+  'invalid' | 'unauthenticated' | 'forbidden' | 'not_found' | 'conflict' | 'gone' | 'too_large' | 'unavailable';
 
 export interface Refusal {
   readonly ok: false;

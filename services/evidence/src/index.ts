@@ -1,5 +1,5 @@
 import { Module, type OnModuleInit } from '@nestjs/common';
-import { Bodies, BodyKeys } from '#libs/bodies';
+import { Bodies, BodyKeys, CacheInvalidation } from '#libs/bodies';
 import { LedgerKey } from '#libs/ledger';
 import { answersRollCall } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
@@ -8,6 +8,7 @@ import { Keyring } from '#libs/secrets/keyring';
 import { AdmissionController } from './admission/controller.js';
 import { LedgerWriter } from './admission/ledger-writer.js';
 import { SetAside } from './admission/set-aside.js';
+import { ErasureController } from './erasure/controller.js';
 import { HeldController } from './held/controller.js';
 import { Hold } from './held/hold.js';
 import { Releaser } from './held/releaser.js';
@@ -19,6 +20,7 @@ import { LedgerReader } from './ledger/reader.js';
 import { AuditChannel } from './publishing/audit-channel.js';
 import { SubscribersController } from './publishing/controller.js';
 import { DeletedRoutines } from './publishing/deleted-routines.js';
+import { ErasedRuns } from './publishing/erased-runs.js';
 import { Publishers } from './publishing/publishers.js';
 import { RunsChannel } from './publishing/runs-channel.js';
 import { BodyRetention } from './retention/bodies.js';
@@ -30,6 +32,7 @@ import { schema } from './schema.js';
 @Module({
   controllers: [
     AdmissionController,
+    ErasureController,
     ExportController,
     HeldController,
     KekController,
@@ -46,8 +49,10 @@ import { schema } from './schema.js';
     Bodies,
     BodyKeys,
     BodyRetention,
+    CacheInvalidation,
     Checkpoints,
     DeletedRoutines,
+    ErasedRuns,
     Hold,
     LedgerReader,
     LedgerRetention,

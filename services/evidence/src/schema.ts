@@ -5,6 +5,7 @@ import { CreateLedger1798848000000 } from './migrations/1798848000000-create-led
 import { TrackSubscribers1798988879000 } from './migrations/1798988879000-track-subscribers.js';
 import { OrderHolds1798988928000 } from './migrations/1798988928000-order-holds.js';
 import { CountUptime1798990758000 } from './migrations/1798990758000-count-uptime.js';
+import { EraseFromStream1798991900000 } from './migrations/1798991900000-erase-from-stream.js';
 
 export const schema: Schema = {
   name: 'evidence',
@@ -13,6 +14,7 @@ export const schema: Schema = {
     TrackSubscribers1798988879000,
     OrderHolds1798988928000,
     CountUptime1798990758000,
+    EraseFromStream1798991900000,
   ],
   entities: [CutRow, DeadLetterRow],
 };

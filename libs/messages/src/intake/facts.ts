@@ -26,6 +26,10 @@ export interface DeliveryFact extends Verification {
   keep_body: boolean;
   /** An expired key verified it, so it waits outside the ledger until someone releases it. */
   held?: true;
+  /** It was held, and its id has the time of its release. */
+  released?: true;
+  /** Only in the body store: its body, query and headers have been erased. */
+  erased?: true;
   content_type: string | null;
   /** The vendor's event headers. They are kept with the body, and stay out of the ledger. */
   headers: Record<string, string>;

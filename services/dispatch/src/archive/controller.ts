@@ -60,6 +60,7 @@ export class BodiesController {
     if (!(await isReferenceToken(this.keys, name, token)))
       throw new Refused(refuse('forbidden', 'this is not the ce-dataref of a body that is still kept'));
     const [stored] = await this.inTurn(() => this.bodies.read([name]));
+    if (stored === null) throw new Refused(refuse('gone', 'this body has been erased'));
     return download(reply, found(stored, 'body'));
   }
 

@@ -26,8 +26,8 @@ export class RunEvents {
   async read(workspaceId: string, runs: Runs): Promise<(RunEvent | undefined)[]> {
     const wanted = runs.map(({ run_id }) => ({ workspaceId, evidenceId: placeOfRun(run_id).evidenceId }));
     const bodies = await this.bodies.read(wanted);
-    return bodies.map(
-      (stored, index) => stored && { stored, evidence: evidenceOf(stored.fact, wanted[index]!.evidenceId) },
+    return bodies.map((stored, index) =>
+      stored ? { stored, evidence: evidenceOf(stored.fact, wanted[index]!.evidenceId) } : undefined,
     );
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Bodies, BodyKeys, type FramedBatch, LARGE_FRAME_BYTES, type SealedBatch } from '#libs/bodies';
+import { Bodies, BodyKeys, type FramedBatch, LARGE_FRAME_BYTES, recentBatches, type SealedBatch } from '#libs/bodies';
 import { Database, type Sql } from '#libs/postgres';
 import { type Admission, admit } from './admit.js';
 import { type Candidate, candidatesOf } from './candidates.js';
@@ -72,7 +72,11 @@ export class LedgerWriter {
     const sealed = await Promise.all(large.map(({ batch }) => this.bodies.seal(batch, [true])));
     return this.database.transaction(async (sql) => {
       const inserted: Prepared[] = [];
-      for (const [index, each] of large.entries()) if (await insertBodies(sql, sealed[index]!)) inserted.push(each);
+      for (const [index, each] of large.entries()) {
+        if (await insertBodies(sql, sealed[index]!)) inserted.push(each);
+        // The frame has come again, and what is stored may have been erased since.
+        else recentBatches.forget([each.batch.id]);
+      }
       const admission = await this.attemptLocked(sql, { ...work, stored: large });
       for (const { batch, candidates } of inserted)
         if (!admission.appended.has(candidates[0]!)) await deleteBodies(sql, batch.id);

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { HeldResult } from '#libs/api';
 import { Bodies } from '#libs/bodies';
 import { Broker } from '#libs/jetstream';
-import { type ConfigFact, encodeFrame, type HeldStep, NO_BODY } from '#libs/messages';
+import { type ConfigFact, type DeliveryFact, encodeFrame, type HeldStep, NO_BODY } from '#libs/messages';
 import { newId, newStem } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database, type Sql } from '#libs/postgres';
@@ -80,7 +80,8 @@ export class Releaser {
     // Receipts and runs sort by the time in their ids, and the last step may have run by another replica's clock.
     const nowMs = Math.max(Date.now(), released_at_ms + 1);
     const audit = auditOf(step, nowMs);
-    const facts = [...audit, ...held.flatMap((batch) => batch.facts)];
+    const released = held.map((batch): DeliveryFact => ({ ...(batch.facts[0] as DeliveryFact), released: true }));
+    const facts = [...audit, ...released];
     const bodies = [...audit.map(() => NO_BODY), ...held.flatMap((batch) => batch.bodies)];
     const [id, replyTo, texts] = [newStem(nowMs), this.broker.newInbox(), facts.map((fact) => JSON.stringify(fact))];
     const frame = encodeFrame(id, replyTo, texts, bodies);

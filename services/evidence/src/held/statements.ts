@@ -131,3 +131,25 @@ export function readUnblocked(sql: Sql): Promise<HoldPlace[]> {
      )`,
   );
 }
+
+/** The holds that have any of these deliveries. */
+export function readHoldsOf(sql: Sql, workspaceId: string, heldIds: readonly string[]): Promise<HoldPlace[]> {
+  return sql.query<HoldPlace>(
+    'SELECT DISTINCT workspace_id, connection_id, subscription_id FROM evidence.held WHERE held_id = ANY ($2) AND workspace_id = $1',
+    [workspaceId, heldIds],
+  );
+}
+
+/** Writes these held deliveries' replay markers, so that neither their frames nor their sender can bring them back. Gives their ids. */
+export async function markHeld(sql: Sql, place: HoldPlace, heldIds: readonly string[]): Promise<string[]> {
+  const rows = await sql.query<{ held_id: string }>(
+    `WITH chosen AS (
+       SELECT held_id, first_marker, second_marker FROM evidence.held WHERE ${IN_PLACE} AND held_id = ANY ($4)
+     ), marked AS (
+       INSERT INTO evidence.markers SELECT key, 'evd' || substr(held_id, 4)
+       FROM chosen, unnest(ARRAY[first_marker, second_marker]) key WHERE key IS NOT NULL ON CONFLICT DO NOTHING
+     ) SELECT held_id FROM chosen`,
+    [...valuesOf(place), heldIds],
+  );
+  return rows.map(({ held_id }) => held_id);
+}

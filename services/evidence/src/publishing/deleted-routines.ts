@@ -3,7 +3,7 @@ import { deletedRoutineOf, type LedgerEntry, runsSubject } from '#libs/ledger';
 import { Database } from '#libs/postgres';
 import type { StreamWriter } from './writer.js';
 
-const ERASED_A_STEP = 200;
+export const ERASED_A_STEP = 200;
 
 /**
  * Keeps the runs of deleted routines out of RUNS. It erases them one by one, never by a purge of their subject: on

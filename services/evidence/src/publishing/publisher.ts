@@ -7,6 +7,7 @@ import { CatchUp } from './catch-up.js';
 import { batchesOf, type Channel } from './channel.js';
 import { CursorHistory } from './cursors.js';
 import type { DeletedRoutines } from './deleted-routines.js';
+import type { ErasedRuns } from './erased-runs.js';
 import { resume } from './resume.js';
 import { Subscribers } from './subscribers.js';
 import { StreamWriter } from './writer.js';
@@ -39,7 +40,7 @@ export class Publisher {
   private readonly lookWanted = new Wakeup();
   private readonly events = new EventEmitter();
 
-  /** `deletedRoutines` is given for the stream that carries runs. */
+  /** `deletedRoutines` and `erasedRuns` are given for the stream that carries runs. */
   constructor(
     private readonly channel: Channel,
     private readonly ledger: LedgerSource,
@@ -47,6 +48,7 @@ export class Publisher {
     private readonly database: Database,
     private readonly logger: Logger,
     private readonly deletedRoutines?: DeletedRoutines,
+    private readonly erasedRuns?: ErasedRuns,
   ) {
     this.stream = new Stream(broker, channel.stream);
     this.cursors = new CursorHistory(database, channel.stream.name);
@@ -66,7 +68,8 @@ export class Publisher {
       const signal = AbortSignal.any([leading, failed.signal]);
       const term = { signal, writer, subscribers, catchUp: new CatchUp(subscribers, writer, this.ledger, logger) };
       this.tail = new Tail(this.ledger, resumption.positions, GATHER_MS);
-      const loops = [this.publish(this.tail, term), this.maintain(term)];
+      const search = this.erasedRuns?.search(writer, signal, () => this.lookWanted.call());
+      const loops = [this.publish(this.tail, term), this.maintain(term), search ?? Promise.resolve()];
       await Promise.all(loops.map((loop) => loop.catch((error: unknown) => failed.abort(error))));
       this.tail = undefined;
       failed.signal.throwIfAborted();
@@ -115,17 +118,18 @@ export class Publisher {
     }
   }
 
-  /** Says whether more runs of deleted routines are left. */
+  /** Erases messages with erased bodies, or else runs of deleted routines. Says whether there were any. */
   private async eraseSome({ writer, catchUp }: Term): Promise<boolean> {
-    if (!this.deletedRoutines || this.deletedRoutines.areErased) return false;
+    const unwanted = [this.erasedRuns, this.deletedRoutines].find((runs) => runs?.areErased === false);
+    if (!unwanted) return false;
     const before = await this.stream.state();
-    const erased = await this.deletedRoutines.eraseSome(writer);
+    const erased = await unwanted.eraseSome(writer);
     if (erased[0] === before.firstSeq) {
       // The stream now starts later, which must not be taken for messages that it dropped unread.
       const after = await this.stream.state();
       if (after.messages === before.messages - erased.length + after.lastSeq - before.lastSeq)
         catchUp.skipErased(before.firstSeq, after.firstSeq - 1);
     }
-    return !this.deletedRoutines.areErased;
+    return true;
   }
 }

@@ -6,6 +6,7 @@ import { Database } from '#libs/postgres';
 import { LedgerReader } from '../ledger/reader.js';
 import { AuditChannel } from './audit-channel.js';
 import { DeletedRoutines } from './deleted-routines.js';
+import { ErasedRuns } from './erased-runs.js';
 import { Publisher } from './publisher.js';
 import { RunsChannel } from './runs-channel.js';
 
@@ -18,6 +19,7 @@ export class Publishers implements OnApplicationBootstrap {
     audit: AuditChannel,
     runs: RunsChannel,
     deletedRoutines: DeletedRoutines,
+    erasedRuns: ErasedRuns,
     ledger: LedgerReader,
     database: Database,
     private readonly broker: Broker,
@@ -25,7 +27,7 @@ export class Publishers implements OnApplicationBootstrap {
   ) {
     this.publishers = [
       new Publisher(audit, ledger, broker, database, context.logger),
-      new Publisher(runs, ledger, broker, database, context.logger, deletedRoutines),
+      new Publisher(runs, ledger, broker, database, context.logger, deletedRoutines, erasedRuns),
     ];
     const readers = this.publishers.map(
       ({ stream, cursors }) => [stream.spec.name, () => cursors.positions()] as const,

@@ -45,7 +45,7 @@ export async function resume(
   const present = new Set<string>();
   const end = { seq: state.lastSeq, messageId: intact?.seq === state.lastSeq ? intact.messageId : null };
   if (state.lastSeq > (intact?.seq ?? 0) && state.messages > 0) {
-    await scan(stream, intact?.seq ?? 0, signal, (message) => {
+    await scan(stream, { afterSeq: intact?.seq ?? 0 }, signal, (message) => {
       const id = channel.idOf(message);
       if (id !== undefined && !isCopySubject(message.subject) && present.size < MAX_REMEMBERED) present.add(id);
       if (message.seq === state.lastSeq) end.messageId = id ?? null;

@@ -83,6 +83,7 @@ export class RunsChannel implements Channel<Run> {
     const publications: Publication[] = [];
     for (const [index, run] of runs.entries()) {
       const body = bodies[index];
+      if (body === null) continue;
       if (!body) {
         // Waiting for it would hold up every run behind it.
         const why = 'a run cannot be published: its body is gone or damaged';
