@@ -5,7 +5,7 @@ import { printGoal } from '../harness/report.js';
 import { compare } from '../harness/rounds.js';
 import type { Contender, Scenario } from '../harness/scenario.js';
 import { github } from '../senders/github.js';
-import { githubForm, sendgrid } from '../senders/vendors.js';
+import { CUSTOM, githubForm, sendgrid } from '../senders/vendors.js';
 
 const BYTES = 1024;
 
@@ -13,7 +13,7 @@ const BYTES = 1024;
 const BATCH_ITEMS = 750;
 
 export const scenario: Scenario = {
-  summary: '1 KB events as a form, as items of large batches and under ECDSA, against plain JSON',
+  summary: '1 KB events as a form, as items of large batches, under ECDSA and from a custom sender, against plain JSON',
   async run(scope, { rounds, events = 9000 }) {
     const hookwell = await install(scope);
     const subscriber = await startSubscriber(scope, hookwell);
@@ -26,10 +26,12 @@ export const scenario: Scenario = {
       await contender('JSON', { sender: github(BYTES) }),
       await contender('form', { sender: githubForm(BYTES) }),
       await contender(`batches of ${BATCH_ITEMS}`, { sender: sendgrid(BYTES, BATCH_ITEMS), profile }),
+      await contender('custom sender', { sender: github(BYTES), profile: CUSTOM }),
       await contender('ECDSA, one a request', { sender: sendgrid(BYTES, 1), profile }),
     ] as const;
-    const [json, form, batch] = await compare(contenders, { rounds, events });
+    const [json, form, batch, custom] = await compare(contenders, { rounds, events });
     printGoal('time for a form against a JSON event', json.perSecond / form.perSecond, { atMost: 1.25 });
+    printGoal('time for a custom sender against a built-in one', json.perSecond / custom.perSecond, { atMost: 1.1 });
     printGoal("time for a batch's item against a JSON event", json.perSecond / batch.perSecond, { atMost: 1.25 });
   },
 };

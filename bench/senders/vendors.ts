@@ -1,10 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { sign, type Unsigned } from '#libs/signatures';
-import { findProfile } from '#libs/vendors';
+import { compileSender, findProfile } from '#libs/vendors';
 import { PLACEHOLDER, template } from './github.js';
 import { type Post, type Sender, serialise } from './sender.js';
 
 type SenderFor = (url: string, secret: string) => Sender;
+
+/** GitHub's scheme, as a workspace would define it. */
+export const CUSTOM = compileSender('custom_bench', {
+  verify: { type: 'hmac', header: 'X-Hub-Signature-256', prefix: 'sha256=' },
+  id: { header: 'X-GitHub-Delivery' },
+  type: { header: 'X-GitHub-Event' },
+});
 
 function signed(profile: string, secret: string, ids: string[], unsigned: Omit<Unsigned, 'nowMs'>): Post {
   const { url, headers, body } = sign(findProfile(profile)!, secret, { ...unsigned, nowMs: Date.now() });

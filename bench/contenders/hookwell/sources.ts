@@ -4,7 +4,7 @@ import type { ApiClient, Input } from '#libs/client';
 import { DAY_MS, formatInstant, MINUTE_MS } from '#libs/model';
 import { importPublicKek, sealCredential } from '#libs/secrets';
 import { newSigningPair } from '#libs/signatures';
-import { findProfile } from '#libs/vendors';
+import { type CustomProfile, findProfile } from '#libs/vendors';
 import type { Sender } from '../../senders/sender.js';
 
 /** Somewhere to post to, with one routine that takes all that comes. */
@@ -16,7 +16,8 @@ export interface Source {
 
 export interface Subscribing {
   sender: (url: string, signingSecret: string) => Sender;
-  profile?: string;
+  /** A built-in profile's name, or a sender that is defined first. */
+  profile?: string | CustomProfile;
   /** Its target is `stream` unless this says otherwise. */
   routine?: Partial<NewRoutine>;
 }
@@ -29,9 +30,13 @@ export interface Subscribed {
   signingSecret: string;
 }
 
-export async function addSubscription(api: ApiClient, profileName = 'github_sha256'): Promise<Subscribed> {
+export async function addSubscription(
+  api: ApiClient,
+  given: Subscribing['profile'] = 'github_sha256',
+): Promise<Subscribed> {
   const { workspaceId } = api.options;
-  const profile = findProfile(profileName)!;
+  const profile = typeof given === 'string' ? findProfile(given)! : given;
+  if (typeof given !== 'string') await api.call('putSender', { provider: given.provider, body: given.definition });
   const { secret, signingSecret } = newSigningPair(profile);
   const info = await api.call('readInfo', {});
   const { connection_id } = await api.call('createConnection', { body: { connector: profile.provider } });

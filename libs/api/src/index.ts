@@ -37,6 +37,7 @@ export type {
   SentRequest,
   TriedTransform,
 } from './routes/runs.js';
+export type { Sender } from './routes/senders.js';
 export type { Subscriber, SubscriberConsumer } from './routes/subscribers.js';
 export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './routes/upkeep.js';
 export {

@@ -1,6 +1,7 @@
 import { sourceSettingsOf } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
 import { pathKey } from '#libs/model';
+import { compileSender, type CustomProfile, findProfile, type Profile } from '#libs/vendors';
 import type {
   Change,
   Entities,
@@ -28,6 +29,10 @@ export function upcastChange(change: Change): Change {
   return change.kind === 'routine' && change.entity ? { ...change, entity: upcastRoutine(change.entity) } : change;
 }
 
+function compiled({ name, ...definition }: Entities['sender']): CustomProfile {
+  return compileSender(name, definition);
+}
+
 /** Sorts entities for a list, since the maps are in the order of loading. Ids that Hookwell makes sort by age. */
 export function sortedBy<Key extends string, Entity extends Record<Key, string>>(
   key: Key,
@@ -42,6 +47,8 @@ export class WorkspaceConfiguration {
   readonly tokens = new Map<string, TokenEntity>();
   readonly members = new Map<string, MemberEntity>();
   readonly subscribers = new Map<string, SubscriberEntity>();
+  /** The workspace's own senders, by provider. Each is compiled when it changes. */
+  readonly senders = new Map<string, CustomProfile>();
   readonly connections = new Map<string, Connection>();
   /** By `subscriptionKey`. */
   readonly subscriptions = new Map<string, SubscriptionEntity>();
@@ -50,6 +57,10 @@ export class WorkspaceConfiguration {
   revision = {};
 
   constructor(readonly id: string) {}
+
+  findProfile(signatureProfile: string): Profile | undefined {
+    return this.senders.get(signatureProfile) ?? findProfile(signatureProfile);
+  }
 
   subscriptionsOf(connectionId: string): SubscriptionEntity[] {
     return [...this.subscriptions.values()].filter((subscription) => subscription.connection_id === connectionId);
@@ -97,6 +108,8 @@ export class Configuration {
         return put(workspace.members, change.id, change.entity);
       case 'subscriber':
         return put(workspace.subscribers, change.id, change.entity);
+      case 'sender':
+        return put(workspace.senders, change.id, change.entity && compiled(change.entity));
       case 'connection':
         this.indexPath(workspace, change.id, change.entity?.path);
         return put(workspace.connections, change.id, change.entity);

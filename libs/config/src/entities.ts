@@ -2,6 +2,7 @@ import type { Connection, KeyLife, RoutineDefinition } from '#libs/api/documents
 import type { Actor, MemberRole, Role, StoredFilter } from '#libs/model';
 import type { Registration } from '#libs/relay-protocol';
 import type { Envelope } from '#libs/secrets';
+import type { SenderDefinition } from '#libs/vendors';
 
 /** Events and entities name a secret by reference. Its envelope is stored apart, and joins it in the snapshot. */
 export interface HoldsSecrets {
@@ -132,6 +133,7 @@ export interface Entities {
   member: MemberEntity;
   person: PersonEntity;
   subscriber: SubscriberEntity;
+  sender: SenderDefinition & { name: string };
   connection: Connection;
   subscription: SubscriptionEntity;
   routine: RoutineEntity;

@@ -1,5 +1,5 @@
 import { type JsonValue, parseJson } from '#libs/model';
-import { findProfile } from '#libs/vendors';
+import { CUSTOM_READER, findProfile, isCustom } from '#libs/vendors';
 import { readContent } from './content.js';
 import { Fault } from './inspection.js';
 
@@ -9,7 +9,7 @@ export function readStoredBody(
   body: Buffer,
   contentType: string | null,
 ): JsonValue | undefined {
-  const profile = findProfile(signatureProfile ?? '');
+  const profile = isCustom(signatureProfile ?? '') ? CUSTOM_READER : findProfile(signatureProfile ?? '');
   if (!profile) {
     const parsed = parseJson(body);
     return parsed.ok ? parsed.value : undefined;

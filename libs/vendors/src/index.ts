@@ -36,3 +36,6 @@ export {
   windowOf,
 } from './scheme.js';
 export { keyShape, looksLikeKey, newSecret, secretLabel, urlWithSecret, VERIFY_TOKEN_LABEL } from './secrets.js';
+export * from './custom/index.js';
+export { isCredentialHeader, isSetByHookwell } from './headers.js';
+export { sampleMethod } from './methods.js';

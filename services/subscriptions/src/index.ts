@@ -17,6 +17,7 @@ import { GatewayUrl } from './relay/gateway-url.js';
 import { RoutinesController } from './routines/controller.js';
 import { RoutineTestController } from './routines/test-controller.js';
 import { RoutineViews } from './routines/views.js';
+import { SendersController } from './senders/controller.js';
 import { Commands } from './store/commands.js';
 import { EventStore } from './store/event-store.js';
 import { outboxProvider } from './store/outbox.js';
@@ -39,6 +40,7 @@ import { Installer } from './workspaces/installer.js';
     RelayController,
     RoutinesController,
     RoutineTestController,
+    SendersController,
     SignInController,
     SubscribersController,
     TokensController,

@@ -1,22 +1,14 @@
-import { PROFILES } from '#libs/vendors';
+import { isCredentialHeader, isSetByHookwell, type Profile } from '#libs/vendors';
 import type { SourceResponse } from '../source-settings.js';
 
-const CREDENTIAL =
-  /auth(?!or(?!i[sz]))|cookie|credential|hmac|jwt|passw|secret|session|signature|token|(?:^|[_-])sig$|(?:access|api|private|subscription|functions)[_-]?key/i;
-
-/** What frames a request, and what Hookwell or the broker sets on the way to a target. */
-const NOT_PASSED_ON =
-  /^(?:host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-(?:length|type|encoding)|(?:proxy|nats|ce|hookwell)-.*|(?:webhook|svix)-(?:id|timestamp))$/i;
-
-export function keepHeadersProblem(names: readonly string[], provider: string): string | undefined {
-  const signatures = PROFILES.filter((profile) => profile.provider === provider)
-    .flatMap(({ scheme }) => scheme.signature.at)
-    .map((name) => name.toLowerCase());
+/** `profiles` are those of the source's vendor. */
+export function keepHeadersProblem(names: readonly string[], profiles: readonly Profile[]): string | undefined {
+  const signatures = profiles.flatMap(({ scheme }) => scheme.signature.at).map((name) => name.toLowerCase());
   for (const name of names) {
-    if (CREDENTIAL.test(name) || signatures.includes(name.toLowerCase())) {
+    if (isCredentialHeader(name) || signatures.includes(name.toLowerCase())) {
       return `keep_headers: ${name} carries a credential, which is never stored`;
     }
-    if (NOT_PASSED_ON.test(name)) return `keep_headers: ${name} is Hookwell's to set when it passes an event on`;
+    if (isSetByHookwell(name)) return `keep_headers: ${name} is Hookwell's to set when it passes an event on`;
   }
   const distinct = new Set(names.map((name) => name.toLowerCase()));
   return distinct.size < names.length ? 'keep_headers: a header is given twice' : undefined;

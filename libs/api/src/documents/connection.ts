@@ -12,7 +12,7 @@ import {
   Min,
 } from 'class-validator';
 import { MAX_BODY_BYTES, sourcePathProblem } from '#libs/model';
-import { PROFILES } from '#libs/vendors';
+import { isCustom, PROFILES } from '#libs/vendors';
 import { KEY_POLICIES, type KeyPolicy, type SourceResponse, type SourceSettings } from '../source-settings.js';
 import { keepHeadersProblem, responseProblem } from './connection-rules.js';
 import { IsLabel, IsName, MayBeAbsent, Nested } from './fields.js';
@@ -122,7 +122,7 @@ export const NATIVE = { custody: 'obol', target: 'open_api' } as const;
 function senderProblem({ connector, broker, upstream_connection_id }: NewConnection): string | undefined {
   if (broker) return upstream_connection_id ? undefined : 'a connection with a broker needs upstream_connection_id';
   if (upstream_connection_id) return 'upstream_connection_id needs a broker';
-  if (PROFILES.some((profile) => profile.provider === connector)) return undefined;
+  if (isCustom(connector) || PROFILES.some((profile) => profile.provider === connector)) return undefined;
   return 'connector must be the provider of a profile; GET /api/v1/profiles lists them';
 }
 
@@ -131,7 +131,10 @@ export function connectionProblem(connection: NewConnection): string | undefined
   const { connector, broker, keep_headers, path, response } = connection;
   return (
     senderProblem(connection) ??
-    keepHeadersProblem(keep_headers ?? [], broker ?? connector) ??
+    keepHeadersProblem(
+      keep_headers ?? [],
+      PROFILES.filter(({ provider }) => provider === (broker ?? connector)),
+    ) ??
     (typeof path === 'string' ? sourcePathProblem(path) : undefined) ??
     responseProblem(response ?? {})
   );

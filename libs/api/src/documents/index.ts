@@ -46,3 +46,5 @@ export {
   WebhookSubscription,
 } from './subscription.js';
 export { MAX_TRANSFORM_LENGTH, transformProblem, TransformTrial } from './transform.js';
+export { keepHeadersProblem } from './connection-rules.js';
+export { definitionOf, SenderDocument } from './sender.js';

@@ -1,6 +1,6 @@
 import equal from 'fast-deep-equal';
 import { SECOND_MS } from '#libs/model';
-import { findProfile } from '#libs/vendors';
+import { findProfile, type Profile } from '#libs/vendors';
 import { MAX_KEY_LIFE_MS } from '../minted-key.js';
 import { type Connection, NATIVE } from './connection.js';
 import { MAX_OVERLAP_S, type WebhookKey, type WebhookSubscription } from './subscription.js';
@@ -15,8 +15,8 @@ type ConnectionKind = Pick<Connection, 'connector' | 'custody' | 'target' | 'bro
 function profileProblem(
   { spec, notification_url }: WebhookSubscription,
   connection: ConnectionKind,
+  profile: Profile | undefined,
 ): string | undefined {
-  const profile = findProfile(spec.signature_profile);
   if (!profile) return 'spec.signature_profile is not in the registry';
   if (!connection.broker && (connection.custody !== NATIVE.custody || connection.target !== NATIVE.target)) {
     return `a native connection needs custody ${NATIVE.custody} and target ${NATIVE.target}`;
@@ -79,11 +79,15 @@ export function keyWindowsProblem(current: KeyLife, previous?: KeyLife): string 
 }
 
 /** The rules that need no stored state. The API hides which one failed; the CLI and the console say it. */
-export function subscriptionProblem(subscription: WebhookSubscription, connection: ConnectionKind): string | undefined {
+export function subscriptionProblem(
+  subscription: WebhookSubscription,
+  connection: ConnectionKind,
+  profile: Profile | undefined = findProfile(subscription.spec.signature_profile),
+): string | undefined {
   const { current_key, notification_url } = subscription;
   const previous_key = subscription.previous_key ?? undefined;
   return (
-    profileProblem(subscription, connection) ??
+    profileProblem(subscription, connection, profile) ??
     (typeof notification_url === 'string' ? notificationUrlProblem(notification_url) : undefined) ??
     credentialProblem(current_key) ??
     (previous_key && credentialProblem(previous_key)) ??

@@ -1,5 +1,5 @@
 import type { Envelope } from '#libs/secrets';
-import type { WebhookSpec } from '#libs/vendors';
+import type { SenderDefinition, WebhookSpec } from '#libs/vendors';
 import type { Connection, ConnectionChange, NewConnection } from '../documents/connection.js';
 import type { KeyRotation, RotationUndo, SecretCapture, WebhookSubscription } from '../documents/subscription.js';
 import type { Trigger } from '../documents/routine-trigger.js';
@@ -36,6 +36,8 @@ export interface RotatedList extends SubscriptionList {
 
 /** What people call a source: a connection, which usually has one subscription. */
 export interface Source extends Connection {
+  /** Only where its vendor is one of the workspace's own senders. */
+  sender?: SenderDefinition;
   subscriptions: Subscription[];
 }
 

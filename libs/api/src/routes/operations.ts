@@ -7,6 +7,7 @@ import { type ReceiptOperations, receiptRoutes } from './receipts.js';
 import type { RoutesOf } from './route.js';
 import { type RoutineOperations, routineRoutes } from './routines.js';
 import { type RunOperations, runRoutes } from './runs.js';
+import { type SenderOperations, senderRoutes } from './senders.js';
 import { type SubscriberOperations, subscriberRoutes } from './subscribers.js';
 import { type UpkeepOperations, upkeepRoutes } from './upkeep.js';
 
@@ -19,6 +20,7 @@ export interface Operations
     RoutineOperations,
     ReceiptOperations,
     RunOperations,
+    SenderOperations,
     SubscriberOperations,
     HeldOperations,
     UpkeepOperations {}
@@ -36,5 +38,6 @@ export const ROUTES: RoutesOf<Operations> = {
   ...routineRoutes,
   ...receiptRoutes,
   ...runRoutes,
+  ...senderRoutes,
   ...subscriberRoutes,
 };

@@ -80,7 +80,9 @@ export async function installKey(client: ApiClient, draft: SourceDraft, secret: 
     current_key: await mintKey(client, profile, secret),
     notification_url: profile.signsUrl ? urlOf(client, draft) : null,
   };
-  const body = checked(WebhookSubscription, subscription, (document) => subscriptionProblem(document, connection));
+  const body = checked(WebhookSubscription, subscription, (document) =>
+    subscriptionProblem(document, connection, profile),
+  );
   await client.call('putSubscription', { ...at, body });
   return subscription.current_key;
 }

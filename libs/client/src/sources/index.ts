@@ -14,3 +14,4 @@ export {
 export { rotationTo } from './keys.js';
 export { awaitPostedSecret } from './posted-secret.js';
 export { verifyTokenOf } from './verify-token.js';
+export { profileOfSource } from './profiles.js';

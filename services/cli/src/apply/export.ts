@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Routine, type Source, sourceSettingsOf } from '#libs/api';
-import type { NewRoutine, Trigger } from '#libs/api/documents';
+import { type Routine, type Sender, type Source, sourceSettingsOf } from '#libs/api';
+import { definitionOf, type NewRoutine, type Trigger } from '#libs/api/documents';
 import { isMadeByListen } from '../runs/listen-owner.js';
 import { NEW_SOURCE_SETTINGS } from '#libs/client';
 import type { Client } from '../shared/client.js';
@@ -8,16 +8,18 @@ import { targetEntry } from './targets.js';
 
 /** What a file can describe. A routine that is only proposed is not part of it. */
 export interface Present {
+  senders: Sender[];
   sources: Source[];
   routines: Routine[];
 }
 
 export async function readPresent(client: Client): Promise<Present> {
-  const [{ sources }, { routines }] = await Promise.all([
+  const [{ profiles: senders }, { sources }, { routines }] = await Promise.all([
+    client.call('listSenders', {}),
     client.call('listSources', {}),
     client.call('listRoutines', {}),
   ]);
-  return { sources, routines: routines.filter(({ accepted }) => accepted) };
+  return { senders, sources, routines: routines.filter(({ accepted }) => accepted) };
 }
 
 /** What a setting is when the file leaves it out. */
@@ -82,10 +84,13 @@ function triggerEntry(trigger: Trigger, sources: Source[]): object | string {
 }
 
 /** The file that `apply` reads as no change. It has ids only where names are not enough. */
-export function fileOf({ sources, routines: all }: Present): object {
+export function fileOf({ senders, sources, routines: all }: Present): object {
   const routines = all.filter((routine) => !isMadeByListen(routine));
   const variable = variableNamer();
   return {
+    ...(senders.length > 0 && {
+      senders: senders.map((sender) => ({ name: sender.provider, ...definitionOf(sender) })),
+    }),
     sources: sources.map((source) => {
       const { name, broker, connector, upstream_connection_id } = source;
       const fields = {

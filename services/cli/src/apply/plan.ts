@@ -4,6 +4,7 @@ import { isMadeByListen } from '../runs/listen-owner.js';
 import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
 import { planRoutine, sourceOf } from './routine-steps.js';
+import { planSender, senderDeletion } from './sender-steps.js';
 import { type Known, planSource } from './source-steps.js';
 import { type Change, pairUp, type Step } from './steps.js';
 import type { Wanted } from './wanted.js';
@@ -54,6 +55,13 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
     resendSecrets: options.resendSecrets ?? options.resendHeaders ?? false,
   };
   const steps = [
+    ...(wanted.senders ?? []).map(({ path, name, profile }) =>
+      planSender(
+        path,
+        profile,
+        present.senders.find(({ provider }) => provider === name),
+      ),
+    ),
     ...planned.map(({ step }) => step),
     ...entries.map((entry) => planRoutine(context, entry, routines.pairs.get(entry))),
   ].filter((step) => step !== undefined);
@@ -79,6 +87,14 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
         ),
       ),
   ];
+  // Likewise a sender, as long as a source that stays has it.
+  const deleted = new Set(deletions.map(({ change }) => change.id));
+  const spared = new Set([
+    ...[...(wanted.senders ?? []), ...listed].map(({ profile }) => profile.provider),
+    ...present.sources.filter(({ connection_id }) => !deleted.has(connection_id)).map(({ connector }) => connector),
+  ]);
+  if (wanted.senders)
+    deletions.push(...present.senders.filter(({ provider }) => !spared.has(provider)).map(senderDeletion));
   const lastSteps = planned.flatMap(({ lastStep }) => lastStep ?? []);
   if (options.prune) return { steps: [...steps, ...deletions, ...lastSteps], unlisted: [] };
   return {

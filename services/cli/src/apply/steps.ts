@@ -15,7 +15,7 @@ export interface Made {
 /** One change, as it is shown. */
 export interface Change extends Made {
   action: 'create' | 'update' | 'delete';
-  kind: 'source' | 'routine';
+  kind: 'sender' | 'source' | 'routine';
   name: string;
   /** The settings that differ. `resent` names the secrets that are sent where nothing visible does. */
   fields?: Record<string, { from: unknown; to: unknown; resent?: string[] }>;

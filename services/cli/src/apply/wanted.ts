@@ -11,8 +11,17 @@ import {
 import { connectionOf } from '#libs/client/sources';
 import { routineProblem, storeFilters } from '#libs/model';
 import { givenProblem, type GivenTarget, settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
-import { findByAnyName, type Profile } from '#libs/vendors';
+import {
+  compileSender,
+  customName,
+  type CustomProfile,
+  findByAnyName,
+  isCustom,
+  type Profile,
+  senderNameProblem,
+} from '#libs/vendors';
 import { VARIABLE_NAME } from '../shared/input.js';
+import { readDefinition } from './sender-definition.js';
 import { type Path, pathIn, type YamlFile } from './yaml-file.js';
 
 type Fields = Record<string, unknown>;
@@ -22,6 +31,10 @@ export interface Entry {
   name: string;
   /** Tells apart things of one name, and lets a routine be renamed. */
   id?: string;
+}
+
+export interface WantedSender extends Entry {
+  profile: CustomProfile;
 }
 
 export interface WantedSource extends Entry {
@@ -40,6 +53,7 @@ export interface WantedRoutine extends Entry {
 
 /** A list that the file leaves out is not the file's to manage. */
 export interface Wanted {
+  senders?: WantedSender[];
   sources?: WantedSource[];
   routines?: WantedRoutine[];
 }
@@ -96,12 +110,30 @@ function checked<Value extends object>(
   return file.fail([...path, ...pathIn(problem!)], problem!.replace('a boolean value', 'true or false'));
 }
 
-function readSource(file: YamlFile, path: Path, value: unknown): WantedSource {
+function readSender(file: YamlFile, path: Path, value: unknown): WantedSender {
+  const {
+    name: given,
+    verify,
+    id,
+    type,
+    methods,
+  } = fieldsAt(file, path, value, ['name', 'verify', 'id', 'type', 'methods']);
+  const name = customName(textAt(file, [...path, 'name'], given) ?? file.fail(path, 'a sender needs a name'));
+  const problem = senderNameProblem(name);
+  if (problem) file.fail([...path, 'name'], problem);
+  return { path, name, profile: compileSender(name, readDefinition(file, path, { verify, id, type, methods })) };
+}
+
+function readSource(file: YamlFile, path: Path, value: unknown, senders: Profile[]): WantedSource {
   const fields = fieldsAt(file, path, value, SOURCE_FIELDS);
   const text = (name: string): string | undefined => textAt(file, [...path, name], fields[name]);
   const profile =
+    senders.find(({ provider }) => provider === text('vendor')) ??
     findByAnyName(text('vendor') ?? '') ??
-    file.fail([...path, 'vendor'], 'vendor must be one that "hookwell vendors" lists');
+    file.fail(
+      [...path, 'vendor'],
+      'vendor must be one that "hookwell vendors" lists, or custom_NAME for one of the senders',
+    );
   if (fields.connector !== undefined && !profile.broker)
     file.fail([...path, 'connector'], 'only a broker has a connector');
   const name = text('name') ?? profile.title;
@@ -222,12 +254,21 @@ function readList<Item extends Entry>(
   return items;
 }
 
-/** Checks all that can be checked without a server. */
-export function readWanted(file: YamlFile): Wanted {
+/** Whether reading the file may take the senders that the workspace has already. */
+export function namesOwnSender({ value }: YamlFile): boolean {
+  const sources: unknown[] = isFields(value) && Array.isArray(value.sources) ? value.sources : [];
+  return sources.some((source) => isFields(source) && typeof source.vendor === 'string' && isCustom(source.vendor));
+}
+
+/** Checks all that can be checked without a server. A sender in the file replaces its namesake among `stored`. */
+export function readWanted(file: YamlFile, stored: Profile[] = []): Wanted {
   if (file.value === null) file.fail([], 'the file is empty; "hookwell export" writes one to start from');
-  const { sources, routines } = fieldsAt(file, [], file.value, ['sources', 'routines']);
+  const { senders: listed, sources, routines } = fieldsAt(file, [], file.value, ['sources', 'routines', 'senders']);
+  const senders = readList(file, 'senders', listed, readSender);
+  const profiles = [...(senders ?? []).map(({ profile }) => profile), ...stored];
   return {
-    sources: readList(file, 'sources', sources, readSource),
+    senders,
+    sources: readList(file, 'sources', sources, (_file, path, value) => readSource(file, path, value, profiles)),
     routines: readList(file, 'routines', routines, readRoutine),
   };
 }

@@ -10,7 +10,8 @@ import { type Added, explainAdded, explainUrl } from '../sources/advice.js';
 import { publicUrlFor, upstreamIdFor } from '../sources/drafts.js';
 import { keepKey } from '../sources/kept-keys.js';
 import { postedOrPipedSecret } from '../sources/posted-secret.js';
-import { askForSecret, profileFor, secretSource } from '../sources/questions.js';
+import { askForSecret, secretSource } from '../sources/questions.js';
+import { vendorNamed } from '../sources/profiles.js';
 import { addSourceSettings, givenSettings } from '../sources/settings.js';
 
 interface Options extends TargetOptions {
@@ -41,7 +42,7 @@ async function obtainSecret(client: Client, draft: SourceDraft, at: InSubscripti
 }
 
 async function add(vendor: string, options: Options): Promise<void> {
-  const profile = profileFor(vendor);
+  const profile = await vendorNamed(vendor, options);
   const client = connect(options);
   const publicUrl = await publicUrlFor(profile, (await client.call('readInfo', {})).gateway_url, options.publicUrl);
   const upstreamId = await upstreamIdFor(profile, options.upstreamId);
@@ -79,7 +80,7 @@ export function define(command: Command): void {
       'Make a connection, a subscription, and a routine that publishes all its events to the RUNS stream. Where the ' +
         `vendor lets you choose the secret, one is made. Otherwise it is read from ${SECRET_VARIABLE}, a hidden prompt or stdin.`,
     )
-    .argument('<vendor>', 'such as github, stripe or slack')
+    .argument('<vendor>', 'such as github, stripe or slack, or custom_NAME for a sender of your own')
     .option('--name <name>', "what to call it (default: the vendor's name)")
     .option('--public-url <url>', 'where the vendor reaches the gateway (default: HOOKWELL_PUBLIC_URL of the server)')
     .option('--own-secret', 'read the secret instead of making one or waiting for it')

@@ -6,7 +6,7 @@ import { planOf, type PlanOptions } from '../apply/plan.js';
 import { describeChange } from '../apply/report.js';
 import type { Change, Step } from '../apply/steps.js';
 import { inlineTransforms } from '../apply/transform-files.js';
-import { readWanted } from '../apply/wanted.js';
+import { namesOwnSender, readWanted } from '../apply/wanted.js';
 import { pathIn, YamlFile } from '../apply/yaml-file.js';
 import { type Client, connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
@@ -14,6 +14,7 @@ import { CliError } from '../shared/failure.js';
 import { amount, note, print, printJson, safe } from '../shared/output.js';
 import { readTextFile } from '../shared/text-file.js';
 import { apiCommand, type Options } from '../shared/verbs.js';
+import { ownSenders } from '../sources/profiles.js';
 
 /** Above what the most routines with the longest instructions need. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
@@ -52,7 +53,7 @@ async function take(
 async function apply(path: string, options: ApplyOptions): Promise<void> {
   const file = new YamlFile(path === '-' ? 'stdin' : path, await readTextFile(path, MAX_FILE_BYTES));
   await inlineTransforms(file);
-  const wanted = readWanted(file);
+  const wanted = readWanted(file, namesOwnSender(file) ? await ownSenders(connect(options)) : []);
   const client = connect(options);
   const [present, info] = await Promise.all([readPresent(client), client.call('readInfo', {})]);
   const { held } = options.prune ? await client.call('countHeld', {}) : {};
@@ -76,7 +77,7 @@ async function apply(path: string, options: ApplyOptions): Promise<void> {
   }
   if (options.json) return;
   for (const { kind, name, id } of unlisted)
-    note(safe(`The ${kind} "${name}" (${id}) is not in the file. It stays; --prune deletes it.`));
+    note(safe(`The ${kind} "${name}"${id ? ` (${id})` : ''} is not in the file. It stays; --prune deletes it.`));
   if (steps.length === 0) print('No changes.');
   else print(`${amount(steps.length, 'change')} ${dryRun ? 'would be made' : 'made'}.`);
 }
@@ -84,7 +85,7 @@ async function apply(path: string, options: ApplyOptions): Promise<void> {
 export function define(command: Command): void {
   apiCommand(command)
     .description(
-      'Make and change sources and routines until they match the file. "export" writes one to start from. Secrets ' +
+      'Make and change senders, sources and routines until they match the file. "export" writes one to start from. Secrets ' +
         'are named as { env: NAME }, and read only when a source or a sealed setting is new: "rotate" changes a source\'s.',
     )
     .argument('<file>', 'or - for stdin')

@@ -13,7 +13,7 @@ import { readSecret, SECRET_VARIABLE } from '../shared/input.js';
 import { note, safe } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { numberOption } from '../shared/values.js';
-import { profileFor } from '../sources/questions.js';
+import { vendorNamed } from '../sources/profiles.js';
 
 interface Options extends TargetOptions {
   forward: string;
@@ -44,7 +44,7 @@ async function signerFor(profile: Profile): Promise<Destination['signer']> {
 async function listen(source: string | undefined, options: Options): Promise<void> {
   const url = urlOf(options.forward);
   const client = connect(options);
-  const signer = options.signAs === undefined ? undefined : await signerFor(profileFor(options.signAs));
+  const signer = options.signAs === undefined ? undefined : await signerFor(await vendorNamed(options.signAs, options));
   const { routineId, name } = await listeningTo(client, source);
   const handler = forwardingHandler({
     url: new URL(url),

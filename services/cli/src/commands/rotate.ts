@@ -12,7 +12,8 @@ import { commandName, jsonOption, note, print, printJson } from '../shared/outpu
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { handOver } from '../sources/hand-over.js';
 import { keepKey } from '../sources/kept-keys.js';
-import { askForSecret, profileFor, secretSource } from '../sources/questions.js';
+import { profileOf } from '../sources/profiles.js';
+import { askForSecret, secretSource } from '../sources/questions.js';
 import { adviseOnHeld, settleHeld } from '../sources/held.js';
 import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/subscriptions.js';
 
@@ -58,7 +59,7 @@ function tryUndo(client: Client, chosen: Subscribed, version: string): Promise<s
 
 async function replaceKey(client: Client, chosen: Subscribed, options: Options): Promise<void> {
   const { at, connection, subscription } = chosen;
-  const profile = profileFor(subscription.spec.signature_profile);
+  const profile = profileOf(chosen);
   if (options.exec?.trim() === '') throw new CliError('--exec needs a command.', EXIT.usage);
   const made = secretSource(profile, options.ownSecret) === 'user';
   const secret = made ? new Secret(newSecret(profile)) : await askForSecret(profile);

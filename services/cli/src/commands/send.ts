@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { subscriptionUrl } from '#libs/api';
 import { MAX_BODY_BYTES, parseJson } from '#libs/model';
 import { sampleDelivery, sign, type Signed } from '#libs/signatures';
-import { findProfile, hasSharedSecret, type Profile } from '#libs/vendors';
+import { hasSharedSecret, type Profile, sampleMethod } from '#libs/vendors';
 import { connect, networkCause } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readBounded, readSecret, SECRET_VARIABLE, secretFromEnvironment } from '../shared/input.js';
@@ -12,6 +12,7 @@ import { commandInWorkspace, jsonOption, note, print, printJson, safe } from '..
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { holdsOf } from '../sources/held.js';
 import { forgetOtherKeys, openKeptKey } from '../sources/kept-keys.js';
+import { profileOf } from '../sources/profiles.js';
 import { registered, tidySecret } from '../sources/questions.js';
 import { chooseSubscribed, listSubscribed, type Subscribed } from '../sources/subscriptions.js';
 
@@ -37,10 +38,8 @@ interface Options extends TargetOptions {
   json?: boolean;
 }
 
-function signingProfileOf({ subscription }: Subscribed): Profile {
-  const name = subscription.spec.signature_profile;
-  const profile = findProfile(name);
-  if (!profile) throw new CliError(`This version of the CLI does not know the profile ${safe(name)}.`);
+function signingProfileOf(chosen: Subscribed): Profile {
+  const profile = profileOf(chosen);
   if (hasSharedSecret(profile.scheme)) return profile;
   throw new CliError(`${profile.title} signs with a private key that only it has. Send a test event from there.`);
 }
@@ -57,10 +56,16 @@ async function readBodyFile(path: string, contentType: string = 'application/jso
   );
 }
 
-async function post(url: string, { headers, body }: Signed): Promise<Answered> {
+async function post(method: string, url: string, { headers, body }: Signed): Promise<Answered> {
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS + Math.floor(body.length / 2 ** 20) * TIMEOUT_MS_A_MIB);
-    const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: method === 'GET' ? null : body,
+      redirect: 'manual',
+      signal,
+    });
     const repeatOf = response.headers.get('hookwell-repeat-of');
     return { status: response.status, answer: (await response.text()).slice(0, 500), repeatOf };
   } catch (error) {
@@ -79,7 +84,11 @@ async function send(source: string | undefined, options: Options): Promise<void>
   forgetOtherKeys(target, all, listedAtMs);
   const chosen = chooseSubscribed(all, source);
   const profile = signingProfileOf(chosen);
-  const body = options.file && (await readBodyFile(options.file, options.contentType));
+  const method = sampleMethod(profile);
+  if (method === 'GET' && options.file)
+    throw new CliError(`${profile.title} sends only GET, which has no body.`, EXIT.usage);
+  const body =
+    method === 'GET' ? Buffer.alloc(0) : options.file && (await readBodyFile(options.file, options.contentType));
   const kept = secretFromEnvironment() ? undefined : await openKeptKey(target, chosen);
   const secret = kept ?? tidySecret(profile, await readSecret('Secret'));
 
@@ -89,6 +98,7 @@ async function send(source: string | undefined, options: Options): Promise<void>
     chosen.at,
   );
   const event = {
+    method,
     url: chosen.subscription.notification_url ?? url,
     nowMs: Date.now(),
     deliveryId: options.id ?? randomUUID(),
@@ -99,7 +109,7 @@ async function send(source: string | undefined, options: Options): Promise<void>
   const signed = body
     ? sign(profile, secret.reveal(), { ...event, body, contentType: options.contentType })
     : sampleDelivery(profile, secret.reveal(), event);
-  const { status, answer, repeatOf } = await post(url + new URL(signed.url).search, signed);
+  const { status, answer, repeatOf } = await post(method, url + new URL(signed.url).search, signed);
 
   if (options.json)
     printJson({
@@ -112,7 +122,7 @@ async function send(source: string | undefined, options: Options): Promise<void>
     });
   if (status < 200 || status > 299) throw new CliError(`The gateway answered ${status}: ${safe(answer)}`);
   if (options.json) return;
-  const what = body ? options.file : `a sample ${event.eventType ? `"${event.eventType}" ` : ''}event`;
+  const what = options.file ?? `a sample ${event.eventType ? `"${event.eventType}" ` : ''}event`;
   print(safe(`Sent ${what} to ${chosen.connection.name}. The gateway answered ${status}.`));
   if (repeatOf) {
     print(safe(`It repeats ${repeatOf}, so nothing was started.`));

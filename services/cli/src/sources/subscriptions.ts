@@ -1,12 +1,11 @@
-import type { InSubscription, Subscription } from '#libs/api';
-import type { Connection } from '#libs/api/documents';
+import type { InSubscription, Source, Subscription } from '#libs/api';
 import type { Client } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, formatTable, safe } from '../shared/output.js';
 
 export interface Subscribed {
   at: InSubscription;
-  connection: Connection;
+  connection: Omit<Source, 'subscriptions'>;
   subscription: Subscription;
 }
 

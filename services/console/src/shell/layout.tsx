@@ -9,6 +9,7 @@ import { RefusalsPage } from '../refusals/refusals-page.js';
 import { NewRoutinePage } from '../routines/new-routine-page.js';
 import { RoutinePage } from '../routines/routine-page.js';
 import { RoutinesPage } from '../routines/routines-page.js';
+import { SenderPage } from '../senders/sender-page.js';
 import { NewSourcePage } from '../sources/new-source-page.js';
 import { SourcePage } from '../sources/source-page.js';
 import { SourcesPage } from '../sources/sources-page.js';
@@ -47,6 +48,10 @@ export function Layout(): ReactNode {
             <Route path="/" component={OverviewPage} />
             <Route path="/sources" component={SourcesPage} />
             <Route path="/sources/new" component={NewSourcePage} />
+            <Route path="/sources/senders/new">
+              <SenderPage />
+            </Route>
+            <Route path="/sources/senders/:provider">{({ provider }) => <SenderPage provider={provider} />}</Route>
             <Route path="/sources/:id">{({ id }) => <SourcePage id={id} />}</Route>
             <Route path="/routines" component={RoutinesPage} />
             <Route path="/routines/new" component={NewRoutinePage} />

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { SOURCE_SETTING_NAMES, SOURCE_SETTINGS } from '#libs/api';
 import { NEW_SOURCE_SETTINGS } from '#libs/client';
 import { connectionOf, createSource } from '#libs/client/sources';
-import { type Profile, PROFILES } from '#libs/vendors';
-import { useAction } from '../session/hooks.js';
+import { compileSender, type Profile, searchProfiles } from '#libs/vendors';
+import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { FormDialog } from '../ui/dialog.js';
 import { TextField } from '../ui/fields.js';
@@ -15,8 +15,6 @@ import { SearchBox } from '../ui/search-box.js';
 import { CannotSeal } from './secret-field.js';
 import { NameField, SettingFields, settingsOf, type SettingTexts } from './settings.js';
 import { Monogram } from './vendor.js';
-
-const BY_TITLE = PROFILES.toSorted((a, b) => a.title.localeCompare(b.title));
 
 /** Adding a source asks only for the settings that are a choice. The rest are on the source's page. */
 const CHOICES = SOURCE_SETTING_NAMES.filter((name) => typeof SOURCE_SETTINGS[name].input !== 'string');
@@ -55,9 +53,8 @@ function NameDialog({ profile, onClose }: { profile: Profile; onClose: () => voi
 function Vendors(): ReactNode {
   const [typed, setTyped] = useState('');
   const [chosen, setChosen] = useState<Profile>();
-  const fitting = BY_TITLE.filter(({ title, provider }) =>
-    `${title} ${provider}`.toLowerCase().includes(typed.trim().toLowerCase()),
-  );
+  const own = (useApi('listSenders', {}).data?.profiles ?? []).map((sender) => compileSender(sender.provider, sender));
+  const fitting = [...searchProfiles(typed, own), ...searchProfiles(typed)];
   return (
     <>
       <CannotSeal />
@@ -78,8 +75,8 @@ function Vendors(): ReactNode {
         ))}
       </div>
       <p className="muted">
-        Not here? Try Standard Webhooks or an HMAC entry. For a sender that you write yourself,{' '}
-        <Link to="/routines/new">make a routine with its own URL</Link>.
+        Not here? Try Standard Webhooks, or <Link to="/sources/senders/new">define a sender of your own</Link>. For a
+        sender that you write yourself, <Link to="/routines/new">make a routine with its own URL</Link>.
       </p>
       {chosen && <NameDialog profile={chosen} onClose={() => setChosen(undefined)} />}
     </>

@@ -2,6 +2,7 @@ import { Plug, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Routine, Source } from '#libs/api';
 import { LastEvent } from '../receipts/recent-receipts.js';
+import { SendersPanel } from '../senders/senders-panel.js';
 import { useCatalog } from '../session/catalog.js';
 import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';
@@ -44,8 +45,8 @@ export function SourcesPage(): ReactNode {
           {({ sources, routines }) =>
             sources.length === 0 ? (
               <Empty icon={Plug} title="No sources yet">
-                {manages ? 'Add' : 'An admin can add'} one to get a URL for GitHub, Stripe, Slack or another vendor. For
-                a sender of your own, a routine can have its own URL.
+                {manages ? 'Add' : 'An admin can add'} one to get a URL for GitHub, Stripe, Slack, another vendor or a
+                sender of your own.
               </Empty>
             ) : (
               <Table
@@ -81,6 +82,7 @@ export function SourcesPage(): ReactNode {
           }
         </Loaded>
       </div>
+      <SendersPanel />
       <HeldOfDeleted />
     </Page>
   );

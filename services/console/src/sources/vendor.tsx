@@ -1,10 +1,11 @@
 import type { CSSProperties, ReactNode } from 'react';
-import type { Connection } from '#libs/api/documents';
-import { type Profile, PROFILES } from '#libs/vendors';
+import type { Source } from '#libs/api';
+import { profileOfSource } from '#libs/client/sources';
+import type { Profile } from '#libs/vendors';
 
 /** The server takes no connection whose vendor it does not know, and the console is built with it. */
-export function profileOf({ broker, connector }: Connection): Profile {
-  return PROFILES.find(({ provider }) => provider === (broker ?? connector))!;
+export function profileOf(source: Source): Profile {
+  return profileOfSource(source)!;
 }
 
 export function Monogram({ profile: { title } }: { profile: Profile }): ReactNode {

@@ -29,7 +29,7 @@ import {
   sign,
   type Signed,
 } from '#libs/signatures';
-import { isInBody, type Place, type Profile } from '#libs/vendors';
+import { isInBody, type Place, type Profile, sampleMethod } from '#libs/vendors';
 import { type Delivery, deliveryOf } from '../admission/delivery.js';
 import type { Caller } from '../admission/admitter.js';
 import type { Endpoint } from '../subscriptions/endpoints.js';
@@ -43,12 +43,12 @@ function urlWith({ query }: Example): string {
   return query === undefined ? NOWHERE : `${NOWHERE}?${query}`;
 }
 
-function asReceived({ url, headers, body }: Signed, example: Example): IncomingRequest {
+function asReceived({ url, headers, body }: Signed, example: Example, method: string = 'POST'): IncomingRequest {
   const lowered = Object.entries({ ...example.headers, ...headers }).map(([name, value]) => [
     name.toLowerCase(),
     value,
   ]);
-  return { method: 'POST', target: url, headers: Object.fromEntries(lowered) as Record<string, string>, body };
+  return { method, target: url, headers: Object.fromEntries(lowered) as Record<string, string>, body };
 }
 
 /** With the user's body, only its headers and query are made up, as far as the filters ask for any. */
@@ -133,6 +133,7 @@ export function vendorTestEvent(
   const key = passingKey(profile);
   const { upstream_connection_id: upstreamConnectionId, keep_headers: keepHeaders } = connection;
   const options = {
+    method: sampleMethod(profile),
     url: urlWith(example),
     nowMs,
     deliveryId: wantedAt(example, profile.id),
@@ -152,7 +153,7 @@ export function vendorTestEvent(
     maxBodyBytes,
     keepHeaders,
   };
-  const inspection = inspectOwnSample(expectation, asReceived(signed, example), nowMs);
+  const inspection = inspectOwnSample(expectation, asReceived(signed, example, options.method), nowMs);
   const [event] = inspection.kind === 'events' ? inspection.events : [];
   if (!event) {
     const why = inspection.kind === 'refused' ? `: ${inspection.detail}` : '';

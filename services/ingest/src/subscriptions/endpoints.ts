@@ -14,7 +14,7 @@ import { listensTo, pathKey, type Reply, type Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Keyring } from '#libs/secrets/keyring';
 import { Fetcher, isAsync, prepareKey } from '#libs/signatures';
-import { findProfile, type Profile } from '#libs/vendors';
+import type { Profile } from '#libs/vendors';
 import type { OpenedKey } from './keys.js';
 import { vendorHttp } from './vendor-http.js';
 
@@ -75,7 +75,7 @@ export class Endpoints {
     subscription: SubscriptionEntity,
   ): Endpoint {
     const { connection_id, subscription_id, signature_profile, sealed } = subscription;
-    const profile = findProfile(signature_profile);
+    const profile = workspace.findProfile(signature_profile);
     if (!profile) throw new Error(`this version does not know the profile ${signature_profile}`);
     const open = async (key: KeyEntity): Promise<OpenedKey> => {
       const envelope = sealed?.[key.secret_ref];

@@ -4,6 +4,7 @@ import { type Connection, ConnectionChange, NewConnection } from '#libs/api/docu
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { accept, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { ownSenderRefusal } from '../senders/rules.js';
 import { Commands } from '../store/commands.js';
 import { OrphanReport } from './orphans.js';
 import { changeConnection, deleteConnection, newConnection, pathRefusal } from './rules.js';
@@ -35,7 +36,8 @@ export class ConnectionsController {
     orRefuse(
       await this.commands.run(
         who,
-        (_workspace, _nowMs, installation) =>
+        (workspace, _nowMs, installation) =>
+          ownSenderRefusal(workspace, connection) ??
           pathRefusal(installation, connection.connection_id, connection.path) ??
           accept({ events: [{ type: 'ConnectionCreated', connection }] }),
       ),

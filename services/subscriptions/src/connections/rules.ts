@@ -10,6 +10,7 @@ import {
 import type { Configuration, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, pathKey, type Refusal, refuse } from '#libs/model';
 import { unkeptHeader } from '../routines/kept-headers.js';
+import { ownSenderRefusal } from '../senders/rules.js';
 import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type ConnectionEvent =
@@ -83,7 +84,7 @@ function headerConflict(
 ): Refusal | undefined {
   for (const routine of workspace.routines.values()) {
     if (routine.trigger.type !== 'subscription' || routine.trigger.connection_id !== connectionId) continue;
-    const header = unkeptHeader(workspace, routine, keepHeaders);
+    const header = unkeptHeader(workspace, routine, { keepHeaders });
     if (header)
       return refuse('conflict', `keep_headers: the routine "${routine.name}" filters on ${header}; change it first`);
   }
@@ -102,7 +103,8 @@ export function changeConnection(
   const wanted = { ...stored, ...(JSON.parse(JSON.stringify(given)) as Partial<ConnectionChange>) };
   const problem = connectionProblem(wanted);
   if (problem) return refuse('invalid', problem);
-  const conflict = headerConflict(workspace, connection_id, wanted.keep_headers ?? []);
+  const conflict =
+    ownSenderRefusal(workspace, wanted) ?? headerConflict(workspace, connection_id, wanted.keep_headers ?? []);
   if (conflict) return conflict;
   const differing = Object.entries({ name: wanted.name ?? stored.connector, ...sourceSettingsOf(wanted) }).filter(
     ([field, value]) => !isDeepStrictEqual(value, stored[field as keyof Connection]),

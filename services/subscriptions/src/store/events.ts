@@ -7,6 +7,7 @@ import { type MemberEvent, memberEvents } from '../members/rules.js';
 import { type RelayEvent, relayEvents } from '../relay/rules.js';
 import { type RoutineEvent, routineEvents } from '../routines/events.js';
 import { type SessionEvent, sessionEvents } from '../sign-in/rules.js';
+import { type SenderEvent, senderEvents } from '../senders/rules.js';
 import { type SubscriberEvent, subscriberEvents } from '../subscribers/rules.js';
 import { type TokenEvent, tokenEvents } from '../tokens/rules.js';
 import { type SubscriptionEvent, subscriptionEvents } from '../webhooks/rules.js';
@@ -20,6 +21,7 @@ export type ConfigurationEvent =
   | MemberEvent
   | SessionEvent
   | SubscriberEvent
+  | SenderEvent
   | ConnectionEvent
   | SubscriptionEvent
   | RoutineEvent
@@ -46,6 +48,7 @@ const DEFINITIONS: EventDefinitions<ConfigurationEvent> = {
   ...memberEvents,
   ...sessionEvents,
   ...subscriberEvents,
+  ...senderEvents,
   ...connectionEvents,
   ...subscriptionEvents,
   ...routineEvents,

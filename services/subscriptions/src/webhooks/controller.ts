@@ -4,7 +4,6 @@ import { type DocumentClass, KeyRotation, RotationUndo, WebhookSubscription } fr
 import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/config';
 import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';
-import { findProfile } from '#libs/vendors';
 import { OrphanReport } from '../connections/orphans.js';
 import { Commands } from '../store/commands.js';
 import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
@@ -31,11 +30,11 @@ function showKey({ version, not_before_ms, not_after_ms, held_until_ms }: KeyEnt
   };
 }
 
-function show(subscription: SubscriptionEntity): Subscription {
+function show(workspace: WorkspaceConfiguration, subscription: SubscriptionEntity): Subscription {
   return {
     subscription_id: subscription.subscription_id,
     notification_url: subscription.notification_url,
-    spec: findProfile(subscription.signature_profile)!.spec,
+    spec: workspace.findProfile(subscription.signature_profile)!.spec,
     current_key: showKey(subscription.current_key),
     previous_key: subscription.previous_key && showKey(subscription.previous_key),
     older_keys: subscription.older_keys?.length ? subscription.older_keys.map(showKey) : undefined,
@@ -43,7 +42,11 @@ function show(subscription: SubscriptionEntity): Subscription {
 }
 
 function listOf(workspace: WorkspaceConfiguration, connectionId: string): SubscriptionList {
-  return { subscriptions: sortedBy('subscription_id', workspace.subscriptionsOf(connectionId)).map(show) };
+  return {
+    subscriptions: sortedBy('subscription_id', workspace.subscriptionsOf(connectionId)).map((each) =>
+      show(workspace, each),
+    ),
+  };
 }
 
 @Controller()
@@ -57,9 +60,13 @@ export class WebhooksController {
   listSources(@Who() { workspace }: Member): Answer<'listSources'> {
     const sources = new Map<string, Source>();
     for (const connection of sortedBy('connection_id', workspace.connections.values()))
-      sources.set(connection.connection_id, { ...connection, subscriptions: [] });
+      sources.set(connection.connection_id, {
+        ...connection,
+        sender: workspace.senders.get(connection.broker ?? connection.connector)?.definition,
+        subscriptions: [],
+      });
     for (const subscription of sortedBy('subscription_id', workspace.subscriptions.values()))
-      sources.get(subscription.connection_id)?.subscriptions.push(show(subscription));
+      sources.get(subscription.connection_id)?.subscriptions.push(show(workspace, subscription));
     return { sources: [...sources.values()] };
   }
 

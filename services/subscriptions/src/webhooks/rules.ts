@@ -118,7 +118,9 @@ export function putSubscription(
   if (!stored && workspace.subscriptionsOf(path.connection_id).length >= MAX_SUBSCRIPTIONS) {
     return refuse('invalid', `a connection holds ${MAX_SUBSCRIPTIONS} subscriptions at most`);
   }
-  const problem = subscriptionProblem(document, connection) ?? (stored && replacementProblem(stored, next));
+  const problem =
+    subscriptionProblem(document, connection, workspace.findProfile(next.signature_profile)) ??
+    (stored && replacementProblem(stored, next));
   return configure(next, previous_key ? [current_key, previous_key] : [current_key], problem);
 }
 
