@@ -21,7 +21,7 @@ export { RateLimiter } from './http/rate-limiter.js';
 export { detailReply, sendReply } from './http/replies.js';
 export { abandonBody, readBody, RequestHandler, sendJson } from './http/requests.js';
 export { FairQuota } from './http/fair-quota.js';
-export { assertCanSpool, SpooledBody } from './http/spool.js';
+export { SpooledBody, warnIfCannotSpool } from './http/spool.js';
 export { METRICS } from './metrics/catalog.js';
 export { openMetricsListener } from './metrics/listener.js';
 export { type Counter, type Durations, type Family, Metrics } from './metrics/metrics.js';

@@ -6,13 +6,13 @@ import { type Reply, SetupError } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import {
   abandonBody,
-  assertCanSpool,
   type Counter,
   detailReply,
   type Durations,
   RequestHandler,
   senderOf,
   sendReply,
+  warnIfCannotSpool,
 } from '#libs/runtime';
 import { Keyring } from '#libs/secrets/keyring';
 import { OUT_OF_TOUCH } from './admission/answers.js';
@@ -49,7 +49,7 @@ export class Gateway extends RequestHandler implements OnModuleInit {
         `The broker's max_payload must be at least ${MIN_PAYLOAD_BYTES} bytes. Its default is enough.`,
       );
     }
-    await assertCanSpool();
+    await warnIfCannotSpool(this.context.logger);
     const { installation } = await this.snapshot.first();
     if (installation) this.keyring.assertHolds(installation.kek_id);
   }

@@ -15,7 +15,6 @@ import type { Reply } from '#libs/model';
 import type { Accounts } from './accounts.js';
 import { BUSY, NO_GATEWAY, NOT_A_ROUTE, TOO_MANY } from './answers.js';
 
-const BURST_SECONDS = 10;
 const NO_BODY = Buffer.alloc(0);
 
 /** Longer than any real route, and short enough to keep as a key. */
@@ -23,7 +22,7 @@ const MAX_ROUTE_LENGTH = 512;
 
 /** Carries senders' requests to their account's gateway, and its answers back. */
 export class Forwarder extends RequestHandler {
-  private readonly limiter: RateLimiter;
+  private readonly limiter: RateLimiter | undefined;
 
   constructor(
     private readonly accounts: Accounts,
@@ -31,7 +30,7 @@ export class Forwarder extends RequestHandler {
     private readonly logger: Logger,
   ) {
     super();
-    this.limiter = new RateLimiter(settings.rateLimit, settings.rateLimit * BURST_SECONDS);
+    this.limiter = RateLimiter.ofSetting(settings.rateLimit);
   }
 
   serves(): boolean {
@@ -58,7 +57,7 @@ export class Forwarder extends RequestHandler {
     const account = this.accounts.byName.get(named.account);
     if (!account || route.length > MAX_ROUTE_LENGTH) return NO_GATEWAY;
     const sender = senderOf(request, this.settings.trustedProxies);
-    if (!this.limiter.take(`${account.name} ${sender} ${route}`, performance.now())) return TOO_MANY;
+    if (this.limiter && !this.limiter.take(`${account.name} ${sender} ${route}`, performance.now())) return TOO_MANY;
     const { maxBodyBytes } = account;
     if (maxBodyBytes === 0) return NO_GATEWAY;
 

@@ -1,5 +1,5 @@
 import { LINK_PATH } from '#libs/relay-protocol';
-import { assertCanSpool, Listener, type Logger, required, type Settings } from '#libs/runtime';
+import { Listener, type Logger, required, type Settings, warnIfCannotSpool } from '#libs/runtime';
 import { Accounts } from './accounts.js';
 import { Entrance } from './entrance.js';
 import { Forwarder } from './forwarder.js';
@@ -12,7 +12,7 @@ export interface RunningRelay {
 /** The public end of gateways that cannot be reached. It stores nothing, and knows nothing of Nest or the servers. */
 export async function runRelay(settings: Settings, logger: Logger): Promise<RunningRelay> {
   const accounts = new Accounts(required(settings, 'relayAccounts'));
-  await assertCanSpool();
+  await warnIfCannotSpool(logger);
   const entrance = new Entrance(accounts, settings, logger);
   const listener = new Listener(1, () => Promise.resolve([]), {
     path: LINK_PATH,

@@ -14,7 +14,7 @@ afterEach(() => server.close().closeAllConnections());
 
 async function listen(max: number, bodyTimeoutMs?: number) {
   server = createServer();
-  limitConnections(server, max, bodyTimeoutMs);
+  const endStalled = limitConnections(server, max, bodyTimeoutMs);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const open = () => connect((server.address() as AddressInfo).port, '127.0.0.1');
   async function send(request: string) {
@@ -23,7 +23,7 @@ async function listen(max: number, bodyTimeoutMs?: number) {
     const [, response] = await once(server, 'request');
     return { response, answer: text(socket).catch(() => '') };
   }
-  return { open, send };
+  return { open, send, endStalled };
 }
 
 it('gives a newcomer the place of a stalled upload, not of an older request that is being worked on', async () => {
@@ -58,4 +58,20 @@ it('answers 408 to a body that stalls, and gives an older one more time for what
   expect(answer).toMatch(/^HTTP\/1.1 408/);
   expect(request.socket.destroyed).toBe(false);
   large.destroy();
+});
+
+it('at a stop, ends a stalled upload, and waits for one that is arriving and for a request that is being worked on', async () => {
+  const { open, send, endStalled } = await listen(3);
+  const [working, stalled, arriving] = [await send(WHOLE), await send(UNFINISHED), open()];
+  arriving.write(UNFINISHED);
+  const [request] = await once(server, 'request');
+
+  endStalled();
+  arriving.write('a');
+  await once(request, 'data');
+  endStalled();
+
+  expect(await stalled.answer).toMatch(TOLD_TO_RETRY);
+  expect([request.socket.destroyed, working.response.socket.destroyed]).toEqual([false, false]);
+  arriving.destroy();
 });

@@ -21,14 +21,18 @@ function lastAnswer(status: number, detail: string): string {
 }
 
 const BUSY = lastAnswer(503, 'too many connections');
+const STOPPING = lastAnswer(503, 'Hookwell is stopping');
 const TOO_SLOW = lastAnswer(408, 'the body was arriving too slowly');
 
 /**
  * Bounds a server's connections. A newcomer takes the place of the one that has been idle or stalled for longest, so
  * holding connections open keeps nobody out. One whose whole request is being worked on is left alone.
  * It also ends those whose body arrives too slowly: Node's own time-out would cut off a large body on a slow line.
+ *
+ * It gives a function for a server that is stopping. That ends every connection but those whose request is being worked
+ * on, and those that have sent something since it was last called.
  */
-export function limitConnections(server: Server, max: number, bodyTimeoutMs: number = BODY_TIMEOUT_MS): void {
+export function limitConnections(server: Server, max: number, bodyTimeoutMs: number = BODY_TIMEOUT_MS): () => void {
   // Least recently used first. Pending responses are stored separately, because V8 frees a Set's outgrown tables only
   // in a full collection, and they would keep every request alive until then.
   const open = new Set<Socket>();
@@ -41,11 +45,15 @@ export function limitConnections(server: Server, max: number, bodyTimeoutMs: num
     if (owed.get(this.req.socket) === this) owed.set(this.req.socket, undefined);
   }
 
+  function isWorkedOn(socket: Socket): boolean {
+    const response = owed.get(socket);
+    return response?.req.complete === true && !response.writableEnded;
+  }
+
   function findSpare(): Socket | undefined {
     let looks = 0;
     for (const socket of open) {
-      const response = owed.get(socket);
-      if (!response?.req.complete || response.writableEnded) return socket;
+      if (!isWorkedOn(socket)) return socket;
       if (++looks === MAX_LOOKS) break;
       touch(socket);
     }
@@ -87,4 +95,12 @@ export function limitConnections(server: Server, max: number, bodyTimeoutMs: num
   });
   // Only if the server already takes upgrades: adding this listener would itself turn them on.
   if (server.listenerCount('upgrade') > 0) server.on('upgrade', ({ socket }) => open.delete(socket));
+
+  const bytesRead = new WeakMap<Socket, number>();
+  return () => {
+    for (const socket of open) {
+      if (!isWorkedOn(socket) && bytesRead.get(socket) === socket.bytesRead) end(socket, STOPPING);
+      bytesRead.set(socket, socket.bytesRead);
+    }
+  };
 }

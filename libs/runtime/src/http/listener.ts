@@ -9,7 +9,12 @@ import { type Upgrade, upgradingOnlyAt } from './upgrade.js';
 
 export type ListenerName = 'gateway' | 'api' | 'runs' | 'relay' | 'metrics';
 
+/** How long a stop waits for requests. A webhook gets longer, since its sender may never send it again. */
 const DRAIN_MS = 5000;
+const WEBHOOK_DRAIN_MS = 15_000;
+
+/** During a stop, an unfinished request that sends nothing for this long is not waited for. */
+const STALLED_MS = 2500;
 
 /** Longer than the idle time-out of the usual proxies, so that they close first and no request meets a closing socket. */
 const KEEP_ALIVE_MS = 75_000;
@@ -18,6 +23,8 @@ const KEEP_ALIVE_MS = 75_000;
 export class Listener {
   private readonly handlers: RequestHandler[] = [];
   private readonly server: Server;
+  private drainMs = DRAIN_MS;
+  private endStalled?: () => void;
 
   /** `lacks` names what the process's services are waiting for. */
   constructor(
@@ -41,7 +48,8 @@ export class Listener {
 
   async open(name: ListenerName, settings: Settings): Promise<void> {
     const key = `${name}Port` as const;
-    limitConnections(this.server, settings.maxConnections);
+    if (name === 'gateway' || name === 'relay') this.drainMs = WEBHOOK_DRAIN_MS;
+    this.endStalled = limitConnections(this.server, settings.maxConnections);
     try {
       await once(this.server.listen({ port: settings[key], host: settings.host, backlog: 4096 }), 'listening');
     } catch (cause) {
@@ -61,9 +69,11 @@ export class Listener {
     if (!this.server.listening) return;
     const closed = once(this.server.close(), 'close');
     const idle = setInterval(() => this.server.closeIdleConnections(), 20);
-    const deadline = setTimeout(() => this.server.closeAllConnections(), DRAIN_MS);
+    const stalled = setInterval(() => this.endStalled?.(), STALLED_MS);
+    const deadline = setTimeout(() => this.server.closeAllConnections(), this.drainMs);
     await closed;
     clearInterval(idle);
+    clearInterval(stalled);
     clearTimeout(deadline);
   }
 

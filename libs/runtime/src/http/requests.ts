@@ -59,27 +59,26 @@ export function readBody(
   maxBytes: number,
   spooling?: Spooling,
 ): Promise<Buffer | SpooledBody | Unread> {
-  return new Promise((resolve, reject) => {
+  return new Promise((resolve) => {
     const declaredBytes = Number(request.headers['content-length']);
     const memoryBytes = spooling?.always ? 0 : MEMORY_BYTES;
     const chunks: Buffer[] = [];
     let spooled: SpooledBody | undefined;
     let bytes = 0;
-    const giveUp = (why: Unread | Error): void => {
+    const giveUp = (why: Unread): void => {
       request.off('data', collect).off('end', finish);
       uploads.release(evict);
       chunks.length = 0;
       spooled?.close();
       if (why !== 'aborted') abandonBody(request);
-      if (typeof why === 'string') resolve(why);
-      else reject(why);
+      resolve(why);
     };
     const evict = (): void => giveUp('no_room');
     const spool = ({ sender }: Spooling): void => {
       uploads.release(evict);
       request.pause();
       spooled ??= new SpooledBody(sender, evict);
-      spooled.append(chunks.splice(0)).then(() => request.resume(), giveUp);
+      void spooled.append(chunks.splice(0)).then(() => request.resume());
     };
     const collect = (chunk: Buffer): void => {
       bytes += chunk.length;
@@ -91,7 +90,7 @@ export function readBody(
     const finish = (): void => {
       uploads.release(evict);
       if (!spooled) return resolve(chunks.length === 1 ? chunks.pop()! : Buffer.concat(chunks.splice(0)));
-      spooled.complete().then(resolve, giveUp);
+      resolve(spooled.complete());
     };
     if (request.destroyed) return resolve('aborted');
     if (declaredBytes > maxBytes) return giveUp('too_large');

@@ -6,7 +6,7 @@ interface Upload {
 }
 
 /**
- * Bounds the disk that spooled bodies take. Past the bound it sheds unfinished uploads of the sender who holds most,
+ * Bounds the room that spooled bodies take. Past the bound it sheds unfinished uploads of the sender who holds most,
  * the one that has been idle for longest first. So neither a flood nor stalled uploads push out another's body.
  */
 export class SpoolBudget {

@@ -1,5 +1,5 @@
 /** What a chunk costs beside its bytes, so that a body sent a byte at a time is charged for what it holds. */
-const CHUNK_BYTES = 256;
+export const CHUNK_BYTES = 256;
 
 /**
  * Bounds the memory of the bodies that are still arriving. Past the bound the oldest are shed, not the newest refused:

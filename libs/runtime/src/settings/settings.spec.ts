@@ -6,8 +6,8 @@ import { expect, it } from '@jest/globals';
 import { readSettings, required, settingsFor } from './settings.js';
 
 it('uses the defaults for unset and empty variables', () => {
-  expect(readSettings({ HOOKWELL_RATE_LIMIT: '' })).toMatchObject({
-    rateLimit: 2000,
+  expect(readSettings({ HOOKWELL_MAX_BODY_BYTES: '' })).toMatchObject({
+    rateLimit: undefined,
     maxBodyBytes: 262144,
     publicUrl: 'http://127.0.0.1:8470',
   });

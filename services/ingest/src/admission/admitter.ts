@@ -8,7 +8,6 @@ import type { Delivery } from './delivery.js';
 import { IntakeRouter } from './intake-router.js';
 
 const REFUSALS_A_MINUTE = 600;
-const BURST_SECONDS = 10;
 const USUAL_OUTCOMES = ['admitted', 'duplicate', 'signature_mismatch', 'body_too_large', 'set_aside'];
 
 const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'hold_full', string> = {
@@ -52,7 +51,7 @@ type Submitted = Pick<DeliveryFact, 'delivery_id' | 'held'>;
 @Injectable()
 export class Admitter {
   private readonly outcomes: Counter;
-  private readonly verified: RateLimiter;
+  private readonly verified: RateLimiter | undefined;
   private readonly refused = new RateLimiter(REFUSALS_A_MINUTE / 60, REFUSALS_A_MINUTE);
 
   constructor(
@@ -61,7 +60,7 @@ export class Admitter {
     { settings, metrics }: ServiceContext,
   ) {
     this.outcomes = metrics.counter('hookwell_deliveries_total', USUAL_OUTCOMES);
-    this.verified = new RateLimiter(settings.rateLimit, settings.rateLimit * BURST_SECONDS);
+    this.verified = RateLimiter.ofSetting(settings.rateLimit);
   }
 
   /** Refusals have a limit of their own, so that a stranger at a sender's address cannot use up its allowance. */
@@ -110,7 +109,7 @@ export class Admitter {
       this.note(caller, { status, cause, detail, claimedId: submitted[0]?.delivery_id });
       return detailReply(status, detail);
     };
-    if (!this.verified.take(caller.key, performance.now()))
+    if (this.verified && !this.verified.take(caller.key, performance.now()))
       return Promise.resolve(refuse(429, 'rate_limited', 'too many requests from this address'));
     const submission = this.router.submit(caller.workspaceId, deliveries, onStored);
     if (typeof submission === 'string') return Promise.resolve(refuse(503, submission, UNAVAILABLE[submission]));
