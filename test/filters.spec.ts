@@ -119,3 +119,19 @@ it('saves nothing that could only match nothing', async () => {
   const dropping = await ws.request('PATCH', `/connections/${source.at.connection_id}`, { keep_headers: null });
   expect(dropping).toMatchObject(refused(409, 'filters on x-env'));
 });
+
+it('judges a costly filter exactly, on arrival and in a backfill', async () => {
+  const costly = await newWorkspace(stack);
+  const source = await costly.subscribe('github_sha256', { keep_bodies: false });
+  const filters = [{ pointer: '/text', op: 'regex', value: '[ab]*a[ab]{600}\\b!$' }];
+  const { routine_id } = await source.routine({ filters });
+  const text = 'a'.repeat(50_000);
+
+  await source.deliver({ extra: { text: `${text}!` } });
+  await source.deliver({ extra: { text: `${text}!?` } });
+
+  expect((await costly.receipts(2, { routine_id })).map(({ result }) => result)).toEqual(['ignored', 'started']);
+  const later = await source.routine({ name: 'later', filters });
+  const body = { routine_id: later.routine_id, since: new Date(Date.now() - 3_600_000).toISOString() };
+  expect(await costly.api.call('backfillRuns', { body })).toMatchObject({ count: 1 });
+});

@@ -22,6 +22,7 @@ export { detailReply, sendReply } from './http/replies.js';
 export { abandonBody, readBody, RequestHandler, sendJson } from './http/requests.js';
 export { FairQuota } from './http/fair-quota.js';
 export { SpooledBody, warnIfCannotSpool } from './http/spool.js';
+export { matchInThread, matchQuickly } from './matching/threads.js';
 export { METRICS } from './metrics/catalog.js';
 export { openMetricsListener } from './metrics/listener.js';
 export { type Counter, type Durations, type Family, Metrics } from './metrics/metrics.js';

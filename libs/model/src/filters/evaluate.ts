@@ -10,9 +10,13 @@ import {
   type StoredFilter,
 } from './filter.js';
 import { OPERATORS, type Test } from './operators.js';
+import { spend } from './work.js';
 
 /** All the receipts of one delivery must fit in one message. */
 const MAX_LABEL_LENGTH = 80;
+
+/** What it costs to apply one filter to one item of an array, in the steps of `work.ts`. */
+const FILTER_STEPS = 4;
 
 /** What filters see of an event. */
 export interface FilterInput {
@@ -78,6 +82,10 @@ function compileCondition(condition: Condition): Predicate {
     : (_data, event) => valuesAt(condition, event).some(test);
 }
 
+function sizeOf(filter: Filter): number {
+  return isCondition(filter) ? 1 : childrenOf(filter).reduce((sum, child) => sum + sizeOf(child), 1);
+}
+
 function compileFilter(filter: Filter): Predicate {
   if (isCondition(filter)) return compileCondition(filter);
   const children = childrenOf(filter).map(compileFilter);
@@ -86,9 +94,12 @@ function compileFilter(filter: Filter): Predicate {
   if ('not' in filter) return (data, event) => !all(data, event);
   if ('any' in filter) return (data, event) => children.some((passes) => passes(data, event));
   const steps = compilePointer(filter.pointer)!;
+  const itemSteps = sizeOf(filter) * FILTER_STEPS;
   return (data, event) => {
     const items = readPointer(data, steps);
-    return Array.isArray(items) && items.some((item) => all(item, event));
+    if (!Array.isArray(items)) return false;
+    spend(items.length * itemSteps);
+    return items.some((item) => all(item, event));
   };
 }
 

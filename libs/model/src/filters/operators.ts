@@ -5,6 +5,7 @@ import { compareNumbers, isNumeric, type Numeric } from './decimal.js';
 import { compileGlob, globExample } from './glob.js';
 import type { OperandKind, Operands } from './operands.js';
 import { compileRegex, regexExample } from './regex.js';
+import { spend } from './work.js';
 
 /** `found` is undefined where the event has nothing at the filter's place. */
 export type Test = (found: JsonValue | undefined) => boolean;
@@ -42,6 +43,17 @@ function among(values: JsonScalar[]): Test {
   return (found) => wanted.has(canonical(found));
 }
 
+/** A native search through a value reads many characters or items in the time of one step. */
+const SCAN_STEPS = 1 / 4;
+
+/** Counts `steps` for each character of a text, or item of an array, before the test looks at it. */
+function costing(steps: number, test: Test): Test {
+  return (found) => {
+    if (typeof found === 'string' || Array.isArray(found)) spend(found.length * steps);
+    return test(found);
+  };
+}
+
 function containing(value: JsonScalar): Test {
   const isItem = equalTo(value);
   return (found) =>
@@ -66,9 +78,8 @@ function around(bound: Numeric): JsonValue[] {
 }
 
 function comparison(title: string, symbol: string, passes: (order: number) => boolean): OperatorRow {
-  const compile = (bound: Numeric): Test => {
-    return (found) => isNumeric(found) && passes(compareNumbers(found, bound));
-  };
+  const compile = (bound: Numeric): Test =>
+    costing(SCAN_STEPS, (found) => isNumeric(found) && passes(compareNumbers(found, bound)));
   return row({ title, symbol, takes: 'number', compile, examples: around });
 }
 
@@ -103,12 +114,12 @@ export const OPERATORS = {
     compile: (end) => onText((found) => found.endsWith(end)),
     examples: itself,
   }),
-  contains: row({ title: 'contains', takes: 'scalar', compile: containing, examples: (value) => [value, [value]] }),
+  contains: row({ title: 'contains', takes: 'scalar', compile: (value) => costing(SCAN_STEPS, containing(value)), examples: (value) => [value, [value]] }),
   glob: row({
     title: 'matches glob',
     symbol: '~',
     takes: 'text',
-    compile: (pattern) => onText(compileGlob(pattern, '*?')),
+    compile: (pattern) => costing(pattern.length * SCAN_STEPS, onText(compileGlob(pattern, '*?'))),
     examples: (pattern) => [globExample(pattern, '*?')],
   }),
   regex: row({
@@ -116,7 +127,7 @@ export const OPERATORS = {
     takes: 'text',
     compile(pattern) {
       const regex = compileRegex(pattern);
-      return onText((found) => regex.test(found));
+      return costing(regex.programSize(), onText((found) => regex.test(found)));
     },
     examples: (pattern) => [regexExample(pattern)],
     cost: (pattern) => compileRegex(pattern).programSize(),

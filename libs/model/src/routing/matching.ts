@@ -8,7 +8,7 @@ export interface RoutedEvent extends FilterInput {
 }
 
 /** What matching needs to know of a routine. */
-interface MatchedRoutine extends Selection {
+export interface MatchedRoutine extends Selection {
   routine_id: string;
   accepted: boolean;
   active: boolean;

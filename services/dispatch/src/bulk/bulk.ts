@@ -2,10 +2,11 @@ import { Injectable } from '@nestjs/common';
 import type { Counted } from '#libs/api';
 import type { Backfill, Period, RunSelection } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
-import { type Evidence, listensTo, placeOfRun, refuse, RUN_STATUSES, whyIgnored } from '#libs/model';
+import { type Evidence, listensTo, placeOfRun, refuse, type RoutedEvent, RUN_STATUSES } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database, type Sql } from '#libs/postgres';
 import { found, orRefuse, Refused } from '#libs/rest';
+import { matchInThread, matchQuickly } from '#libs/runtime';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { beyond, cursorAt, hasFilter, type Span, spanOf } from '../archive/selection.js';
 import { dataOf } from '../queue/events.js';
@@ -35,18 +36,31 @@ function oncePerEvent(runs: readonly Selected[]): Selected[] {
   });
 }
 
-function wasMissed(routine: RoutineEntity, { evidence, receipts, stored }: StoredEvent): boolean {
+function lacksRun(routine: RoutineEntity, { evidence, receipts }: StoredEvent): boolean {
   const { routine_id } = routine;
   if (evidence.routine_id === null ? !listensTo(routine, evidence) : evidence.routine_id !== routine_id) return false;
   const own = receipts.filter((receipt) => receipt.routine_id === routine_id);
   if (own.some(({ run_id }) => run_id !== null)) return false;
   // A test event was made for the one routine that has its receipt.
-  if (evidence.trust === 'test' && own.length === 0) return false;
+  return evidence.trust !== 'test' || own.length > 0;
+}
+
+function routed(routine: RoutineEntity, { evidence, stored }: StoredEvent): RoutedEvent {
   const data = routine.filters.length > 0 ? dataOf(evidence, stored) : undefined;
-  return (
-    whyIgnored(routine, { eventType: evidence.event_type, data, headers: stored.headers, query: stored.query }) ===
-    undefined
-  );
+  return { eventType: evidence.event_type, data, headers: stored.headers, query: stored.query };
+}
+
+/** The events that the routine would take, even if it is paused, and for which it has no run. */
+async function missedAmong(workspaceId: string, routine: RoutineEntity, all: StoredEvent[]): Promise<Evidence[]> {
+  const routines = [{ ...routine, active: true }];
+  const missed: Evidence[] = [];
+  for (const stored of all.filter((each) => lacksRun(routine, each))) {
+    const event = routed(routine, stored);
+    const [matched] =
+      matchQuickly(routines, event, all.length) ?? (await matchInThread(workspaceId, { routines, events: [event] }))[0]!;
+    if (matched!.result === 'started') missed.push(stored.evidence);
+  }
+  return missed;
 }
 
 /** Retry, cancel, replay and backfill. Each commits step by step, so a large one holds no lock for long. */
@@ -96,7 +110,7 @@ export class Bulk {
     }
     const next = async (span: Span): Promise<Step<Evidence>> => {
       const { items, last } = await this.archive.step(workspace, span, 'ASC');
-      return { items: items.filter((event) => wasMissed(routine, event)).map(({ evidence }) => evidence), last };
+      return { items: await missedAmong(workspace.id, routine, items), last };
     };
     const at = { workspaceId: workspace.id, routineId: routine.routine_id };
     // Looks again under a lock, so that two requests at once make each run once.

@@ -112,8 +112,8 @@ export class Admitter {
     if (this.verified && !this.verified.take(caller.key, performance.now()))
       return Promise.resolve(refuse(429, 'rate_limited', 'too many requests from this address'));
     const submission = this.router.submit(caller.workspaceId, deliveries, onStored);
-    if (typeof submission === 'string') return Promise.resolve(refuse(503, submission, UNAVAILABLE[submission]));
-    return submission.then((outcomes) => {
+    return Promise.resolve(submission).then((outcomes) => {
+      if (typeof outcomes === 'string') return refuse(503, outcomes, UNAVAILABLE[outcomes]);
       const cause = this.settle(caller, submitted, outcomes);
       if (cause) return refuse(503, cause, UNAVAILABLE[cause]);
       const [first] = outcomes;

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { Stream } from '#libs/jetstream';
 import { BulkIntake, Intake, type Outcome } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
-import { FairQuota, pause } from '#libs/runtime';
+import { FairQuota, matchInThread, pause } from '#libs/runtime';
 import { Backlog } from './backlog.js';
-import type { Delivery } from './delivery.js';
+import { type Delivery, setMatches } from './delivery.js';
 
 const MIB = 2 ** 20;
 
@@ -24,9 +24,15 @@ const WAITING_BYTES = 32 * MIB;
 const BACKED_UP_BYTES = 32 * MIB;
 const UNSTORED_BYTES = 512 * MIB;
 
+/** What may wait for costly filters, in all workspaces together. Each such event is also in memory as parsed data. */
+const UNMATCHED_BYTES = 128 * MIB;
+
 /** Longer than evidence takes for the largest body. It is also how long GitHub waits. */
 const HEAVY_PATIENCE_MS = 10_000;
 const MEASURE_EVERY_MS = 250;
+
+/** Why a request was not stored. */
+type NoRoom = 'intake_full' | 'busy';
 
 function weightOf(deliveries: readonly Delivery[]): number {
   // The events of one request have the same headers, and each event's fact holds a copy.
@@ -46,6 +52,7 @@ function weightOf(deliveries: readonly Delivery[]): number {
 export class IntakeRouter {
   private readonly waiting = new FairQuota(WAITING_BYTES);
   private readonly unstored = new FairQuota(UNSTORED_BYTES);
+  private readonly unmatched = new FairQuota(UNMATCHED_BYTES);
   private readonly intakeBacklog: Backlog;
   private readonly bulkBacklog: Backlog;
 
@@ -68,8 +75,13 @@ export class IntakeRouter {
     workspaceId: string,
     deliveries: readonly Delivery[],
     onStored?: () => void,
-  ): Promise<Outcome[]> | 'intake_full' | 'busy' {
+  ): Promise<Outcome[] | NoRoom> | NoRoom {
     const bytes = weightOf(deliveries);
+    if (deliveries.some(({ unmatched }) => unmatched)) {
+      if (!this.unmatched.take(workspaceId, bytes)) return 'busy';
+      onStored?.();
+      return this.matchAndSubmit(workspaceId, deliveries, bytes);
+    }
     const isLight = bytes <= MAX_LIGHT_BYTES;
     if (isLight && this.intakeBacklog.hasRoomFor(workspaceId) && this.waiting.take(workspaceId, bytes)) {
       onStored?.();
@@ -84,6 +96,21 @@ export class IntakeRouter {
       onStored?.();
     });
     return outcomes;
+  }
+
+  /** The deliveries of one request have the same routines. */
+  private async matchAndSubmit(workspaceId: string, deliveries: readonly Delivery[], bytes: number): Promise<Outcome[] | NoRoom> {
+    const costly = deliveries.filter(({ unmatched }) => unmatched);
+    try {
+      const job = { routines: costly[0]!.unmatched!.routines, events: costly.map(({ unmatched }) => unmatched!.event) };
+      for (const [index, matches] of (await matchInThread(workspaceId, job)).entries()) {
+        setMatches(costly[index]!.fact, matches);
+        costly[index]!.unmatched = undefined;
+      }
+    } finally {
+      this.unmatched.giveBack(workspaceId, bytes);
+    }
+    return this.submit(workspaceId, deliveries);
   }
 
   private async submitToIntake(

@@ -146,7 +146,7 @@ export class SubscriptionRoute {
     }
     const proof = { signature_profile: endpoint.profile.name, key_version: verified.keyVersion, trust: verified.trust };
     const deliveries = events.map((event) =>
-      deliveryOf(caller, proof, event, endpoint.routines, endpoint.connection.keep_bodies),
+      deliveryOf(caller, proof, event, endpoint.routines, endpoint.connection.keep_bodies, events.length),
     );
     if (hold) for (const { fact } of deliveries) fact.held = true;
     return this.admitter.admit(caller, deliveries, reply, reply, onStored);
