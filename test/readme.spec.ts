@@ -1,8 +1,9 @@
 import { createHash, createHmac, randomUUID } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
+import { DAY_MS } from '#libs/model';
 import { ROOT, Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { ALLOW_LOOPBACK, useTargets } from '#test/runs';
@@ -29,14 +30,16 @@ const examples = createRequire(import.meta.url)('@octokit/webhooks-examples') as
 const payload = `${JSON.stringify(examples.find(({ name }) => name === 'pull_request')!.examples[0], null, '\t')} `;
 const deliveryId = randomUUID();
 
-async function postAsGitHub(url: string, secret: string) {
+const A_YEAR_LATER = `const now = Date.now; Date.now = () => now() + ${366 * DAY_MS};`;
+
+async function postAsGitHub(url: string, secret: string, { body = payload, type = 'pull_request', id = deliveryId } = {}) {
   const headers = {
     'Content-Type': 'application/json',
-    'X-GitHub-Event': 'pull_request',
-    'X-GitHub-Delivery': deliveryId,
-    'X-Hub-Signature-256': `sha256=${createHmac('sha256', secret).update(payload).digest('hex')}`,
+    'X-GitHub-Event': type,
+    'X-GitHub-Delivery': id,
+    'X-Hub-Signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
   };
-  return (await fetch(url, { method: 'POST', headers, body: payload })).status;
+  return (await fetch(url, { method: 'POST', headers, body })).status;
 }
 
 function listedOnceThereAre(count: number) {
@@ -50,7 +53,7 @@ function listedOnceThereAre(count: number) {
   });
 }
 
-it("takes a new user through the README's commands, and keeps it all through a restart", async () => {
+it("takes a new user through the README's commands, and keeps it all through a restart and a year", async () => {
   const first = await shell(start).printed('Hookwell is ready');
   expect(first.stdout).toContain('./hookwell add github');
   const local = sandbox.local();
@@ -66,7 +69,7 @@ it("takes a new user through the README's commands, and keeps it all through a r
   expect((await first.interrupt()).stderr).toContain('Stopped.');
   expect(first.stdout + first.stderr).not.toContain(secret);
 
-  await shell(start).printed('Hookwell is ready');
+  const second = await shell(start).printed('Hookwell is ready');
   expect(sandbox.local().token).toBe(local.token);
   expect(await postAsGitHub(url!, secret!)).toBe(200);
   // A new event after the repeat shows that nothing is still on its way.
@@ -83,14 +86,24 @@ it("takes a new user through the README's commands, and keeps it all through a r
   expect(subscriber.stdout.match(/^run /gm)).toHaveLength(3);
   expect(subscriber.stdout.match(/^evidence /gm)).toHaveLength(3);
 
-  // The first push fits in one of the private broker's messages, and the second goes by reference.
   const target = await newTarget();
   await outputOf(`./hookwell routines add pushes --source github --target ${target.url}`);
-  for (const [index, bytes] of [5_000_000, 9_000_000].entries()) {
-    const [push, file] = [JSON.stringify({ ref: 'é'.repeat(bytes / 2) }), join(sandbox.dir, 'push.json')];
-    writeFileSync(file, push);
-    await outputOf(`${send!.split('#')[0]} --type push --file '${file}'`);
-    expect((await target.got(index + 1))[index]!.body.equals(Buffer.from(push))).toBe(true);
-    await eventually(() => expect(subscriber.stdout.includes(` ${push}\n`)).toBe(true));
+  let pushes = 0;
+  async function expectPushToArrive(bytes: number, reader: typeof subscriber) {
+    const push = JSON.stringify({ after: randomUUID(), ref: 'é'.repeat(bytes / 2) });
+    expect(await postAsGitHub(url!, secret!, { body: push, type: 'push', id: randomUUID() })).toBe(200);
+    expect((await target.got(++pushes)).at(-1)!.body.equals(Buffer.from(push))).toBe(true);
+    await eventually(() => expect(reader.stdout.includes(` ${push}\n`)).toBe(true));
   }
-}, 180_000);
+  // The first fits in one of the private broker's messages, and the second goes by reference.
+  await expectPushToArrive(5_000_000, subscriber);
+  await expectPushToArrive(9_000_000, subscriber);
+  await eventually(async () => expect(await outputOf(receipts)).not.toMatch(/queued|running/));
+
+  await Promise.all([subscriber.interrupt(), second.interrupt()]);
+  sandbox.env.NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(A_YEAR_LATER)}`;
+  await shell(start).printed('Hookwell is ready');
+  await expectPushToArrive(5_000_000, shell(subscribe));
+  const [newest] = await listedOnceThereAre(9);
+  expect(Date.parse(newest!.occurred_at!) - Date.now()).toBeGreaterThan(365 * DAY_MS);
+}, 240_000);
