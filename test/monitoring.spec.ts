@@ -70,6 +70,22 @@ it('counts outcomes and latency, and shows the backlog and the next key expiry',
   expect(text).not.toMatch(/ws_|rtn_|conn_|stranger/);
 });
 
+it('counts the receipts of deliveries that are released from a hold', async () => {
+  const workspace = await ownWorkspace();
+  const source = await workspace.subscribe();
+  await source.routine();
+  const current_key = await workspace.key(source.secret, 'k0', Date.now() - 31 * DAY_MS);
+  await workspace.api.call('putSubscription', { ...source.at, body: { ...source.document, current_key } });
+  await source.deliver();
+  await workspace.api.call('changeConnection', { ...source.at, body: { key_policy: 'renew' } });
+  const started = async () => (await read()).value('hookwell_receipts_total', 'started')!;
+  const before = await started();
+
+  await workspace.api.call('releaseHeld', { ...source.at, body: {} });
+
+  expect(await started()).toBe(before + 1);
+});
+
 it('has every metric that the alerts, the dashboard and the docs name', async () => {
   const { names } = await read();
   const named = (text: string) => new Set(text.match(/\b(hookwell|process)_[a-z_]+/g));

@@ -32,7 +32,11 @@ const deliveryId = randomUUID();
 
 const A_YEAR_LATER = `const now = Date.now; Date.now = () => now() + ${366 * DAY_MS};`;
 
-async function postAsGitHub(url: string, secret: string, { body = payload, type = 'pull_request', id = deliveryId } = {}) {
+async function postAsGitHub(
+  url: string,
+  secret: string,
+  { body = payload, type = 'pull_request', id = deliveryId } = {},
+) {
   const headers = {
     'Content-Type': 'application/json',
     'X-GitHub-Event': type,

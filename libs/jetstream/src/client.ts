@@ -17,6 +17,11 @@ export class JetStreamClient extends ClientProxy {
     return firstValueFrom(this.send<Reply>(subject, question));
   }
 
+  /** For a request whose work can take longer than the usual wait for a reply. */
+  async askWithin<Reply>(timeoutMs: number, subject: string, question: object): Promise<Reply> {
+    return decodeReply(subject, await this.broker.request(subject, JSON.stringify(question), timeoutMs)) as Reply;
+  }
+
   /** For a question that changes nothing. The broker goes on choosing a frozen replica for minutes, so this asks again. */
   askAny<Reply>(subject: string, question: object): Promise<Reply> {
     const done = new AbortController();
@@ -37,10 +42,8 @@ export class JetStreamClient extends ClientProxy {
   }
 
   protected publish({ pattern, data }: ReadPacket, callback: (packet: WritePacket) => void): () => void {
-    const subject = pattern as string;
-    this.broker
-      .request(subject, JSON.stringify(data), REPLY_TIMEOUT_MS)
-      .then((reply) => callback({ response: decodeReply(subject, reply), isDisposed: true }))
+    this.askWithin(REPLY_TIMEOUT_MS, pattern as string, data as object)
+      .then((response) => callback({ response, isDisposed: true }))
       .catch((err: unknown) => callback({ err }));
     return () => undefined;
   }

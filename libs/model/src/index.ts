@@ -108,7 +108,15 @@ export {
 } from './filters/validation.js';
 export { withinSteps } from './filters/work.js';
 export { exampleType, splitTypes, typeSlip } from './routing/event-types.js';
-export { listensTo, type Match, match, type MatchedRoutine, type RoutedEvent, type Skip, whyIgnored } from './routing/matching.js';
+export {
+  listensTo,
+  type Match,
+  match,
+  type MatchedRoutine,
+  type RoutedEvent,
+  type Skip,
+  whyIgnored,
+} from './routing/matching.js';
 export type { Selection } from './routing/selection.js';
 export { routineProblem } from './routing/problems.js';
 export { nextTickMs, type Schedule } from './routing/schedule.js';

@@ -114,7 +114,12 @@ export const OPERATORS = {
     compile: (end) => onText((found) => found.endsWith(end)),
     examples: itself,
   }),
-  contains: row({ title: 'contains', takes: 'scalar', compile: (value) => costing(SCAN_STEPS, containing(value)), examples: (value) => [value, [value]] }),
+  contains: row({
+    title: 'contains',
+    takes: 'scalar',
+    compile: (value) => costing(SCAN_STEPS, containing(value)),
+    examples: (value) => [value, [value]],
+  }),
   glob: row({
     title: 'matches glob',
     symbol: '~',
@@ -127,7 +132,10 @@ export const OPERATORS = {
     takes: 'text',
     compile(pattern) {
       const regex = compileRegex(pattern);
-      return costing(regex.programSize(), onText((found) => regex.test(found)));
+      return costing(
+        regex.programSize(),
+        onText((found) => regex.test(found)),
+      );
     },
     examples: (pattern) => [regexExample(pattern)],
     cost: (pattern) => compileRegex(pattern).programSize(),

@@ -24,17 +24,25 @@ function fillAfter(writes: number) {
   return asked;
 }
 
-it.each([0, 1, 3])('gives any part of a body back, and writes no plaintext, with room for %i chunks', async (writes) => {
-  const asked = fillAfter(writes);
-  const body = new SpooledBody('sender', () => {});
-  for (const chunk of chunks) void body.append([chunk]);
-  await body.complete();
+it.each([0, 1, 3])(
+  'gives any part of a body back, and writes no plaintext, with room for %i chunks',
+  async (writes) => {
+    const asked = fillAfter(writes);
+    const body = new SpooledBody('sender', () => {});
+    for (const chunk of chunks) void body.append([chunk]);
+    await body.complete();
 
-  for (const [start, bytes] of [[0, Infinity], [3, 50], [MIB - 21, 100], [MIB + 100, MIB]])
-    expect((await body.read(start, bytes)).equals(whole.subarray(start, start + bytes))).toBe(true);
-  expect(asked[0].includes(whole.subarray(0, 16))).toBe(false);
-  body.close();
-});
+    for (const [start, bytes] of [
+      [0, Infinity],
+      [3, 50],
+      [MIB - 21, 100],
+      [MIB + 100, MIB],
+    ])
+      expect((await body.read(start, bytes)).equals(whole.subarray(start, start + bytes))).toBe(true);
+    expect(asked[0].includes(whole.subarray(0, 16))).toBe(false);
+    body.close();
+  },
+);
 
 it('bounds the memory that a full folder costs, at the expense of the sender who holds most', async () => {
   fillAfter(0);

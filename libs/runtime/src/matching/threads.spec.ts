@@ -24,7 +24,10 @@ it.each([
 it("keeps a workspace's jobs in order, and lets no other workspace wait for them", async () => {
   const ended: string[] = [];
   const judge = async (workspaceId: string, length: number) => {
-    const [[{ result }]] = await matchInThread(workspaceId, { routines: routinesWith(REGEX), events: [eventOf(length)] });
+    const [[{ result }]] = await matchInThread(workspaceId, {
+      routines: routinesWith(REGEX),
+      events: [eventOf(length)],
+    });
     ended.push(`${workspaceId} ${result}`);
   };
   await judge('quiet', 1000);

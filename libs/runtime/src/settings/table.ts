@@ -162,7 +162,8 @@ export const SETTINGS = {
     name: 'HOOKWELL_RATE_LIMIT',
     format: wholeNumber(1, 1_000_000_000),
     otherwise: 'no limit',
-    description: 'Verified requests a second for each source and address, in bursts of ten times that. More get 429, and are not kept.',
+    description:
+      'Verified requests a second for each source and address, in bursts of ten times that. More get 429, and are not kept.',
   },
   maxConnections: {
     name: 'HOOKWELL_MAX_CONNECTIONS',

@@ -57,7 +57,8 @@ async function missedAmong(workspaceId: string, routine: RoutineEntity, all: Sto
   for (const stored of all.filter((each) => lacksRun(routine, each))) {
     const event = routed(routine, stored);
     const [matched] =
-      matchQuickly(routines, event, all.length) ?? (await matchInThread(workspaceId, { routines, events: [event] }))[0]!;
+      matchQuickly(routines, event, all.length) ??
+      (await matchInThread(workspaceId, { routines, events: [event] }))[0]!;
     if (matched!.result === 'started') missed.push(stored.evidence);
   }
   return missed;

@@ -24,7 +24,7 @@ export class AdmissionController {
     database: Database,
     context: ServiceContext,
   ) {
-    this.tally = new Tally(context.metrics);
+    this.tally = new Tally(context);
     // One replica reads the bulk queue, because the chunks of a frame must all come to the same reader.
     const bulk = new Stream(broker, bulkIntakeStream(context.settings));
     context.lifetime.loop(`reading ${bulk.spec.name}`, async (signal) => {
@@ -44,7 +44,7 @@ export class AdmissionController {
     }
     const startedAtMs = performance.now();
     const { verdicts, entries } = await this.writer.commit(batches);
-    this.tally.count(entries, startedAtMs);
+    this.tally.commits.since(startedAtMs);
     for (const batch of batches) {
       const { id, replyTo, facts, frame } = batch;
       const reply: Verdicts = { batch_id: id, verdicts: verdicts.splice(0, facts.length) };

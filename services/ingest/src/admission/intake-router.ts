@@ -99,7 +99,11 @@ export class IntakeRouter {
   }
 
   /** The deliveries of one request have the same routines. */
-  private async matchAndSubmit(workspaceId: string, deliveries: readonly Delivery[], bytes: number): Promise<Outcome[] | NoRoom> {
+  private async matchAndSubmit(
+    workspaceId: string,
+    deliveries: readonly Delivery[],
+    bytes: number,
+  ): Promise<Outcome[] | NoRoom> {
     const costly = deliveries.filter(({ unmatched }) => unmatched);
     try {
       const job = { routines: costly[0]!.unmatched!.routines, events: costly.map(({ unmatched }) => unmatched!.event) };

@@ -25,6 +25,9 @@ import {
   Who,
 } from '#libs/rest';
 
+/** A step may move a body of 32 MiB, after other holds' steps. */
+const STEP_TIMEOUT_MS = 30_000;
+
 function idAt(ms: number): string {
   return `hld_${stemFloor(ms)}`;
 }
@@ -90,7 +93,8 @@ export class HeldController {
 
   /** Stops after as many as were held at its start, so that it ends while deliveries keep arriving. */
   private async settle(who: Member, at: InSubscription, decision: HeldDecision): Promise<HeldResult> {
-    const take = (step: HeldStep): Promise<HeldResult> => this.evidence.ask<HeldResult>(HELD_SETTLE, step);
+    const take = (step: HeldStep): Promise<HeldResult> =>
+      this.evidence.askWithin<HeldResult>(STEP_TIMEOUT_MS, HELD_SETTLE, step);
     const held = await this.countAt(who, at);
     const total = { count: 0, repeats: 0 };
     while (total.count < held) {
