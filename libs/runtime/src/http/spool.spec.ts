@@ -10,7 +10,7 @@ const whole = Buffer.concat(chunks);
 const someFile = await open(import.meta.filename);
 await someFile.close();
 const files = Object.getPrototypeOf(someFile) as FileHandle;
-const { writeFile } = files;
+
 afterEach(() => void jest.restoreAllMocks());
 
 /** The folder is full after this many writes. Gives what each write was asked to store. */
@@ -18,7 +18,7 @@ function fillAfter(writes: number) {
   const asked: Buffer[] = [];
   jest.spyOn(files, 'writeFile').mockImplementation(async function (this: FileHandle, data: any) {
     const isFull = asked.push(data) > writes;
-    await writeFile.call(this, isFull ? data.subarray(0, 3) : data);
+    await this.write(isFull ? data.subarray(0, 3) : data);
     if (isFull) throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
   });
   return asked;
