@@ -7,11 +7,16 @@ export const JETSTREAM = {
   noMessage: 10037,
   noStream: 10059,
   wrongLastSequence: 10071,
-  streamFull: 10077,
+  storeFailed: 10077,
 } as const;
 
 export function isJetStreamError(error: unknown, code: number): boolean {
   return error instanceof NatsError && error.api_error?.err_code === code;
+}
+
+/** A full stream and a failed write have the same code. Only the first says "maximum bytes exceeded" or the like. */
+export function isStreamAtLimit(error: unknown): boolean {
+  return error instanceof NatsError && error.api_error?.description.startsWith('maximum') === true;
 }
 
 export function isForbidden(error: unknown): boolean {

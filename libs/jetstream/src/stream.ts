@@ -11,7 +11,7 @@ import { SetupError } from '#libs/model';
 import { pause } from '#libs/runtime';
 import { fitToAccount } from './account.js';
 import type { Broker } from './broker.js';
-import { isForbidden, isJetStreamError, JETSTREAM, unless } from './errors.js';
+import { isForbidden, isJetStreamError, isStreamAtLimit, JETSTREAM, unless } from './errors.js';
 import { OutgoingHeaders } from './headers.js';
 
 const API_TIMEOUT_MS = 3000;
@@ -55,8 +55,12 @@ const KINDS: Record<StreamSpec['kind'], Partial<StreamConfig>> = {
   bucket: { discard: DiscardPolicy.New, max_msgs_per_subject: 1, allow_rollup_hdrs: true, deny_delete: true },
 };
 
-/** The stream has no room for the message. */
-export class StreamFullError extends Error {}
+/** There is no room for the message: within the stream's size, or on the broker's disk. */
+export class StreamFullError extends Error {
+  get isAtLimit(): boolean {
+    return isStreamAtLimit(this.cause);
+  }
+}
 
 /** One JetStream stream, as its writer sees it. */
 export class Stream {
@@ -144,7 +148,7 @@ export class Stream {
       const options = afterSeq === undefined ? undefined : { expect: { lastSequence: afterSeq } };
       return (await this.client.publish(subject, data, options)).seq;
     } catch (cause) {
-      if (isJetStreamError(cause, JETSTREAM.streamFull))
+      if (isJetStreamError(cause, JETSTREAM.storeFailed))
         throw new StreamFullError(`${this.spec.name} is full`, { cause });
       throw new Error(`${this.spec.name} did not confirm a message`, { cause });
     }

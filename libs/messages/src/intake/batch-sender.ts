@@ -13,7 +13,7 @@ const RETRY_MS = 100;
 const MAX_PATIENCE_MS = 60_000;
 
 /** Why there is no verdict. After `no_verdict`, the fact waits in INTAKE and is still admitted later. */
-export type Unavailability = 'broker_down' | 'intake_full' | 'no_verdict';
+export type Unavailability = 'broker_down' | 'intake_full' | 'disk_full' | 'no_verdict';
 
 export type Outcome = Verdict | { outcome: 'unavailable'; cause: Unavailability };
 
@@ -118,7 +118,10 @@ export class BatchSender {
           isStored = true;
           if (onStored) letGo();
         },
-        (error: unknown) => (error instanceof StreamFullError ? fail('intake_full') : setTimeout(store, RETRY_MS)),
+        (error: unknown) => {
+          if (error instanceof StreamFullError) fail(error.isAtLimit ? 'intake_full' : 'disk_full');
+          else setTimeout(store, RETRY_MS);
+        },
       );
     };
     this.awaited.set(batchId, { store, settle });

@@ -57,6 +57,7 @@ const CAUSES: Record<string, Cause> = {
   },
   broker_down: { title: 'The broker was unreachable', advice: `${RETRY} Check nats-server.` },
   intake_full: { title: 'Too much was waiting to be recorded', advice: `${RETRY} Check the database.` },
+  disk_full: { title: 'The broker could not write to its disk', advice: `${RETRY} Free some space there.` },
   busy: { title: 'The gateway was too busy', advice: RETRY },
   prompt_too_long: {
     title: 'The prompt would be too long',

@@ -14,6 +14,7 @@ const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'hold_full', s
   hold_full: "the subscription's key has expired, and no more deliveries can be held; rotate it",
   broker_down: 'the message broker cannot be reached',
   intake_full: 'too many deliveries are waiting to be recorded',
+  disk_full: 'the message broker cannot write to its disk, which may be full',
   busy: 'the gateway is too busy',
   no_verdict: 'the delivery could not be recorded in time; sending it again is safe',
   set_aside: 'the delivery could not be processed, and was set aside',
