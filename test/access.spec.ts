@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { ROUTES } from '#libs/api';
 import { permits, ROLES } from '#libs/model';
+import { eventually } from '#test/eventually';
 import { useStack } from '#test/stack';
 import { newWorkspace } from '#test/workspace';
 
@@ -68,17 +69,47 @@ it("answers 404 on every route to one workspace's token on another's things", as
   await workspace.receipts(1);
 });
 
-it.each(ROLES)('refuses a %s exactly what the role does not permit', async (role) => {
+/** What no route may give a role, whatever permission it asks for. Each pattern is tried on `METHOD path`. */
+const NEVER = {
+  viewer: /^(?!GET)|\/(bodies|tokens|members|subscribers)/,
+  agent: /^(?!GET|.*\/routines)|^DELETE|\/(bodies|tokens|members|subscribers)/,
+  worker: /^(?!POST .*\/runs\/)|\/(retry|replay|cancel|backfill)$/,
+  support: /^(?!GET|.*\/(retry|replay|search)$)|\/(tokens|members|subscribers)/,
+  developer: /^(?!GET|.*\/(routines|runs|transforms|bodies\/search))|\/(tokens|members|subscribers)/,
+  admin: /^(?!GET|.*:workspace_id\/)/,
+  operator: /^$/,
+};
+
+it.each(ROLES)('lets a %s use exactly the routes that the role permits', async (role) => {
   const workspace = await newWorkspace(stack);
   const token = await tokenFor(workspace, role);
-  for (const route of guarded) {
+  // Deleting the workspace comes last.
+  for (const route of guarded.toSorted(
+    (a, b) => +a.path.endsWith(':workspace_id') - +b.path.endsWith(':workspace_id'),
+  )) {
+    const name = `${route.method} ${route.path}`;
     const allowed =
-      route.access === 'token' || [route.access].flat().some((permission) => permits(role, permission as any));
-    expect([route.path, (await statusOf(route, { workspace_id: workspace.id }, token)) !== 403]).toEqual([
-      route.path,
-      allowed,
-    ]);
+      route.access === 'token' ||
+      ([route.access].flat().some((permission) => permits(role, permission as any)) && !NEVER[role].test(name));
+    const status = await statusOf(route, { workspace_id: workspace.id }, token);
+    expect([name, [401, 403].includes(status) ? status : 'allowed']).toEqual([name, allowed ? 'allowed' : 403]);
   }
+});
+
+it('refuses a token from its expires_at on, on both listeners', async () => {
+  const workspace = await newWorkspace(stack);
+  const make = (afterMs) =>
+    workspace.api.call('createToken', {
+      body: { name: 'brief', role: 'support', expires_at: new Date(Date.now() + afterMs).toISOString() },
+    });
+  const statuses = ({ token }) =>
+    Promise.all(
+      [ROUTES.listReceipts, ROUTES.readRun].map((route) => statusOf(route, { workspace_id: workspace.id }, token)),
+    );
+  const [lasting, brief] = [await make(3_600_000), await make(1000)];
+  expect(brief.name).toBe('brief (2)');
+  await eventually(async () => expect(await statuses(brief)).toEqual([401, 401]));
+  expect(await statuses(lasting)).toEqual([200, 404]);
 });
 
 it("keeps an admin from making or ending an operator's token", async () => {

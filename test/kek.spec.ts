@@ -46,6 +46,10 @@ it('replaces the KEK of separate services while deliveries go on, and then needs
   } while (replacing);
   expect(await replaced).toEqual({ kek_id: kek.id, secrets: 1, body_keys: 1, unreadable: 0 });
   expect((await workspace.api.call('readInfo', {})).kek_public_key).toBe(fresh.publicPem);
+  expect((await workspace.api.call('listAuditEvents', { query: { limit: 2 } })).audit_events).toMatchObject([
+    { action: 'kek.rewrap' },
+    { action: 'kek.replace', changes: [{ field: 'kek_id', from: stack.kek.id, to: kek.id }] },
+  ]);
 
   await expect(
     workspace.api.call('rotateKey', { ...source.at, body: { current_key: sealedEarly, overlap_s: 0 } }),

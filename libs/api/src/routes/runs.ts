@@ -129,6 +129,7 @@ export interface RunOperations {
 
 const RUNS = `${WORKSPACE}/runs`;
 const WORK = { method: 'POST', listener: 'runs', access: 'run.work', quiet: true } as const;
+const RETRY = { method: 'POST', listener: 'runs', access: 'run.retry' } as const;
 const MANAGE = { method: 'POST', listener: 'runs', access: 'run.manage' } as const;
 
 export const runRoutes = {
@@ -143,12 +144,12 @@ export const runRoutes = {
     summary: 'Read a run with its attempts',
   },
   retryRuns: {
-    ...MANAGE,
+    ...RETRY,
     path: `${RUNS}/retry`,
     summary: 'Try failed, cancelled or retrying runs now, under their ids',
   },
   cancelRuns: { ...MANAGE, path: `${RUNS}/cancel`, summary: 'Cancel runs that have not ended' },
-  replayRuns: { ...MANAGE, path: `${RUNS}/replay`, summary: 'Make new runs of the same events' },
+  replayRuns: { ...RETRY, path: `${RUNS}/replay`, summary: 'Make new runs of the same events' },
   backfillRuns: {
     ...MANAGE,
     path: `${RUNS}/backfill`,

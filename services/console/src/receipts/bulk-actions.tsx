@@ -1,6 +1,7 @@
 import { type ReactNode, useRef } from 'react';
 import type { ReceiptFilters } from '#libs/api/documents';
 import type { ApiClient } from '#libs/client';
+import { useMayCall } from '../session/session.js';
 import { Opens } from '../ui/dialog.js';
 import { CountedDialog } from './counted-dialog.js';
 
@@ -58,7 +59,8 @@ function BulkDialog({ action: { name, verb, done, about }, filters, onClose }: B
 }
 
 export function BulkActions({ filters }: { filters: ReceiptFilters }): ReactNode {
-  return ACTIONS.map((action) => (
+  const mayCall = useMayCall();
+  return ACTIONS.filter(({ name }) => mayCall(name)).map((action) => (
     <Opens key={action.name} label={`${action.verb}…`}>
       {(close) => <BulkDialog action={action} filters={filters} onClose={close} />}
     </Opens>

@@ -3,7 +3,7 @@ import type { Answer } from '#libs/api';
 import { ApiError } from '#libs/client';
 import type { RunId, RunStatus } from '#libs/model';
 import { LIVE_MS, useApi } from '../session/hooks.js';
-import { useSession } from '../session/session.js';
+import { useMayCall } from '../session/session.js';
 import { Missing } from '../ui/empty.js';
 import { visible } from '../ui/format.js';
 import { Link } from '../ui/link.js';
@@ -28,7 +28,8 @@ const RUN_ACTIONS = [
 ] as const;
 
 function RunActions({ runId, status }: { runId: RunId; status: RunStatus }): ReactNode {
-  return RUN_ACTIONS.filter(({ when }) => when?.some((each) => each === status) ?? true).map(
+  const mayCall = useMayCall();
+  return RUN_ACTIONS.filter(({ name, when }) => mayCall(name) && (when?.some((each) => each === status) ?? true)).map(
     ({ name, label, done }) => (
       <ActionButton
         key={name}
@@ -46,7 +47,6 @@ function RunActions({ runId, status }: { runId: RunId; status: RunStatus }): Rea
 
 function Found({ receipt }: { receipt: Answer<'readReceipt'> }): ReactNode {
   const { run_id, routine_id, delivery_id, event_type } = receipt;
-  const manages = useSession().can('run.manage');
   const published = receipt.run_status === 'published';
   const run = useApi('readRun', { run_id: run_id! }, { enabled: run_id !== null && !published, everyMs: LIVE_MS });
   const run_status = (!published && run.data?.run_status) || receipt.run_status;
@@ -57,7 +57,7 @@ function Found({ receipt }: { receipt: Answer<'readReceipt'> }): ReactNode {
           All its receipts
         </Link>
       )}
-      {manages && run_id && run_status && <RunActions runId={run_id} status={run_status} />}
+      {run_id && run_status && <RunActions runId={run_id} status={run_status} />}
     </>
   );
   return (

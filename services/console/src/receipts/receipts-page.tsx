@@ -2,7 +2,7 @@ import { Inbox, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ReceiptFilters } from '#libs/api/documents';
 import { LIVE_MS, useApi } from '../session/hooks.js';
-import { useSession } from '../session/session.js';
+import { useMayCall } from '../session/session.js';
 import { Empty } from '../ui/empty.js';
 import { Link, useParams } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
@@ -29,11 +29,11 @@ function Nothing({ filtered }: { filtered: boolean }): ReactNode {
 export function ReceiptsPage(): ReactNode {
   const [params] = useParams();
   const [live, setLive] = useState(true);
-  const manages = useSession().can('run.manage');
+  const mayCall = useMayCall();
   const filters: ReceiptFilters = Object.fromEntries(
     FILTERS.flatMap((name) => (params[name] ? [[name, params[name]]] : [])),
   );
-  const text = manages ? params.text : undefined;
+  const text = mayCall('searchBodies') ? params.text : undefined;
   const query = useApi(
     'listReceipts',
     { query: Object.assign({ cursor: params.cursor }, filters) },
@@ -48,7 +48,7 @@ export function ReceiptsPage(): ReactNode {
       >
         <span className={live ? 'pulse on' : 'pulse'} /> Live
       </button>
-      {manages && <BulkActions filters={filters} />}
+      <BulkActions filters={filters} />
     </>
   );
   return (

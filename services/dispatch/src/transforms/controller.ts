@@ -6,6 +6,7 @@ import { EVIDENCE_ID, refuse } from '#libs/model';
 import { Document, found, type Member, Operation, Refused, Who } from '#libs/rest';
 import { describeFailure, Transformer } from '#libs/transforms';
 import { Archive } from '../archive/archive.js';
+import { AuditTrail } from '../audit/audit-trail.js';
 import { inputOf } from './attempts.js';
 
 /** Each holds its event in memory while it waits for its turn. */
@@ -18,18 +19,22 @@ export class TransformsController {
 
   constructor(
     private readonly archive: Archive,
+    private readonly audit: AuditTrail,
     private readonly transformer: Transformer,
   ) {}
 
   @Operation('tryTransform')
   async try(
-    @Who() { workspace }: Member,
+    @Who() who: Member,
     @Document(TransformTrial) { transform: code, evidence_id }: TransformTrial,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Answer<'tryTransform'> | { detail: string; line: number | null; logs: string[] }> {
+    const { workspace } = who;
     const result = await this.counted(workspace.id, async () => {
       const [event] = EVIDENCE_ID.test(evidence_id) ? await this.archive.byId(workspace, [evidence_id]) : [];
-      const input = inputOf(found(event, 'body'));
+      const kept = found(event, 'body');
+      await this.audit.recordRead(who, { action: 'bodies.read', evidence_ids: [evidence_id] });
+      const input = inputOf(kept);
       return this.transformer.run({ workspaceId: workspace.id, owner: 'trial', code }, input).result;
     });
     if (!result) throw new Refused(refuse('unavailable', 'the transform was interrupted; try again'));
