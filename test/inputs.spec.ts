@@ -53,7 +53,8 @@ describe('bodies', () => {
       expect(await stripe.send(body, { contentType })).toMatchObject({ status: 400 });
     }
     expect(await zendesk.bodies(3)).toEqual(Object.keys(sent));
-    for (const value of [null, '']) expect(await zendesk.filtered({ pointer: '', value }, '')).toBe('ignored');
+    expect(await zendesk.filtered({ pointer: '', value: null }, '')).toBe('ignored');
+    expect(await zendesk.filtered({ pointer: '', op: 'in', value: [''] }, '')).toBe('ignored');
   });
 
   it('inflates gzip under the cap where the profile says what is signed, and otherwise says why not', async () => {

@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import type { JsMsg } from 'nats';
-import { type JsonScalar, stringifyJson } from '#libs/model';
+import { type Filter, stringifyJson } from '#libs/model';
 import { sign, type Signed, type Unsigned } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
 import type { Stack } from './stack.js';
@@ -43,10 +43,11 @@ export async function newVendor(stack: Stack, name: string) {
   }
 
   /** What a routine with this one filter makes of a body. */
-  async function filtered(filter: { pointer: string; value: JsonScalar }, body: string, more?: Partial<Unsigned>) {
+  async function filtered(filter: Filter, body: string, more?: Partial<Unsigned>) {
     const trigger = { type: 'subscription', ...source.at };
     const routine = stringifyJson({ name: 'filtered', trigger, filters: [filter] });
-    const { routine_id } = (await workspace.request('POST', '/routines', routine)).body;
+    const { routine_id, detail } = (await workspace.request('POST', '/routines', routine)).body;
+    if (!routine_id) throw new Error(`The routine was refused: ${detail}`);
     await send(body, more);
     return (await workspace.receipts(1, { routine_id }))[0]?.result;
   }
