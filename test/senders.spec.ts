@@ -120,6 +120,28 @@ it.each([
   expect(JSON.stringify([hit!.headers, await ws.receipts(1), stack.logs])).not.toMatch(/5e1f0c77aa|YWNtZTo1/);
 });
 
+it('signs for a target as the sender does at the time, and is kept while a routine does', async () => {
+  const [ws, target] = [await newWorkspace(stack), await newTarget()];
+  const routine = { target: { type: 'http', url: target.url, sign_as: 'custom_acme', signing_secret: 'c0ffee' } };
+  await expect((await ws.subscribe()).routine(routine)).rejects.toThrow('sign_as');
+  const { url, connection_id, routine_id } = await sourceOf(ws, 'custom_acme', ACME, routine);
+  await fetch(url, signed('{}', 'e1'));
+  const [{ headers }] = await target.got(1);
+  const mac = createHmac('sha512', 'c0ffee').update(`${String(headers['x-acme-time'])}.{}`);
+  expect([headers['x-acme-mac'], headers['x-acme-id']]).toEqual([`v1=${mac.digest('base64')}`, 'e1']);
+
+  await ws.api.call('putSender', {
+    provider: 'custom_acme',
+    body: { verify: { type: 'hmac', header: 'X-New', key: 'hex' } },
+  });
+  await ws.api.call('testRoutine', { routine_id, body: {} });
+  const hit = (await target.got(2))[1]!;
+  expect(hit.headers['x-new']).toBe(createHmac('sha256', Buffer.from('c0ffee', 'hex')).update(hit.body).digest('hex'));
+  await ws.api.call('deleteConnection', { connection_id });
+  expect((await ws.request('PUT', '/profiles/custom_acme', { verify: { type: 'basic' } })).status).toBe(409);
+  expect((await ws.request('DELETE', '/profiles/custom_acme')).status).toBe(409);
+});
+
 it('is worked out from a sample, applied, sent to, rotated and pruned at the command line', async () => {
   const ws = await newWorkspace(stack);
   Object.assign(sandbox.env, {

@@ -114,6 +114,7 @@ export async function* hmacGuesses(
       .filter(([name]) => name === verify.header)
       .map(([, value]) => value)
       .join(', ');
+    const { signed, timestamp, ...signing } = verify;
     const digests = await Promise.all(requests.map((request) => digestOf(request, verify, id, secret)));
     for (const digest of digests.filter((each) => each !== undefined))
       for (const separator of verify.separator ? [verify.separator] : [undefined, ...SEPARATORS])
@@ -122,7 +123,7 @@ export async function* hmacGuesses(
             const prefix = prefixBefore(item, digest, encoding);
             // A prefix with a long run in it has swallowed another item, which the next request would not repeat.
             if (prefix === undefined || /[\w+/]{16}|\d{10}/.test(prefix)) continue;
-            yield { verify: { ...verify, separator, prefix, encoding }, id };
+            yield { verify: { ...signing, separator, prefix, encoding, signed, timestamp }, id };
           }
   }
 }

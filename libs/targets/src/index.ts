@@ -16,6 +16,7 @@ export {
   secretsGiven,
   secretsHeld,
   settingsOf,
+  signAsOf,
   type TargetFields,
   targetOf,
   textOf,

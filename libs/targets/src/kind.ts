@@ -74,6 +74,6 @@ export interface TargetKind<Given = never, Stored = never> {
   defaulted?(target: Stored): string[];
   /** Where its runs go, as far as that may be shown. */
   addressOf?(target: Stored): string | null;
-  /** The scheme in which its attempts are signed with the routine's target secret, if they are. */
-  signerOf?(target: Stored): Profile | undefined;
+  /** The scheme in which its attempts are signed with the routine's target secret, if they are. `senders` are the workspace's own. */
+  signerOf?(target: Stored, senders: ReadonlyMap<string, Profile> | undefined): Profile | undefined;
 }

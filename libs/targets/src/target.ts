@@ -66,6 +66,11 @@ export function addressOf(target: Target): string | undefined {
   return TARGET_KINDS[target.type].addressOf?.(target) ?? undefined;
 }
 
+/** The profile that it signs as, where that is not the default. */
+export function signAsOf(target: Target | GivenTarget): string | undefined {
+  return ('sign_as' in target && target.sign_as) || undefined;
+}
+
 export function isSameServer(one: Target, other: Target): boolean {
   const [first, second] = [one, other].map(addressOf).map((url = '') => URL.canParse(url) && new URL(url).origin);
   return first === second;

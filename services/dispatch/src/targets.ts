@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { StoredBody } from '#libs/bodies';
-import type { RoutineEntity } from '#libs/config';
+import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import type { Evidence, Secret } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { addressProblem } from '#libs/runtime';
 import { Keyring } from '#libs/secrets/keyring';
+import { signAsOf } from '#libs/targets';
 import { type OpenTarget, openTarget, Poster, type PushTarget, type Run } from '#libs/targets/attempts';
 
 /** The headers that a run's handler gets with the body. */
@@ -18,10 +19,10 @@ export function runOf(leased: { run_id: string; attempt: number; evidence: Evide
   return { runId, attempt, evidence, message: { body: stored.body, headers: headersOf(stored), query: stored.query } };
 }
 
-/** Opens a routine's secrets for its kind of target, once for each version of the routine. */
+/** Opens a routine's secrets for its kind of target, once for each version of the routine and of the sender that it signs as. */
 @Injectable()
 export class Targets {
-  private readonly opened = new WeakMap<RoutineEntity, OpenTarget>();
+  private readonly opened = new WeakMap<RoutineEntity, { target: OpenTarget; sender: object | undefined }>();
   private readonly poster: Poster;
 
   constructor(
@@ -32,13 +33,20 @@ export class Targets {
     lifetime.onStop(() => this.poster.close());
   }
 
-  async of(workspaceId: string, routine: RoutineEntity, target: PushTarget): Promise<OpenTarget> {
-    const opened = this.opened.get(routine) ?? (await this.open(workspaceId, routine, target));
-    this.opened.set(routine, opened);
-    return opened;
+  async of(workspace: WorkspaceConfiguration, routine: RoutineEntity, settings: PushTarget): Promise<OpenTarget> {
+    const sender = workspace.senders.get(signAsOf(settings) ?? '');
+    const known = this.opened.get(routine);
+    if (known && known.sender === sender) return known.target;
+    const target = await this.open(workspace, routine, settings);
+    this.opened.set(routine, { target, sender });
+    return target;
   }
 
-  private async open(workspaceId: string, routine: RoutineEntity, target: PushTarget): Promise<OpenTarget> {
+  private async open(
+    { id: workspaceId, senders }: WorkspaceConfiguration,
+    routine: RoutineEntity,
+    target: PushTarget,
+  ): Promise<OpenTarget> {
     const open = async (ref: string): Promise<Secret> => {
       const envelope = routine.sealed?.[ref];
       const secret = envelope && (await this.keyring.open(workspaceId, envelope));
@@ -53,6 +61,6 @@ export class Targets {
     );
     const secrets: Record<string, Secret> = {};
     for (const [name, ref] of Object.entries(routine.setting_refs)) secrets[name] = await open(ref);
-    return openTarget(target, { routineName: routine.name, secrets, signing, poster: this.poster });
+    return openTarget(target, { routineName: routine.name, secrets, signing, senders, poster: this.poster });
   }
 }

@@ -14,6 +14,7 @@ it.each([
   [{ verify: { type: 'rsa' } }, 'verify must'],
   [hmac({ header: undefined }), 'verify: header'],
   [hmac({ header: '/sig' }), 'verify: header'],
+  [hmac({ header: 'Content-Length' }), 'verify: header Content-Length belongs'],
   [hmac({ algorithm: 'md5' }), 'verify: algorithm'],
   [hmac({ encoding: 'text' }), 'verify: encoding'],
   [hmac({ key: null }), 'verify: key'],

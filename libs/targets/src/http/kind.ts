@@ -1,4 +1,4 @@
-import { findProfile } from '#libs/vendors';
+import { findProfile, isCustom } from '#libs/vendors';
 import type { TargetKind } from '../kind.js';
 import { DEFAULT_RETRY_DELAYS_S } from '../retry-delays.js';
 import { headersProblem, reservedBy } from './headers.js';
@@ -15,7 +15,8 @@ function problem(given: GivenHttpTarget): string | undefined {
     return `${sign_as ? 'sign_as' : 'signing_secret'}: messages in the format ${format} are not signed`;
   }
   const signer = SIGNERS.find(({ name }) => name === sign_as);
-  if (sign_as && !signer) return 'sign_as: it must be the name of an HMAC profile, such as github_sha256';
+  if (sign_as && !signer && !isCustom(sign_as))
+    return 'sign_as: it must be the name of an HMAC profile, such as github_sha256';
   const inHeaders = headersProblem(given.headers ?? {}, reservedBy(signer));
   return inHeaders && `headers: ${inHeaders}`;
 }
@@ -65,5 +66,6 @@ export const http: TargetKind<GivenHttpTarget, HttpTarget> = {
   },
   defaulted: ({ own_retry_delays }) => (own_retry_delays ? [] : ['retry_delays_s']),
   addressOf: ({ url, secret_url }) => (secret_url ? `${secret_url}/…` : url),
-  signerOf: ({ format, sign_as }) => (format ? undefined : findProfile(sign_as ?? 'standard_webhooks')),
+  signerOf: ({ format, sign_as }, senders) =>
+    format ? undefined : (senders?.get(sign_as ?? '') ?? findProfile(sign_as ?? 'standard_webhooks')),
 };

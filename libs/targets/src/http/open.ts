@@ -16,8 +16,8 @@ const FORMATS: Record<FormatName, (run: Run, opening: Opening) => object> = {
     pagerDutyEvent(digestOf(run, routineName), run, secrets.routing_key?.reveal() ?? ''),
 };
 
-function signerOf(target: HttpTarget, { signing }: Opening): Destination['signer'] {
-  const profile = http.signerOf?.(target);
+function signerOf(target: HttpTarget, { signing, senders }: Opening): Destination['signer'] {
+  const profile = http.signerOf?.(target, senders);
   if (!profile) return undefined;
   // A secret that is no key of this scheme stays text, for the signer to say what is wrong with it.
   const keys = signing.map(({ secret }) => prepareKey(profile, secret.reveal()) ?? secret.reveal());

@@ -1,6 +1,6 @@
 import { compilePointer } from '#libs/model';
 import { signedText } from '../common-schemes.js';
-import { isCredentialHeader } from '../headers.js';
+import { isCredentialHeader, isFramingHeader } from '../headers.js';
 import {
   HMAC_DEFAULTS,
   type HmacVerification,
@@ -73,12 +73,22 @@ function locationProblem(path: string, at: Location | null | undefined, verify: 
   return eitherProblem(path, at, ['header', 'pointer']);
 }
 
+function framingProblem({ verify, id, type }: SenderDefinition): string | undefined {
+  const timestamp = verify.type === 'hmac' ? verify.timestamp : undefined;
+  for (const [path, at] of Object.entries({ verify, 'verify.timestamp': timestamp, id, type })) {
+    if (at && 'header' in at && isFramingHeader(at.header ?? ''))
+      return `${path}: header ${at.header} belongs to HTTP itself`;
+  }
+  return undefined;
+}
+
 /** The rules that span fields, for a definition whose fields each have the right shape. A message starts with its field. */
 export function senderProblem({ verify, id, type }: SenderDefinition): string | undefined {
   return (
     (verify.type === 'token' ? tokenProblem(verify) : undefined) ??
     (verify.type === 'hmac' ? (signedProblem(verify, id) ?? listProblem(verify)) : undefined) ??
     locationProblem('id', id, verify) ??
-    locationProblem('type', type, verify)
+    locationProblem('type', type, verify) ??
+    framingProblem({ verify, id, type })
   );
 }

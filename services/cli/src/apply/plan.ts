@@ -1,5 +1,6 @@
 import { type HeldCount, type Info, orphansOf } from '#libs/api';
 import { orphansInWords } from '#libs/client';
+import { signAsOf } from '#libs/targets';
 import { isMadeByListen } from '../runs/listen-owner.js';
 import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
@@ -87,9 +88,10 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
         ),
       ),
   ];
-  // Likewise a sender, as long as a source that stays has it.
+  // Likewise a sender, as long as a source or a routine that stays has it.
   const deleted = new Set(deletions.map(({ change }) => change.id));
   const spared = new Set([
+    ...[...entries.map(({ document }) => document), ...staying].map(({ target }) => target && signAsOf(target)),
     ...[...(wanted.senders ?? []), ...listed].map(({ profile }) => profile.provider),
     ...present.sources.filter(({ connection_id }) => !deleted.has(connection_id)).map(({ connector }) => connector),
   ]);

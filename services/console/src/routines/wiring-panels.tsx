@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
-import { addressOf, TARGET_KINDS } from '#libs/targets';
+import { addressOf, signAsOf, TARGET_KINDS } from '#libs/targets';
 import { useSession } from '../session/session.js';
 import { WebhookUrl } from '../sources/webhook-url.js';
 import { Copyable } from '../ui/copy.js';
@@ -47,7 +47,8 @@ export function UrlPanel({ routine: { routine_id, accepted, has_secret, url } }:
 
 export function TargetPanel({ routine: { routine_id, target } }: { routine: Routine }): ReactNode {
   const { workspaceId, can } = useSession();
-  const [address, signer] = [addressOf(target), TARGET_KINDS[target.type].signerOf?.(target)];
+  const address = addressOf(target);
+  const signer = TARGET_KINDS[target.type].signerOf?.(target, undefined)?.title ?? signAsOf(target);
   if (address) {
     const renew = signer && can('routine.manage') && (
       <RenewSecret
@@ -60,7 +61,7 @@ export function TargetPanel({ routine: { routine_id, target } }: { routine: Rout
     return (
       <Panel title="Its endpoint" actions={renew}>
         <Copyable label="endpoint" value={address} />
-        {signer && <p className="muted">Requests are signed with the target secret, as {signer.title} prescribes.</p>}
+        {signer && <p className="muted">Requests are signed with the target secret, as {signer} prescribes.</p>}
       </Panel>
     );
   }

@@ -1,4 +1,4 @@
-import type { RoutineEntity, Snapshot } from '#libs/config';
+import type { RoutineEntity, Snapshot, WorkspaceConfiguration } from '#libs/config';
 import type { Database } from '#libs/postgres';
 import { type Logger, pause, Wakeup } from '#libs/runtime';
 import { type Attempt, isPushed, type OpenTarget, type PushTarget } from '#libs/targets/attempts';
@@ -105,18 +105,24 @@ export class Lane {
     const { workspaceId, tools } = this;
     const configuration = tools.snapshot.current;
     if (!configuration) return RETRY_MS;
-    const routine = configuration.workspaces.get(workspaceId)?.routines.get(this.routineId);
-    if (!routine) return 'done';
-    if (!isStopped(routine) && isPushed(routine.target)) return this.send(routine, routine.target, term);
+    const workspace = configuration.workspaces.get(workspaceId);
+    const routine = workspace?.routines.get(this.routineId);
+    if (!workspace || !routine) return 'done';
+    if (!isStopped(routine) && isPushed(routine.target)) return this.send(workspace, routine, routine.target, term);
     this.isFull = true;
     if (isStopped(routine) || routine.target.type !== 'stream') return this.slots.size > 0 ? IDLE_MS : 'done';
     const published = await tools.queue.change({ kind: 'publish', workspaceId, rules: routine });
     return published.length > 0 ? 0 : this.rest(routine);
   }
 
-  private async send(routine: RoutineEntity, settings: PushTarget, term: AbortSignal): Promise<Wait> {
+  private async send(
+    workspace: WorkspaceConfiguration,
+    routine: RoutineEntity,
+    settings: PushTarget,
+    term: AbortSignal,
+  ): Promise<Wait> {
     const { workspaceId, pace, slots, memory, tools } = this;
-    const target = await tools.targets.of(workspaceId, routine, settings);
+    const target = await tools.targets.of(workspace, routine, settings);
     if (this.routine !== routine) await this.adopt(routine);
     if (this.isResuming)
       this.isResuming = (await tools.queue.change({ kind: 'resume', routineId: this.routineId })).length > 0;

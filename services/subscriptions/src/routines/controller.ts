@@ -87,7 +87,9 @@ export class RoutinesController {
     const own = secret?.trim();
     if (own === '') throw new Refused(refuse('invalid', 'secret: it is blank'));
     const supplies = await this.supplies(who, { signing_secret: own ?? null });
-    const after = await this.run(who, id, (stored, nowMs) => renewTargetSecret(stored, supplies, nowMs));
+    const after = await this.run(who, id, (stored, nowMs, workspace) =>
+      renewTargetSecret(workspace, stored, supplies, nowMs),
+    );
     return { secret: own ?? found(this.views.one(after, id, supplies).target_secret, 'target') };
   }
 

@@ -29,9 +29,14 @@ function withSecrets(
   return newUrl && after.accepted ? { ...routed, secret_ref: supplies.secret.ref } : routed;
 }
 
-function targetChangeProblem({ target }: RoutineChange, stored: Target, supplies: Supplies): string | undefined {
+function targetChangeProblem(
+  workspace: WorkspaceConfiguration,
+  { target }: RoutineChange,
+  stored: Target,
+  supplies: Supplies,
+): string | undefined {
   if (!target) return undefined;
-  const inSecret = ownSecretProblem(targetOf(target, stored), supplies);
+  const inSecret = ownSecretProblem(workspace, targetOf(target, stored), supplies);
   return inSecret ? `target.signing_secret: ${inSecret}` : changeProblem(target, stored);
 }
 
@@ -57,7 +62,7 @@ export function createRoutine(
   const changes = changesOf(given);
   if (proposer) return propose(workspace, blank, { active: true, ...changes }, { proposer, supplies, nowMs });
   const problem =
-    targetChangeProblem(given, blank.target, supplies) ?? changesProblem(workspace, blank, changes, nowMs);
+    targetChangeProblem(workspace, given, blank.target, supplies) ?? changesProblem(workspace, blank, changes, nowMs);
   if (problem) return refuse('invalid', problem);
   return save('RoutineCreated', withSecrets(blank, { ...blank, ...changes }, command), supplies);
 }
@@ -70,7 +75,7 @@ export function changeRoutine(
   const changes = changesOf(given, stored.target);
   if (proposer) return propose(workspace, stored, changes, { proposer, supplies, nowMs });
   const problem =
-    targetChangeProblem(given, stored.target, supplies) ?? changesProblem(workspace, stored, changes, nowMs);
+    targetChangeProblem(workspace, given, stored.target, supplies) ?? changesProblem(workspace, stored, changes, nowMs);
   if (problem) return refuse('invalid', problem);
   const changed = stored.accepted ? { ...stored, ...changes } : withPending(stored, changes, stored.proposal!);
   return save('RoutineChanged', withSecrets(stored, changed, { given, supplies, nowMs }), supplies);
@@ -92,10 +97,15 @@ export function renewSecret(
   );
 }
 
-export function renewTargetSecret(stored: RoutineEntity, supplies: Supplies, nowMs: number): Result {
+export function renewTargetSecret(
+  workspace: WorkspaceConfiguration,
+  stored: RoutineEntity,
+  supplies: Supplies,
+  nowMs: number,
+): Result {
   const form = secretFormOf(stored.target);
   if (!form) return refuse('conflict', 'only a routine with an http target and no format has a target secret');
-  const problem = ownSecretProblem(stored.target, supplies);
+  const problem = ownSecretProblem(workspace, stored.target, supplies);
   if (problem) return refuse('invalid', `secret: ${problem}`);
   return save('TargetSecretRenewed', { ...stored, ...renewed(stored, form, supplies, nowMs) }, supplies);
 }

@@ -1,6 +1,8 @@
 import { transformProblem } from '#libs/api/documents';
 import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, refuse, routineProblem, typeSlip } from '#libs/model';
+import { signAsOf } from '#libs/targets';
+import { isCustom } from '#libs/vendors';
 import type { Effect } from '../store/decider.js';
 import type { RoutineEvent, Saving } from './events.js';
 import { unkeptHeader } from './kept-headers.js';
@@ -27,6 +29,9 @@ export function changesProblem(
 ): string | undefined {
   if (changes.trigger && lacksSource(workspace, changes.trigger))
     return 'trigger: this workspace has no such subscription';
+  const signAs = changes.target && signAsOf(changes.target);
+  if (signAs && isCustom(signAs) && workspace.senders.get(signAs)?.definition.verify.type !== 'hmac')
+    return 'target.sign_as: this workspace has no such sender that signs with an HMAC';
   const after = { ...before, ...changes };
   const header = unkeptHeader(workspace, after);
   if (header === undefined) return transformProblem(after) ?? typeSlip(before, changes) ?? routineProblem(after, nowMs);

@@ -1,8 +1,8 @@
-import type { RoutineEntity, TargetSecret } from '#libs/config';
+import type { RoutineEntity, TargetSecret, WorkspaceConfiguration } from '#libs/config';
 import { DAY_MS } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
-import { type GivenTarget, secretsGiven, secretsHeld, type Target, TARGET_KINDS } from '#libs/targets';
-import { keyShape, signsPart } from '#libs/vendors';
+import { type GivenTarget, secretsGiven, secretsHeld, signAsOf, type Target, TARGET_KINDS } from '#libs/targets';
+import { isCustom, keyShape, signsPart } from '#libs/vendors';
 import type { SecretForm, Supplies } from './secrets.js';
 
 const MAX_OLD_SECRETS = 4;
@@ -12,16 +12,25 @@ const OWN = 'signing_secret';
 
 /**
  * A Standard Webhooks secret also suits every SDK that takes its key as text, but for Contentful's, which wants exactly
- * 64 characters. Undefined for a target that is not signed for.
+ * 64 characters. Hex is also a key where the secret is decoded, and stays one however a workspace changes its own
+ * sender. Undefined for a target that is not signed for.
  */
 export function secretFormOf(target: Target): SecretForm | undefined {
-  const scheme = TARGET_KINDS[target.type].signerOf?.(target)?.scheme;
-  return scheme && (signsPart(scheme, 'contentful-request') ? 'hex' : 'standard');
+  if (isCustom(signAsOf(target) ?? '')) return 'hex';
+  const scheme = TARGET_KINDS[target.type].signerOf?.(target, undefined)?.scheme;
+  if (!scheme) return undefined;
+  return signsPart(scheme, 'contentful-request') || scheme.key === 'hex' || scheme.key === 'base64'
+    ? 'hex'
+    : 'standard';
 }
 
 /** Why the user's own secret cannot sign for this target, if it cannot. */
-export function ownSecretProblem(target: Target, { settings }: Supplies): string | undefined {
-  const [own, signer] = [settings[OWN], TARGET_KINDS[target.type].signerOf?.(target)];
+export function ownSecretProblem(
+  { senders }: WorkspaceConfiguration,
+  target: Target,
+  { settings }: Supplies,
+): string | undefined {
+  const [own, signer] = [settings[OWN], TARGET_KINDS[target.type].signerOf?.(target, senders)];
   if (!own || !signer || prepareKey(signer, own.plain.reveal())?.material.type === 'secret') return undefined;
   return `signing as ${signer.name} takes a shared secret: ${keyShape(signer)}`;
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Connection, keepHeadersProblem, type NewConnection } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, type Refusal, refuse } from '#libs/model';
+import { signAsOf } from '#libs/targets';
 import {
   compileSender,
   isCustom,
@@ -47,6 +48,11 @@ function sourcesOf(workspace: WorkspaceConfiguration, provider: string): Connect
   return [...workspace.connections.values()].filter(({ broker, connector }) => !broker && connector === provider);
 }
 
+function signerConflict(workspace: WorkspaceConfiguration, provider: string): Refusal | undefined {
+  const routine = [...workspace.routines.values()].find(({ target }) => signAsOf(target) === provider);
+  return routine && refuse('conflict', `the routine "${routine.name}" signs as this sender; change its sign_as first`);
+}
+
 /** Why a source could not work with its sender's new profile. */
 function sourceConflict(workspace: WorkspaceConfiguration, source: Connection, profile: Profile): string | undefined {
   const { connection_id, name, keep_headers } = source;
@@ -80,12 +86,13 @@ export function putSender(
     const conflict = sourceConflict(workspace, source, profile);
     if (conflict) return refuse('conflict', conflict);
   }
-  return accept({ events: [{ type: 'SenderDefined', provider, definition }] });
+  const unsigned = definition.verify.type === 'hmac' ? undefined : signerConflict(workspace, provider);
+  return unsigned ?? accept({ events: [{ type: 'SenderDefined', provider, definition }] });
 }
 
 export function deleteSender(workspace: WorkspaceConfiguration, provider: string): Decision<Effect<SenderEvent>> {
   if (!workspace.senders.has(provider)) return refuse('not_found', 'sender not found');
   const [source] = sourcesOf(workspace, provider);
   if (source) return refuse('conflict', `the source "${source.name}" uses this sender; delete the source first`);
-  return accept({ events: [{ type: 'SenderDeleted', provider }] });
+  return signerConflict(workspace, provider) ?? accept({ events: [{ type: 'SenderDeleted', provider }] });
 }
