@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { inspect, prepareKey, sampleDelivery } from '#libs/signatures';
-import { compileSender, HMAC_CHOICES, newSecret, type SenderDefinition } from '#libs/vendors';
+import { compileSender, HMAC_CHOICES, newSecret, type SenderDefinition, type Verification } from '#libs/vendors';
 import { parseSample } from './parse.js';
 import { trySample, verdictOf } from './trial.js';
 
@@ -124,7 +124,7 @@ describe('a trial', () => {
   });
 
   it("agrees with the gateway's verifier, which also takes the next request under the definition that was found", async () => {
-    const definitions = fc
+    const schemes = fc
       .record({
         algorithm: fc.constantFrom(...HMAC_CHOICES.algorithm),
         encoding: fc.constantFrom('hex', 'base64'),
@@ -133,11 +133,14 @@ describe('a trial', () => {
         signed: fc.constantFrom('{body}', '{timestamp}.{body}', '{id}:{timestamp}:{body}', '{method}\n{url}\n{body}'),
         timestamp: fc.record({ header: fc.constant('X-Time'), unit: fc.constantFrom('s', 'ms', 'rfc3339') }),
       })
-      .map(
-        (more) => ({ verify: { type: 'hmac', header: 'X-Sig', ...more }, id: { header: 'X-Id' } }) as SenderDefinition,
-      );
+      .map((more) => ({ type: 'hmac', header: 'X-Sig', ...more }) as Verification);
+    const ids = fc.constantFrom({ header: 'X-Id' }, { pointer: '/id' });
     const [url, nowMs] = ['https://example.com/hook', 1_800_000_000_000];
-    const agree = async (real: SenderDefinition, other: SenderDefinition) => {
+    const agree = async (used: Verification, guessed: Verification, id: SenderDefinition['id']) => {
+      const [real, other] = [
+        { verify: used, id },
+        { verify: guessed, id },
+      ];
       const profile = compileSender('custom_acme', real);
       const secret = newSecret(profile);
       const send = () => sampleDelivery(profile, secret, { url, nowMs });
@@ -164,6 +167,6 @@ describe('a trial', () => {
       expect(trial.verifies).toBe(admits(other, sent));
       expect(admits(trial.definition!)).toBe(true);
     };
-    await fc.assert(fc.asyncProperty(definitions, definitions, agree), { seed: 14, numRuns: 40 });
+    await fc.assert(fc.asyncProperty(schemes, schemes, ids, agree), { seed: 14, numRuns: 40 });
   });
 });
