@@ -24,6 +24,10 @@ export interface SourceSettings {
   path: string | null;
   /** Null is the answer that the vendor expects. */
   response: SourceResponse | null;
+  /** A shorter life for its bodies. Null is the installation's `HOOKWELL_RETENTION_DAYS`. */
+  retention_days: number | null;
+  /** JSON Pointers whose values only an admin sees. */
+  mask: string[];
 }
 
 export type SourceSettingName = keyof SourceSettings;
@@ -80,6 +84,18 @@ export const SOURCE_SETTINGS: { [Name in SourceSettingName]: SourceSetting<Sourc
     title: 'Answer',
     help: 'A fixed 2xx answer to each event, such as {"status":200,"content_type":"text/xml","body":"<Response/>"}.',
     input: 'json',
+  },
+  retention_days: {
+    default: null,
+    title: 'Days that bodies are kept',
+    help: "Its bodies are erased after this many days. By default, the installation's retention period.",
+    input: 'number',
+  },
+  mask: {
+    default: [],
+    title: 'Masked values',
+    help: 'Pointers whose values only an admin sees, such as /customer/email or /items/*/address.',
+    input: 'list',
   },
 };
 

@@ -47,14 +47,14 @@ export async function recentEvents(
   return [...events.values()].slice(0, count);
 }
 
-/** Undefined if the body was not kept. The server reads it, with the code that read it on arrival. */
+/** Undefined if the body was not kept, or was erased. The server reads it, with the code that read it on arrival. */
 export async function keptDataOf(client: ApiClient, { evidence_id }: Receipt): Promise<Kept | undefined> {
   try {
     const { json, headers, query } = await client.call('readBodyData', { evidence_id });
     const parsed = json === null ? undefined : parseJsonText(json);
     return { data: parsed?.ok ? parsed.value : undefined, headers, query: query ?? undefined };
   } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return undefined;
+    if (error instanceof ApiError && [404, 410].includes(error.status)) return undefined;
     throw error;
   }
 }

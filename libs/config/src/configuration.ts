@@ -73,6 +73,8 @@ export class Configuration {
   installation?: Installation;
   relay?: Entities['relay'];
   readonly workspaces = new Map<string, WorkspaceConfiguration>();
+  /** Their ledgers outlive them, so their ids are never used again. */
+  readonly deletedWorkspaces = new Set<string>();
   readonly tokensByHash = new Map<string, { workspaceId: string; token: TokenEntity }>();
   /** By email. */
   readonly people = new Map<string, PersonEntity>();
@@ -92,6 +94,12 @@ export class Configuration {
       return;
     }
     if (change.kind === 'person') return this.putPerson(change.id, change.entity);
+    if (change.kind === 'workspace' && !change.entity) {
+      // All that was in it has been deleted by the changes before this one.
+      this.workspaces.delete(change.workspace_id);
+      this.deletedWorkspaces.add(change.workspace_id);
+      return;
+    }
     const workspace = this.workspaces.get(change.workspace_id) ?? new WorkspaceConfiguration(change.workspace_id);
     this.workspaces.set(workspace.id, workspace);
     workspace.revision = {};

@@ -56,7 +56,8 @@ export { Secret } from './secret.js';
 export { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from './time.js';
 export { type JsonFault, MAX_JSON_DEPTH, type ParsedJson, parseJson, parseJsonText } from './json/parse.js';
 export { compilePointer, type Pointer, readPointer } from './json/pointer.js';
-export { type ByteRange, itemRanges, memberRange } from './json/ranges.js';
+export { type ByteRange, itemRanges, memberRange, rangesAt } from './json/ranges.js';
+export { MASKED } from './mask.js';
 export {
   isJsonObject,
   type JsonObject,

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Bodies, BodyKeys } from '#libs/bodies';
+import { Bodies, BodyKeys, CacheInvalidation } from '#libs/bodies';
 import { Snapshot } from '#libs/config';
 import { Follower, Projection } from '#libs/ledger';
 import { answersRollCall, Intake } from '#libs/messages';
@@ -17,6 +17,10 @@ import { BulkController } from './bulk/controller.js';
 import { Selector } from './bulk/selector.js';
 import { InFlight } from './sender/in-flight.js';
 import { Sender } from './sender/sender.js';
+import { ErasureController } from './erasure/controller.js';
+import { Erasures } from './erasure/erasures.js';
+import { Finder } from './erasure/finder.js';
+import { BodySweeps } from './erasure/sweeps.js';
 import { Leader } from './leader.js';
 import { Claims } from './pull/claims.js';
 import { PullController } from './pull/controller.js';
@@ -42,6 +46,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     Follower,
     BodiesController,
     BulkController,
+    ErasureController,
     PullController,
     RunsController,
     TransformsController,
@@ -60,8 +65,12 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     Bodies,
     BodyBudget,
     BodyKeys,
+    BodySweeps,
     Bulk,
+    CacheInvalidation,
     Claims,
+    Erasures,
+    Finder,
     InFlight,
     Intake,
     Leader,

@@ -5,6 +5,8 @@ import { ServiceContext } from '#libs/nest';
 import { Database, Outbox } from '#libs/postgres';
 import { Lifetime, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
+import { Erasures } from './erasure/erasures.js';
+import { BodySweeps } from './erasure/sweeps.js';
 import { InFlight } from './sender/in-flight.js';
 import { Sender } from './sender/sender.js';
 import { followClockBack } from './queue/clock-steps.js';
@@ -14,6 +16,7 @@ import { sweepDeleted } from './runs/sweeper.js';
 import { Scheduler } from './schedules/scheduler.js';
 
 const SWEEP_EVERY_MS = 5000;
+const ERASE_EVERY_MS = 2000;
 
 /** A page holds about 2,000 runs. */
 const OUTBOX = { schema: 'dispatch', pageBytes: 2 ** 20, gatherMs: 50 };
@@ -26,7 +29,9 @@ const OUTBOX = { schema: 'dispatch', pageBytes: 2 ** 20, gatherMs: 50 };
 export class Leader {
   constructor(
     alerter: Alerter,
+    bodySweeps: BodySweeps,
     database: Database,
+    erasures: Erasures,
     inFlight: InFlight,
     intake: Intake,
     queue: Queue,
@@ -48,6 +53,12 @@ export class Leader {
         duties.loop('raising alerts', (end) => alerter.step(end));
         duties.loop("removing deleted routines' runs", async (end) => {
           await pause((await sweepDeleted(database, queue)) ? 10 : SWEEP_EVERY_MS, end);
+        });
+        duties.loop('erasing bodies', async (end) => {
+          const startMs = performance.now();
+          const isBusy = (await erasures.finishOldest(end)) || (await bodySweeps.sweepDeleted(end));
+          // It rests as long as it has worked, to leave the database to ingest.
+          await pause(isBusy ? Math.min(performance.now() - startMs, SWEEP_EVERY_MS) : ERASE_EVERY_MS, end);
         });
         if (!term.aborted) await once(term, 'abort');
         await duties.stop();

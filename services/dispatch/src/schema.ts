@@ -7,6 +7,7 @@ import { QueueHoldsUnfinishedRuns1798989181000 } from './migrations/179898918100
 import { CountUptime1798990320000 } from './migrations/1798990320000-count-uptime.js';
 import { NoteWhatIsSent1798991730000 } from './migrations/1798991730000-note-what-is-sent.js';
 import { CreateAuditOutbox1798991897000 } from './migrations/1798991897000-create-audit-outbox.js';
+import { EraseBodies1798992000000 } from './migrations/1798992000000-erase-bodies.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -25,6 +26,7 @@ export const schema: Schema = {
     CountUptime1798990320000,
     NoteWhatIsSent1798991730000,
     CreateAuditOutbox1798991897000,
+    EraseBodies1798992000000,
   ],
   entities: [AlertRow, ScheduleRow],
 };

@@ -80,6 +80,23 @@ export class ConnectionChange implements Partial<Record<keyof SourceSettings, un
   @IsOptional()
   @Nested(FixedResponse)
   response?: FixedResponse | null;
+
+  /** Its bodies are erased after this many days. The default, and the most, is `HOOKWELL_RETENTION_DAYS`. */
+  @IsOptional()
+  @Min(1)
+  @IsInt()
+  retention_days?: number | null;
+
+  /** Pointers whose values only an admin sees. They start where filters' do, and a step `*` takes every item or member. */
+  @IsOptional()
+  @Matches(/^(?:\/(?:[^/~]|~[01])*)*$/, {
+    each: true,
+    message: 'each of $property must be a JSON Pointer, such as /customer/email',
+  })
+  @MaxLength(256, { each: true })
+  @ArrayMaxSize(64)
+  @IsArray()
+  mask?: string[] | null;
 }
 
 export class NewConnection extends ConnectionChange {

@@ -48,3 +48,4 @@ export {
 export { MAX_TRANSFORM_LENGTH, transformProblem, TransformTrial } from './transform.js';
 export { keepHeadersProblem } from './connection-rules.js';
 export { definitionOf, SenderDocument } from './sender.js';
+export { Erasure } from './erasure.js';

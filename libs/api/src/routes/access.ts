@@ -34,6 +34,7 @@ export interface AccessOperations {
   /** Each `role` is the caller's in that workspace. */
   listWorkspaces: { answer: { workspaces: (Workspace & { role: Role })[]; actor: Actor } };
   createWorkspace: { body: NewWorkspace; answer: Workspace };
+  deleteWorkspace: { params: InWorkspace; answer: { workspace_id: string } };
   listTokens: { params: InWorkspace; answer: { tokens: Token[] } };
   createToken: { params: InWorkspace; body: NewToken; answer: Token & { token: string } };
   deleteToken: { params: InWorkspace & { token_id: string }; answer: { tokens: Token[] } };
@@ -61,6 +62,12 @@ export const accessRoutes = {
     access: 'workspace.create',
     status: 201,
     summary: 'Make a workspace',
+  },
+  deleteWorkspace: {
+    method: 'DELETE',
+    path: WORKSPACE,
+    access: 'workspace.delete',
+    summary: 'Delete a workspace with all that is in it, and erase its bodies',
   },
   listTokens: { method: 'GET', path: `${WORKSPACE}/tokens`, access: 'token.manage', summary: 'List tokens' },
   createToken: {

@@ -1,4 +1,5 @@
 import type { Evidence, EvidenceId, Receipt, RunId, RunStatus } from '#libs/model';
+import type { Erasure } from '../documents/erasure.js';
 import type { Backfill, BodySearch, Claim, Outcome, Outcomes, RunSelection } from '../documents/runs.js';
 import type { TransformTrial } from '../documents/transform.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
@@ -62,11 +63,11 @@ export interface Attempt {
   http_status: number | null;
   /** Why there was no answer, in Hookwell's words. */
   error: string | null;
-  /** The start of the target's reply, or the worker's `detail`. Null without the permission `run.manage`. */
+  /** The start of the target's reply, or the worker's `detail`: `[masked]` where the source's `mask` applies. Null without the permission `body.read`. */
   reply: string | null;
   /**
    * Recorded for each attempt of a transformed run. Without a transform or a format, it is rebuilt for the last attempt
-   * at an HTTP target, if that failed. Otherwise null, as it is without the permission `run.manage`.
+   * at an HTTP target, if that failed. Otherwise null, as it is without the permission `body.read`.
    */
   sent: SentRequest | null;
 }
@@ -123,6 +124,8 @@ export interface RunOperations {
   };
   /** A transform that fails gives 400, with `line` and `logs` beside `detail`. */
   tryTransform: { params: InWorkspace; body: TransformTrial; answer: TriedTransform };
+  /** `unfinished`: a service or the broker was slow or down. The erasure is stored, and completes by itself. */
+  eraseBodies: { params: InWorkspace; body: Erasure; answer: Counted & { unfinished?: true } };
   /** A page may be short or empty and still have a `next_cursor`. */
   searchBodies: { params: InWorkspace; body: BodySearch; answer: { matches: BodyMatch[]; next_cursor: string | null } };
 }
@@ -131,6 +134,7 @@ const RUNS = `${WORKSPACE}/runs`;
 const WORK = { method: 'POST', listener: 'runs', access: 'run.work', quiet: true } as const;
 const RETRY = { method: 'POST', listener: 'runs', access: 'run.retry' } as const;
 const MANAGE = { method: 'POST', listener: 'runs', access: 'run.manage' } as const;
+const READ = { ...MANAGE, access: 'body.read' } as const;
 
 export const runRoutes = {
   claimRuns: { ...WORK, path: `${RUNS}/claim`, summary: 'Take runs under a lease, waiting for one if asked' },
@@ -156,7 +160,7 @@ export const runRoutes = {
     summary: 'Make runs for stored events that match a routine now',
   },
   readBody: {
-    ...MANAGE,
+    ...READ,
     method: 'GET',
     path: `${WORKSPACE}/bodies/:evidence_id`,
     summary:
@@ -170,7 +174,7 @@ export const runRoutes = {
     summary: "Download the body that a RUNS message's ce-dataref names; the URL is its own credential",
   },
   readBodyData: {
-    ...MANAGE,
+    ...READ,
     method: 'GET',
     path: `${WORKSPACE}/bodies/:evidence_id/data`,
     summary: 'Read what filters see of a body',
@@ -180,8 +184,14 @@ export const runRoutes = {
     path: `${WORKSPACE}/transforms/try`,
     summary: 'Run a transform on a stored event, sending and saving nothing',
   },
-  searchBodies: {
+  eraseBodies: {
     ...MANAGE,
+    access: 'body.erase',
+    path: `${WORKSPACE}/bodies/erase`,
+    summary: 'Erase bodies for good, by id or by a text that they mention; an erased body is then 410',
+  },
+  searchBodies: {
+    ...READ,
     path: `${WORKSPACE}/bodies/search`,
     summary: 'Find the events that mention a text, newest first',
   },

@@ -1,4 +1,5 @@
 import { parseJson } from './parse.js';
+import type { Pointer } from './pointer.js';
 
 /** Bytes from `start` up to, but without, `end`. */
 export interface ByteRange {
@@ -30,6 +31,37 @@ export function memberRange(json: Uint8Array, key: string): ByteRange | undefine
     const parsed = name && parseJson(json.subarray(name.start, name.end));
     return parsed?.ok && parsed.value === key;
   });
+}
+
+/**
+ * Where the values at these pointers lie, in order. A step `*` takes every item or member, and a repeated key counts each
+ * time. A pointer that leads into a string of JSON gives that string. `parseJson` must have accepted the bytes.
+ */
+export function rangesAt(json: Uint8Array, pointers: readonly Pointer[]): ByteRange[] {
+  const found: ByteRange[] = [];
+  const textOf = ({ start, end }: ByteRange): string => {
+    const parsed = parseJson(json.subarray(start, end));
+    return parsed.ok && typeof parsed.value === 'string' ? parsed.value : '';
+  };
+  const visit = (range: ByteRange, rests: readonly Pointer[]): void => {
+    if (rests.length === 0) return;
+    const first = json[range.start];
+    if (rests.some(({ length }) => length === 0) || (first === QUOTE && /^\s*[[{]/.test(textOf(range)))) {
+      found.push(range);
+    } else if (first === OPEN_ARRAY || first === OPEN_OBJECT) {
+      childRanges(json, range.start).forEach((child, index, children) => {
+        if (first === OPEN_OBJECT && index % 2 === 0) return;
+        const name = first === OPEN_OBJECT ? textOf(children[index - 1]!) : String(index);
+        visit(
+          child,
+          rests.filter(([step]) => step === name || step === '*').map((rest) => rest.slice(1)),
+        );
+      });
+    }
+  };
+  // Past white space and a byte-order mark.
+  visit({ start: json.findIndex((byte) => byte > SPACE && byte < 0x80), end: json.length }, pointers);
+  return found;
 }
 
 /** An array's items, or an object's keys and values in turn. No byte of a multi-byte character looks like ASCII. */

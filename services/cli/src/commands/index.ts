@@ -44,7 +44,8 @@ export const COMMANDS: Record<string, Group> = {
   'Manage workspaces': {
     apply: ['make the workspace match a YAML file', () => import('./apply.js')],
     export: ["write the workspace's sources and routines as YAML", () => import('./export.js')],
-    workspaces: ['list and make workspaces', () => import('./workspaces.js')],
+    erase: ["erase a person's data: the bodies of the events that mention a text", () => import('./erase.js')],
+    workspaces: ['list, make and delete workspaces', () => import('./workspaces.js')],
     tokens: ['list, make and revoke tokens', () => import('./tokens.js')],
   },
   'Run in production': {

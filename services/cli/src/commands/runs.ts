@@ -1,57 +1,22 @@
 import type { Command } from 'commander';
-import type { Counted } from '#libs/api';
 import { arrivalOf, EVIDENCE_ID, type EvidenceId, type Receipt } from '#libs/model';
 import { showReceipt } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
 import { type Client, connect } from '../shared/client.js';
-import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
+import { yesOption } from '../shared/confirm.js';
+import { type CountedOptions, countThenAct, type Step } from '../shared/counted.js';
 import { CliError, EXIT } from '../shared/failure.js';
-import { amount, note } from '../shared/output.js';
 import { addPeriod, timeOption } from '../shared/values.js';
-import { type Options, printDone, verb } from '../shared/verbs.js';
+import { type Options, verb } from '../shared/verbs.js';
 
-interface BulkOptions extends Options, FilterOptions, Confirmable {
-  dryRun?: boolean;
-}
-
-type Step = (request: { dry_run: boolean; cursor?: string }) => Promise<Counted>;
+type BulkOptions = CountedOptions & FilterOptions;
 
 const ACTIONS = {
   retry: { done: 'retried', summary: 'try failed, cancelled or retrying runs now, under their ids' },
   replay: { done: 'replayed', summary: 'make new runs of the same events' },
   cancel: { done: 'cancelled', summary: 'cancel runs that have not ended' },
 } as const;
-
-/** The server stops when it runs out of time, and says where to go on. */
-async function total(step: Step, dry_run: boolean): Promise<number> {
-  let count = 0;
-  let cursor: string | undefined;
-  do {
-    const answer = await step({ dry_run, cursor }).catch((error: unknown) => {
-      if (!dry_run && count > 0) note(`It stopped after ${amount(count, 'run')}.`);
-      throw error;
-    });
-    count += answer.count;
-    cursor = answer.next_cursor ?? undefined;
-  } while (cursor);
-  return count;
-}
-
-async function countThenAct(step: Step, done: string, options: BulkOptions): Promise<number> {
-  if (options.dryRun || !options.yes) {
-    const count = await total(step, true);
-    const sentence = `${amount(count, 'run')} would be ${done}.`;
-    if (options.dryRun || count === 0) {
-      printDone(options, { count, dry_run: options.dryRun ?? false }, sentence);
-      return count;
-    }
-    await confirm(options, sentence);
-  }
-  const count = await total(step, false);
-  printDone(options, { count, dry_run: false }, `${amount(count, 'run')} ${done}.`);
-  return count;
-}
 
 /** An event's receipts, but for those of replays. They are listed among those of the millisecond of its arrival. */
 async function receiptsOfEvent(client: Client, evidenceId: EvidenceId): Promise<Receipt[]> {
@@ -90,7 +55,7 @@ async function act(action: keyof typeof ACTIONS, ids: string[], options: BulkOpt
   const run_ids = runIds.size > 0 ? [...runIds] : undefined;
   const step: Step = (request) => client.call(`${action}Runs`, { body: Object.assign({ run_ids }, filters, request) });
   const { done } = ACTIONS[action];
-  const count = await countThenAct(step, done, { ...options, yes: options.yes || ids.length > 0 });
+  const count = await countThenAct(step, { thing: 'run', done }, { ...options, yes: options.yes || ids.length > 0 });
   if (count < runIds.size) {
     throw new CliError(`${runIds.size - count} of those named cannot be ${done}. "runs show ID" says how one stands.`);
   }
@@ -101,7 +66,7 @@ async function backfill(routine: string, options: BulkOptions & { since: string 
   const { routine_id } = (await Catalog.read(client)).routine(routine);
   const { since, before } = options;
   const step: Step = (request) => client.call('backfillRuns', { body: { routine_id, since, before, ...request } });
-  await countThenAct(step, 'made', options);
+  await countThenAct(step, { thing: 'run', done: 'made' }, options);
 }
 
 export function define(command: Command): void {

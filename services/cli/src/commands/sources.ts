@@ -115,7 +115,12 @@ async function remove(wanted: string, options: Options & Confirmable & { subscri
   const what = subscription_id === undefined ? `"${name}"` : `${subscription_id} of "${name}"`;
   if (!options.yes) {
     const orphans = orphansInWords(await readOrphans(client, { connection_id, subscription_id }, catalog.routines));
-    await confirm(options, `The URL of ${what} will stop working, and its keys will be erased. ${orphans}`.trim());
+    const bodies =
+      subscription_id === undefined ? ' So will its stored bodies, and their unfinished runs will be cancelled.' : '';
+    await confirm(
+      options,
+      `The URL of ${what} will stop working, and its keys will be erased.${bodies} ${orphans}`.trim(),
+    );
   }
   const answer = await (subscription_id === undefined
     ? client.call('deleteConnection', { connection_id })
@@ -134,7 +139,7 @@ export function define(command: Command): void {
       'what to call it',
     ),
   ).action(edit);
-  verb(command, 'remove <source>', 'delete a source, and erase its keys')
+  verb(command, 'remove <source>', 'delete a source, and erase its keys and stored bodies')
     .alias('delete')
     .option('--subscription <id>', 'delete only this subscription of it')
     .addOption(yesOption())

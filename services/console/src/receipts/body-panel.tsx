@@ -9,6 +9,7 @@ import { Choices } from '../ui/fields.js';
 import { formatBytes, visible } from '../ui/format.js';
 import { Loaded } from '../ui/loaded.js';
 import { Panel } from '../ui/page.js';
+import { EraseButton } from './erase-button.js';
 import { layOutJson } from './json-layout.js';
 
 /** Past these, a page would be slow to draw. The download always has it all. */
@@ -21,13 +22,14 @@ interface Kept {
   query: string | null;
 }
 
-/** Null if it was not kept, or is gone. */
-async function readBody(client: ApiClient, evidence_id: string): Promise<Kept | null> {
+/** Null if it was not kept, or has passed the retention period. */
+async function readBody(client: ApiClient, evidence_id: string): Promise<Kept | 'erased' | null> {
   try {
     const response = await client.fetch('readBody', { evidence_id });
     return { bytes: await response.arrayBuffer(), query: response.headers.get('hookwell-query') };
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return null;
+    if (error instanceof ApiError && error.status === 410) return 'erased';
     throw error;
   }
 }
@@ -78,13 +80,13 @@ function Body({ bytes, query, formatted }: Kept & { formatted: boolean }): React
 
 /** The body comes from the data plane's own listener, so it never passes through the control plane. */
 export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
-  const allowed = useSession().can('run.manage');
+  const allowed = useSession().can('body.read');
   const [view, setView] = useState('formatted');
   const query = useRead(['body', evidenceId], (client) => readBody(client, evidenceId), {
     enabled: allowed,
     fixed: true,
   });
-  const data = query.data?.bytes;
+  const data = query.data === 'erased' ? undefined : query.data?.bytes;
   const actions = data && (
     <>
       <Choices
@@ -103,6 +105,11 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
       >
         <Download /> {formatBytes(data.byteLength)}
       </button>
+      <EraseButton
+        title="Erase this event's body?"
+        erasure={{ evidence_ids: [evidenceId] }}
+        onDone={() => void query.refetch()}
+      />
     </>
   );
   return (
@@ -110,7 +117,11 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
       {allowed ? (
         <Loaded query={query}>
           {(kept) =>
-            kept ? (
+            kept === 'erased' ? (
+              <Empty icon={FileX} title="The body has been erased">
+                Someone erased it, or its source was deleted or keeps bodies for a shorter time.
+              </Empty>
+            ) : kept ? (
               <Body {...kept} formatted={view === 'formatted'} />
             ) : (
               <Empty icon={FileX} title="The body is not kept">
@@ -120,8 +131,8 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
           }
         </Loaded>
       ) : (
-        <Empty icon={EyeOff} title="Only admins see bodies">
-          A body may hold customers' data. Sign in with an admin's token to read it.
+        <Empty icon={EyeOff} title="Your role does not see bodies">
+          A body may hold customers' data. The roles support, developer and admin can read it.
         </Empty>
       )}
     </Panel>

@@ -11,6 +11,7 @@ import { Link } from '../ui/link.js';
 import { Problem } from '../ui/notice.js';
 import { Table } from '../ui/table.js';
 import { Outside, Time } from '../ui/text.js';
+import { EraseButton } from './erase-button.js';
 import { Status } from './outcome.js';
 
 /** A scan goes on by itself until it has this many matches, or has asked this often. */
@@ -62,7 +63,7 @@ function Matches({ matches, text }: { matches: Match[]; text: string }): ReactNo
 
 export function BodySearch({ text, filters }: { text: string; filters: ReceiptFilters }): ReactNode {
   const { client, workspaceId } = useSession();
-  const { data, error, hasNextPage, isFetching, fetchNextPage } = useInfiniteQuery({
+  const { data, error, hasNextPage, isFetching, fetchNextPage, refetch } = useInfiniteQuery({
     queryKey: ['search', workspaceId, text, filters],
     queryFn: ({ pageParam: cursor, signal }) =>
       client.call('searchBodies', { body: Object.assign({ text, cursor, limit: STEP }, filters), signal }),
@@ -77,12 +78,20 @@ export function BodySearch({ text, filters }: { text: string; filters: ReceiptFi
     if (goesOn && !isFetching) void fetchNextPage();
   }, [goesOn, isFetching, fetchNextPage, data]);
 
+  // Also where nothing is found, since an erasure looks at queries, headers and held deliveries too.
+  const erase = (
+    <EraseButton
+      title="Erase every event that mentions this text?"
+      erasure={Object.assign({ text }, filters)}
+      onDone={() => void refetch()}
+    />
+  );
   const searching = isFetching || goesOn;
   if (data && matches.length === 0 && !hasNextPage && !searching) {
     return (
       <Empty icon={SearchX} title="No stored body has that text">
         Case matters, and the filters apply. If the event never got in, it is among the{' '}
-        <Link to="/refusals">refusals</Link>.
+        <Link to="/refusals">refusals</Link>. {erase}
       </Empty>
     );
   }
@@ -95,6 +104,7 @@ export function BodySearch({ text, filters }: { text: string; filters: ReceiptFi
           ? 'Searching, newest first…'
           : data && `${formatCount(matches.length, 'event')} found${hasNextPage ? ' so far' : ''}.`}
         {hasNextPage && !searching && <button onClick={() => void fetchNextPage()}>Search older events</button>}
+        {erase}
       </footer>
     </>
   );

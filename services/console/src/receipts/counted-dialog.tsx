@@ -26,6 +26,10 @@ interface CountedProps {
   title: string;
   verb: string;
   done: string;
+  /** What is counted. The default is runs. */
+  thing?: string;
+  danger?: boolean;
+  onDone?: () => void;
   step: Step;
   /** When it changes, the runs are counted again. */
   selection?: string;
@@ -34,7 +38,8 @@ interface CountedProps {
 }
 
 /** Counts by a dry run, and does nothing until the user has seen the count. */
-export function CountedDialog({ title, verb, done, step, selection, onClose, children }: CountedProps): ReactNode {
+export function CountedDialog(props: CountedProps): ReactNode {
+  const { title, verb, done, thing = 'run', danger, step, selection, onDone, onClose, children } = props;
   const { data: count, error } = useRead(
     ['count', useId(), selection],
     (client, signal) => total(client, step, true, signal),
@@ -43,14 +48,16 @@ export function CountedDialog({ title, verb, done, step, selection, onClose, chi
   const action = useAction(
     (client) => total(client, step, false),
     (changed) => {
-      toast(`${formatCount(changed, 'run')} ${done}.`);
+      toast(`${formatCount(changed, thing)} ${done}.`);
+      onDone?.();
       onClose();
     },
   );
   return (
     <FormDialog
       title={title}
-      submit={count ? `${verb} ${formatCount(count, 'run')}` : verb}
+      submit={count ? `${verb} ${formatCount(count, thing)}` : verb}
+      danger={danger}
       disabled={!count}
       action={action}
       onClose={onClose}
@@ -62,7 +69,7 @@ export function CountedDialog({ title, verb, done, step, selection, onClose, chi
           <strong>
             {count === undefined
               ? 'Counting…'
-              : `${count === 0 ? 'No run' : formatCount(count, 'run')} will be ${done}.`}
+              : `${count === 0 ? `No ${thing}` : formatCount(count, thing)} will be ${done}.`}
           </strong>
         </p>
       )}

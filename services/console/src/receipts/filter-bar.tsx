@@ -99,7 +99,7 @@ export function FilterBar(): ReactNode {
   return (
     <div className="filters" role="search">
       <div className="row">
-        {useSession().can('run.manage') && (
+        {useSession().can('body.read') && (
           <Typed search name="text" label="Search the bodies, such as for an order number" />
         )}
         <Typed name="event_type" label="Event type" />

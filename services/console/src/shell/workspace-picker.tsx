@@ -1,7 +1,8 @@
 import { useQueryClient } from '@tanstack/react-query';
-import { Plus } from 'lucide-react';
+import { Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { checked, NewWorkspace } from '#libs/api/documents';
+import { DEFAULT_WORKSPACE_ID } from '#libs/model';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { FormDialog } from '../ui/dialog.js';
@@ -31,9 +32,35 @@ function NewWorkspaceDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
+function DeleteWorkspaceDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { workspaceId } = useSession();
+  const [typed, setTyped] = useState('');
+  const go = useGo();
+  const cache = useQueryClient();
+  const action = useAction(async (client) => {
+    await client.call('deleteWorkspace', {});
+    go('/', { workspace: DEFAULT_WORKSPACE_ID });
+    await cache.invalidateQueries({ queryKey: ['session'] });
+  }, onClose);
+  return (
+    <FormDialog
+      title={`Delete ${workspaceId}?`}
+      submit="Delete workspace"
+      action={action}
+      onClose={onClose}
+      disabled={typed.trim() !== workspaceId}
+      danger
+    >
+      <p>Its sources, routines and tokens are deleted, and its bodies are erased for good.</p>
+      <TextField label="Type its id to confirm" value={typed} onChange={setTyped} mono />
+    </FormDialog>
+  );
+}
+
 export function WorkspacePicker(): ReactNode {
   const { workspaceId, workspaces, can } = useSession();
   const [adding, setAdding] = useState(false);
+  const [deleting, setDeleting] = useState(false);
   const go = useGo();
   return (
     <div className="workspace">
@@ -51,6 +78,17 @@ export function WorkspacePicker(): ReactNode {
           <Plus />
         </button>
       )}
+      {can('workspace.delete') && workspaceId !== DEFAULT_WORKSPACE_ID && (
+        <button
+          className="icon"
+          onClick={() => setDeleting(true)}
+          aria-label="Delete this workspace"
+          title="Delete this workspace"
+        >
+          <Trash2 />
+        </button>
+      )}
+      {deleting && <DeleteWorkspaceDialog onClose={() => setDeleting(false)} />}
       {adding && <NewWorkspaceDialog onClose={() => setAdding(false)} />}
     </div>
   );

@@ -36,8 +36,8 @@ function DeleteSource({ source: { name, connection_id }, routines }: SourceProps
       question={`Delete “${name}”?`}
       act={(client) => client.call('deleteConnection', { connection_id }).then(() => go('/sources'))}
     >
-      Its URL stops working at once, and its keys are erased.{' '}
-      {orphansInWords(orphansOf({ connection_id }, routines, held))}
+      Its URL stops working at once, and its keys are erased. So are its stored bodies, and their unfinished runs are
+      cancelled. {orphansInWords(orphansOf({ connection_id }, routines, held))}
     </Confirm>
   );
 }

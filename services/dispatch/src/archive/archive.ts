@@ -2,9 +2,19 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Bodies, listBatches, type StoredBody } from '#libs/bodies';
 import type { WorkspaceConfiguration } from '#libs/config';
-import { type Batch, recordsOf } from '#libs/messages';
-import { type Evidence, evidenceIdAt, placeOfEvidence, type Receipt, timeOfStem } from '#libs/model';
+import { type Batch, type DeliveryFact, recordsOf } from '#libs/messages';
+import {
+  type Evidence,
+  EVIDENCE_ID,
+  evidenceIdAt,
+  placeOfEvidence,
+  type Receipt,
+  refuse,
+  timeOfStem,
+} from '#libs/model';
 import { Database } from '#libs/postgres';
+import { found, maskOf, type Member, Refused } from '#libs/rest';
+import { masked } from '../masking/mask.js';
 import { factOf, runsOfEvidence } from '../runs/rows.js';
 import { type Direction, isIn, type Span } from './selection.js';
 
@@ -13,6 +23,8 @@ export interface StoredEvent {
   evidence: Evidence;
   receipts: Receipt[];
   stored: StoredBody;
+  /** Only where such events were asked for. `stored` is then empty. */
+  erased?: true;
 }
 
 /** One step of a scan. `last` is the place that it came to, and undefined at the end. */
@@ -21,7 +33,9 @@ export interface Step<Item> {
   last: string | undefined;
 }
 
-type Wanted = (evidenceId: string, body: Buffer) => boolean;
+export type Wanted = (body: Buffer, fact: DeliveryFact, evidenceId: string) => boolean;
+
+export const ERASED = refuse('gone', 'this body has been erased');
 
 /**
  * The stored events. Runs that went straight to the stream and ignored events have no rows in dispatch, but the fact
@@ -45,34 +59,55 @@ export class Archive {
     return Math.max(Date.now(), newest?.id ? timeOfStem(newest.id) : 0);
   }
 
-  byId(workspace: WorkspaceConfiguration, evidenceIds: readonly string[]): Promise<StoredEvent[]> {
-    const wanted = new Set(evidenceIds);
-    const batchIds = [...new Set(evidenceIds.map((id) => placeOfEvidence(id).batchId))];
-    return this.inTurn(() => this.eventsIn(workspace, batchIds, (id) => wanted.has(id)));
+  /** One event as this caller may see it. Refuses if its body is not kept, or was erased. */
+  async shownTo(who: Member, evidenceId: string): Promise<StoredEvent> {
+    const [kept] = EVIDENCE_ID.test(evidenceId) ? await this.byId(who.workspace, [evidenceId], 'with erased') : [];
+    const event = found(kept, 'body');
+    if (event.erased) throw new Refused(ERASED);
+    return { ...event, stored: masked(event.evidence, event.stored, maskOf(who, event.evidence)) };
   }
 
-  step(
+  async byId(
+    workspace: WorkspaceConfiguration,
+    evidenceIds: readonly string[],
+    erased?: 'with erased',
+  ): Promise<StoredEvent[]> {
+    return remaining(workspace, await this.anyById(workspace.id, evidenceIds, erased));
+  }
+
+  async step(
     workspace: WorkspaceConfiguration,
     span: Span,
     direction: Direction,
-    wanted: (body: Buffer) => boolean = () => true,
+    wanted: Wanted = () => true,
   ): Promise<Step<StoredEvent>> {
+    const { items, last } = await this.anyStep(workspace.id, span, direction, wanted);
+    return { items: remaining(workspace, items), last };
+  }
+
+  /** As `byId`, with what belonged to deleted routines too. */
+  anyById(workspaceId: string, evidenceIds: readonly string[], erased?: 'with erased'): Promise<StoredEvent[]> {
+    const wanted = new Set(evidenceIds);
+    const batchIds = [...new Set(evidenceIds.map((id) => placeOfEvidence(id).batchId))];
+    const isWanted: Wanted = (_body, fact, id) => wanted.has(id) && (erased !== undefined || !fact.erased);
+    return this.inTurn(() => this.eventsIn(workspaceId, batchIds, isWanted));
+  }
+
+  /** As `step`, with what belonged to deleted routines too. */
+  anyStep(workspaceId: string, span: Span, direction: Direction, wanted: Wanted): Promise<Step<StoredEvent>> {
     return this.inTurn(async () => {
-      const { batchIds, last } = await listBatches(this.database, workspace.id, span, direction);
-      const events = await this.eventsIn(workspace, batchIds, (id, body) => isIn(span, id) && wanted(body));
+      const { batchIds, last } = await listBatches(this.database, workspaceId, span, direction);
+      const isWanted: Wanted = (body, fact, id) => !fact.erased && isIn(span, id) && wanted(body, fact, id);
+      const events = await this.eventsIn(workspaceId, batchIds, isWanted);
       // `w` sorts after all of a batch's events.
       return direction === 'ASC' ? { items: events, last: last && `${last}w` } : { items: events.reverse(), last };
     });
   }
 
-  private async eventsIn(
-    workspace: WorkspaceConfiguration,
-    batchIds: string[],
-    wanted: Wanted,
-  ): Promise<StoredEvent[]> {
+  private async eventsIn(workspaceId: string, batchIds: string[], wanted: Wanted): Promise<StoredEvent[]> {
     const events = new Map<string, StoredEvent>();
     for await (const batch of this.bodies.load(batchIds)) {
-      for (const event of eventsOf(batch, workspace.id, wanted)) events.set(event.evidence.evidence_id, event);
+      for (const event of eventsOf(batch, workspaceId, wanted)) events.set(event.evidence.evidence_id, event);
     }
     for (const row of events.size > 0 ? await runsOfEvidence(this.database, [...events.keys()]) : []) {
       const { receipt } = factOf(row);
@@ -80,18 +115,22 @@ export class Archive {
       const first = receipts.findIndex(({ receipt_id }) => receipt_id === receipt.receipt_id);
       receipts[first < 0 ? receipts.length : first] = receipt;
     }
-    // A deleted routine takes its receipts with it, and the events that were its own.
-    const remains = ({ routine_id }: { routine_id: string | null }): boolean =>
-      routine_id === null || workspace.routines.has(routine_id);
-    for (const event of events.values()) event.receipts = event.receipts.filter(remains);
-    return [...events.values()].filter(({ evidence }) => remains(evidence));
+    return [...events.values()];
   }
+}
+
+/** A deleted routine takes its receipts with it, and the events that were its own. */
+function remaining(workspace: WorkspaceConfiguration, events: StoredEvent[]): StoredEvent[] {
+  const remains = ({ routine_id }: { routine_id: string | null }): boolean =>
+    routine_id === null || workspace.routines.has(routine_id);
+  for (const event of events) event.receipts = event.receipts.filter(remains);
+  return events.filter(({ evidence }) => remains(evidence));
 }
 
 function eventsOf(batch: Batch, workspaceId: string, wanted: Wanted): StoredEvent[] {
   return batch.facts.flatMap((fact, index) => {
     const [evidenceId, body] = [evidenceIdAt(batch.id, index), batch.bodies[index]!];
-    if (fact?.kind !== 'delivery' || fact.workspace_id !== workspaceId || !wanted(evidenceId, body)) return [];
+    if (fact?.kind !== 'delivery' || fact.workspace_id !== workspaceId || !wanted(body, fact, evidenceId)) return [];
     // A copy, so that a small body does not keep its whole batch in memory.
     const stored = {
       body: Buffer.from(body),
@@ -99,6 +138,6 @@ function eventsOf(batch: Batch, workspaceId: string, wanted: Wanted): StoredEven
       headers: fact.headers,
       query: fact.query,
     };
-    return { ...recordsOf(fact, evidenceId), stored };
+    return { ...recordsOf(fact, evidenceId), stored, erased: fact.erased };
   });
 }

@@ -4,11 +4,12 @@ import pLimit from 'p-limit';
 import type { Answer, BodyMatch, Operations } from '#libs/api';
 import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { Bodies, BodyKeys, isReferenceToken, type StoredBody } from '#libs/bodies';
-import { EVIDENCE_ID, refuse, stringifyJson } from '#libs/model';
-import { Document, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
+import { refuse, stringifyJson } from '#libs/model';
+import { Document, found, maskedEvidence, maskOf, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
+import { masked } from '../masking/mask.js';
 import { dataOf } from '../queue/events.js';
-import { Archive, type StoredEvent } from './archive.js';
+import { Archive, ERASED, type StoredEvent, type Wanted } from './archive.js';
 import { excerptOf, spellingsOf } from './search.js';
 import { beyond, cursorAt, fits, hasFilter, placeOf, spanOf } from './selection.js';
 
@@ -60,7 +61,7 @@ export class BodiesController {
     if (!(await isReferenceToken(this.keys, name, token)))
       throw new Refused(refuse('forbidden', 'this is not the ce-dataref of a body that is still kept'));
     const [stored] = await this.inTurn(() => this.bodies.read([name]));
-    if (stored === null) throw new Refused(refuse('gone', 'this body has been erased'));
+    if (stored === null) throw new Refused(ERASED);
     return download(reply, found(stored, 'body'));
   }
 
@@ -86,25 +87,29 @@ export class BodiesController {
 
   /** Nobody gets a body before the audit trail has the read. */
   private async open(who: Member, evidenceId: string): Promise<StoredEvent> {
-    const [kept] = EVIDENCE_ID.test(evidenceId) ? await this.archive.byId(who.workspace, [evidenceId]) : [];
-    const event = found(kept, 'body');
+    const event = await this.archive.shownTo(who, evidenceId);
     const { connection_id, routine_id } = event.evidence;
     const source = connection_id === null ? { routine_id } : { connection_id };
     await this.audit.recordRead(who, { action: 'bodies.read', ...source, evidence_ids: [evidenceId] });
     return event;
   }
 
-  private async find({ workspace }: Member, search: BodySearch): Promise<Answer<'searchBodies'>> {
+  /** Searches each body as this caller may see it, so that a match cannot confirm a guess at a masked value. */
+  private async find(who: Member, search: BodySearch): Promise<Answer<'searchBodies'>> {
     const spellings = spellingsOf(search.text);
-    const mentions = (body: Buffer): boolean => spellings.some((spelling) => body.includes(spelling));
+    const mentions: Wanted = (body, fact) => {
+      const shown = masked(fact, { body, contentType: fact.content_type, headers: {} }, maskOf(who, fact.source));
+      return spellings.some((spelling) => shown.body.includes(spelling));
+    };
     const byReceipts = hasFilter(search);
     const matches: BodyMatch[] = [];
     const untilMs = performance.now() + SEARCH_MS;
     for (let span = orRefuse(spanOf(search, 'DESC', await this.archive.endMs())); ;) {
-      const { items, last } = await this.archive.step(workspace, span, 'DESC', mentions);
+      const { items, last } = await this.archive.step(who.workspace, span, 'DESC', mentions);
       for (const { evidence, receipts, stored } of items) {
         if (byReceipts && !receipts.some((receipt) => fits(search, receipt))) continue;
-        const count = matches.push({ ...evidence, excerpt: excerptOf(stored.body, spellings)!, receipts });
+        const excerpt = excerptOf(masked(evidence, stored, maskOf(who, evidence)).body, spellings)!;
+        const count = matches.push({ ...maskedEvidence(who, evidence), excerpt, receipts });
         if (count === (search.limit ?? DEFAULT_PAGE_SIZE)) {
           return { matches, next_cursor: cursorAt(placeOf(evidence.evidence_id)) };
         }

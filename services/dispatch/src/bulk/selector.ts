@@ -5,6 +5,7 @@ import { type Evidence, placeOfEvidence, placeOfRun, type Receipt, type RunStatu
 import { Database } from '#libs/postgres';
 import { Archive, type Step, type StoredEvent } from '../archive/archive.js';
 import { fits, isIn, placeOf, type Span } from '../archive/selection.js';
+import { erasedRuns } from '../erasure/runs.js';
 import { factOf, readRuns, RUN_COLUMNS, type RunRow } from '../runs/rows.js';
 
 const PAGE_RUNS = 2000;
@@ -58,7 +59,12 @@ export class Selector {
       (runIds?.has(receipt.run_id) ?? true) &&
       isIn(span, receipt.run_id) &&
       fits(selection, receipt);
-    return { items: items.filter(isMeant), last };
+    const meant = items.filter(isMeant);
+    const erased = await erasedRuns(
+      this.database,
+      meant.map(({ receipt }) => receipt.run_id!),
+    );
+    return { items: meant.filter(({ receipt }) => !erased.has(receipt.run_id!)), last };
   }
 
   /** Only the archive knows the runs that went straight to the stream. The rows are much quicker to go through. */

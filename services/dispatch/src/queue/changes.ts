@@ -28,14 +28,22 @@ export function cancelRuns(sql: Sql, runIds: readonly string[]): Promise<Changed
   return sql.query<Changed>(CANCEL, [lines(runIds)]);
 }
 
+const EXPIRED = { status: "'failed'", expired: 'true' };
+
 const EXPIRE = ending(
   `run_id = ANY (ARRAY(SELECT run_id FROM dispatch.queue WHERE run_id < $1 ORDER BY run_id LIMIT ${STEP_RUNS}))`,
-  { status: "'failed'", expired: 'true' },
+  EXPIRED,
 );
 
 /** Fails unfinished runs whose ids sort before this one. They cannot be retried, as their bodies will go. */
 export function expireRuns(sql: Sql, beforeId: string): Promise<Changed[]> {
   return sql.query<Changed>(EXPIRE, [beforeId]);
+}
+
+const EXPIRE_NAMED = ending(`run_id = ANY (${list('$1')})`, EXPIRED);
+
+export function expireNamedRuns(sql: Sql, runIds: readonly string[]): Promise<Changed[]> {
+  return sql.query<Changed>(EXPIRE_NAMED, [lines(runIds)]);
 }
 
 function publishable(phase: Phase, condition: string = 'true'): string {
@@ -64,7 +72,7 @@ const KEPT_COLUMNS = 'run_id, workspace_id, routine_id, attempts, body_bytes, ev
 const RETRY = `
   WITH revived AS (
     DELETE FROM dispatch.runs WHERE run_id = ANY (${list('$1')}) AND status IN ('failed', 'cancelled') AND expired IS NULL
-    RETURNING *
+      AND erased IS NULL RETURNING *
   ), queued AS (
     INSERT INTO dispatch.queue (${KEPT_COLUMNS}, revision)
     SELECT ${KEPT_COLUMNS}, revision + 1 FROM revived WHERE ${notDeleted('ARRAY(SELECT routine_id FROM revived)')} ORDER BY run_id

@@ -1,7 +1,16 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '#libs/postgres';
-import { cancelRuns, expireRuns, publishRuns, recordRunning, removeRuns, resumeStalled, retryRuns } from './changes.js';
+import {
+  cancelRuns,
+  expireNamedRuns,
+  expireRuns,
+  publishRuns,
+  recordRunning,
+  removeRuns,
+  resumeStalled,
+  retryRuns,
+} from './changes.js';
 import { type Demand, type Holder, type Leased, type LeasedRow, leaseRuns } from './claim.js';
 import { delayRuns, newRuns } from './delay.js';
 import { insertRuns, type NewRun, type Origin } from './enqueue.js';
@@ -26,7 +35,7 @@ export type LeasedRun = LeasedRow & RunEvent;
 /** Those that name no runs take one bounded step, so repeat them until they change nothing. */
 export type Change =
   | { kind: 'renew'; renewals: readonly Renewal[]; by: Holder }
-  | { kind: 'cancel' | 'retry'; runIds: readonly string[] }
+  | { kind: 'cancel' | 'retry' | 'expire named'; runIds: readonly string[] }
   | { kind: 'expire'; beforeId: string }
   | { kind: 'resume' | 'remove'; routineId: string }
   | { kind: 'record running'; routineIds: readonly string[] }
@@ -37,6 +46,7 @@ const CAUSES: Partial<Record<Change['kind'], Cause>> = {
   cancel: 'runs',
   retry: 'retry',
   expire: 'runs',
+  'expire named': 'runs',
   lapse: 'runs',
   publish: 'revisions',
   'record running': 'revisions',
@@ -106,6 +116,8 @@ export class Queue {
         return retryRuns(database, change.runIds);
       case 'expire':
         return expireRuns(database, change.beforeId);
+      case 'expire named':
+        return expireNamedRuns(database, change.runIds);
       case 'resume':
         return resumeStalled(database, change.routineId);
       case 'remove':

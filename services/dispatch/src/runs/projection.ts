@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
 import { Database, type Sql } from '#libs/postgres';
+import { noteDeletion } from '../erasure/sweeps.js';
 import type { NewRun } from '../queue/enqueue.js';
 import { Queue } from '../queue/queue.js';
 import { Wakeups } from '../queue/wakeups.js';
@@ -40,6 +41,8 @@ export class RunsProjection extends Projection {
 
   async apply(sql: Sql, entries: readonly LedgerEntry[]): Promise<void> {
     for (const { workspaceId, event } of entries) {
+      if (event.type !== 'hookwell.config') continue;
+      await noteDeletion(sql, workspaceId, event.data);
       const routineId = deletedRoutineOf(event);
       if (routineId) await markDeleted(sql, workspaceId, routineId);
     }

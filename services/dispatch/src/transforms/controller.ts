@@ -2,8 +2,8 @@ import { Controller, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Answer } from '#libs/api';
 import { TransformTrial } from '#libs/api/documents';
-import { EVIDENCE_ID, refuse } from '#libs/model';
-import { Document, found, type Member, Operation, Refused, Who } from '#libs/rest';
+import { refuse } from '#libs/model';
+import { Document, type Member, Operation, Refused, Who } from '#libs/rest';
 import { describeFailure, Transformer } from '#libs/transforms';
 import { Archive } from '../archive/archive.js';
 import { AuditTrail } from '../audit/audit-trail.js';
@@ -31,8 +31,7 @@ export class TransformsController {
   ): Promise<Answer<'tryTransform'> | { detail: string; line: number | null; logs: string[] }> {
     const { workspace } = who;
     const result = await this.counted(workspace.id, async () => {
-      const [event] = EVIDENCE_ID.test(evidence_id) ? await this.archive.byId(workspace, [evidence_id]) : [];
-      const kept = found(event, 'body');
+      const kept = await this.archive.shownTo(who, evidence_id);
       await this.audit.recordRead(who, { action: 'bodies.read', evidence_ids: [evidence_id] });
       const input = inputOf(kept);
       return this.transformer.run({ workspaceId: workspace.id, owner: 'trial', code }, input).result;

@@ -4,7 +4,8 @@ import type { Answer, SetAsideMessage } from '#libs/api';
 import { JetStreamClient } from '#libs/jetstream';
 import { type ExportFrame, type ExportRange, LEDGER_EXPORT, LEDGER_EXPORT_PAGE, LEDGER_KEY } from '#libs/ledger';
 import { SET_ASIDE_LIST } from '#libs/messages';
-import { type Member, Operation, Who } from '#libs/rest';
+import { refuse } from '#libs/model';
+import { hidesDigest, type Member, Operation, Refused, Who } from '#libs/rest';
 
 @Controller()
 export class LedgerController {
@@ -21,7 +22,12 @@ export class LedgerController {
   }
 
   @Operation('exportLedger')
-  async export(@Who() { workspace }: Member): Promise<StreamableFile> {
+  async export(@Who() who: Member): Promise<StreamableFile> {
+    const { workspace } = who;
+    if ([...workspace.connections.values()].some((source) => hidesDigest(who, source)))
+      throw new Refused(
+        refuse('forbidden', "the ledger has masked bodies' digests, so this needs the permission body.unmask"),
+      );
     const frame = await this.evidence.ask<ExportFrame>(LEDGER_EXPORT, { workspace_id: workspace.id });
     return new StreamableFile(Readable.from(this.pages(frame), { highWaterMark: 2 }), { type: 'application/jsonl' });
   }

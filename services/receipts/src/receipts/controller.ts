@@ -3,7 +3,7 @@ import type { Answer } from '#libs/api';
 import { ReceiptQuery } from '#libs/api/documents';
 import { RECEIPT_ID } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { Filters, found, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
+import { Filters, found, maskedEvidence, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
 import { listReceipts, readReceipt, type Scope } from './queries.js';
 
 function scopeOf({ workspace }: Member): Scope {
@@ -24,10 +24,11 @@ export class ReceiptsController {
 
   @Operation('readReceipt')
   async read(@Who() who: Member, @Param('receipt_id') receiptId: string): Promise<Answer<'readReceipt'>> {
-    return found(
+    const receipt = found(
       RECEIPT_ID.test(receiptId) ? await readReceipt(this.database, scopeOf(who), receiptId) : undefined,
       'receipt',
     );
+    return { ...receipt, evidence: maskedEvidence(who, receipt.evidence) };
   }
 
   @Operation('listRouteDecisions')

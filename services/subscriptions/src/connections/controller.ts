@@ -3,11 +3,12 @@ import type { Answer } from '#libs/api';
 import { type Connection, ConnectionChange, NewConnection } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { accept, newId } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { ownSenderRefusal } from '../senders/rules.js';
 import { Commands } from '../store/commands.js';
 import { OrphanReport } from './orphans.js';
-import { changeConnection, deleteConnection, newConnection, pathRefusal } from './rules.js';
+import { changeConnection, deleteConnection, newConnection, pathRefusal, retentionRefusal } from './rules.js';
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listConnections'> {
   return { connections: sortedBy('connection_id', workspace.connections.values()) };
@@ -18,6 +19,7 @@ export class ConnectionsController {
   constructor(
     private readonly commands: Commands,
     private readonly orphans: OrphanReport,
+    private readonly context: ServiceContext,
   ) {}
 
   @Operation('listConnections')
@@ -38,6 +40,7 @@ export class ConnectionsController {
         who,
         (workspace, _nowMs, installation) =>
           ownSenderRefusal(workspace, connection) ??
+          retentionRefusal(given, this.context.settings.retentionDays) ??
           pathRefusal(installation, connection.connection_id, connection.path) ??
           accept({ events: [{ type: 'ConnectionCreated', connection }] }),
       ),
@@ -55,7 +58,9 @@ export class ConnectionsController {
       await this.commands.run(
         who,
         (workspace, _nowMs, installation) =>
-          pathRefusal(installation, connectionId, given.path) ?? changeConnection(workspace, connectionId, given),
+          retentionRefusal(given, this.context.settings.retentionDays) ??
+          pathRefusal(installation, connectionId, given.path) ??
+          changeConnection(workspace, connectionId, given),
       ),
     );
     return found(after.connections.get(connectionId), 'connection');

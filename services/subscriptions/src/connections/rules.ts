@@ -76,6 +76,14 @@ export function pathRefusal(
   return holder && holder.connectionId !== connectionId ? refuse('conflict', 'path: another source has it') : undefined;
 }
 
+export function retentionRefusal({ retention_days }: ConnectionChange, installationDays: number): Refusal | undefined {
+  if ((retention_days ?? 0) <= installationDays) return undefined;
+  return refuse(
+    'invalid',
+    `retention_days must be at most the installation's ${installationDays} (HOOKWELL_RETENTION_DAYS)`,
+  );
+}
+
 /** Without its header, a routine's filter would judge every event wrongly. */
 function headerConflict(
   workspace: WorkspaceConfiguration,

@@ -2,8 +2,9 @@ import { Controller } from '@nestjs/common';
 import type { Answer, Workspace } from '#libs/api';
 import { NewWorkspace } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
-import { type Caller, Document, Operation, orRefuse, Who } from '#libs/rest';
+import { type Caller, Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { deleteWorkspace } from './deletion.js';
 import { createWorkspace } from './rules.js';
 
 function show({ id, entity }: WorkspaceConfiguration): Workspace {
@@ -26,5 +27,11 @@ export class WorkspacesController {
   @Operation('createWorkspace')
   async create(@Who() { actor }: Caller, @Document(NewWorkspace) { workspace_id }: NewWorkspace): Promise<Workspace> {
     return show(orRefuse(await this.commands.run({ actor, workspace: { id: workspace_id } }, createWorkspace)));
+  }
+
+  @Operation('deleteWorkspace')
+  async delete(@Who() who: Member): Promise<Answer<'deleteWorkspace'>> {
+    orRefuse(await this.commands.run(who, deleteWorkspace));
+    return { workspace_id: who.workspace.id };
   }
 }

@@ -1,9 +1,11 @@
-import type { Installation, WorkspaceConfiguration } from '#libs/config';
+import type { Configuration, Installation, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, refuse } from '#libs/model';
 import type { Effect, EventDefinitions } from '../store/decider.js';
 
 export type WorkspaceEvent =
-  { type: 'InstallationConfigured'; installation: Installation } | { type: 'WorkspaceCreated'; created_at: string };
+  | { type: 'InstallationConfigured'; installation: Installation }
+  | { type: 'WorkspaceCreated'; created_at: string }
+  | { type: 'WorkspaceDeleted' };
 
 export const workspaceEvents: EventDefinitions<WorkspaceEvent> = {
   InstallationConfigured: {
@@ -15,9 +17,19 @@ export const workspaceEvents: EventDefinitions<WorkspaceEvent> = {
     evolve: ({ created_at }) => ({ kind: 'workspace', id: '', entity: { created_at } }),
     audit: () => ({ action: 'workspace.create' }),
   },
+  WorkspaceDeleted: {
+    evolve: () => ({ kind: 'workspace', id: '', entity: null }),
+    audit: () => ({ action: 'workspace.delete' }),
+  },
 };
 
-export function createWorkspace(workspace: WorkspaceConfiguration, nowMs: number): Decision<Effect<WorkspaceEvent>> {
+export function createWorkspace(
+  workspace: WorkspaceConfiguration,
+  nowMs: number,
+  installation?: Configuration,
+): Decision<Effect<WorkspaceEvent>> {
+  if (installation?.deletedWorkspaces.has(workspace.id))
+    return refuse('conflict', 'a deleted workspace had this id, and its ledger keeps it; choose another');
   if (workspace.entity) return refuse('conflict', 'this workspace already exists');
   return accept({ events: [{ type: 'WorkspaceCreated', created_at: formatInstant(nowMs) }] });
 }
