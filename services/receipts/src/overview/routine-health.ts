@@ -16,9 +16,12 @@ export async function updateHealth(sql: Sql, entries: readonly LedgerEntry[]): P
   const revisions = entries.map(({ event }) => event).filter((event) => event.type === 'hookwell.receipt');
   if (revisions.length === 0) return;
   const health = await readHealth(sql, new Set(revisions.map(({ data }) => data.receipt.routine_id!)));
+  let [lastTime, atMs] = ['', 0];
   for (const { data, time } of revisions) {
+    // Neighbouring revisions share their time, and parsing one is slow.
+    if (time !== lastTime) [lastTime, atMs] = [time, Date.parse(time)];
     const routineId = data.receipt.routine_id!;
-    health[routineId] = evolveHealth(health[routineId], data.receipt, Date.parse(time));
+    health[routineId] = evolveHealth(health[routineId], data.receipt, atMs);
   }
   await sql.query(
     `INSERT INTO receipts.routine_health SELECT * FROM json_each($1)

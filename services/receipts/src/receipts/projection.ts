@@ -30,28 +30,40 @@ function latestRevisions(entries: readonly LedgerEntry[]): Revision[] {
   return [...latest.values()];
 }
 
+/**
+ * Ids grow with time, so most receipts sort after every stored one and cannot conflict. A plain insert spares each of
+ * them a look-up and a second record in the log. The follower is the only writer, so none can come in between.
+ */
+const UPSERT = `
+  WITH facets AS (
+    SELECT f.*, EXISTS (SELECT FROM receipts.deleted_routines d WHERE d.routine_id = f.routine_id) AS deleted
+    FROM json_populate_recordset(NULL::receipts.facets, $1) f
+  ), new_facets AS (
+    INSERT INTO receipts.facets
+    SELECT facet_id, workspace_id, connection_id, subscription_id, routine_id, result, run_status, type_bucket, life
+    FROM facets WHERE NOT deleted ON CONFLICT DO NOTHING
+  ), given AS (
+    SELECT * FROM (
+      SELECT unnest(string_to_array($2, E'\\n')::bigint[]) AS facet_id, unnest(string_to_array($3, E'\\n')::int[]),
+        unnest(string_to_array($4, E'\\n')::int[]), unnest(string_to_array($5, E'\\n')) COLLATE "C" AS receipt_id,
+        unnest(string_to_array($6, E'\\n', '')), unnest(string_to_array($7, E'\\n', '')),
+        unnest(string_to_array($8, E'\\n')), unnest(string_to_array($9, E'\\n', ''))
+    ) r WHERE facet_id <> ALL (ARRAY(SELECT facet_id FROM facets WHERE deleted))
+  ), newest AS (
+    SELECT coalesce(max(receipt_id), '') FROM receipts.receipts
+  ), appended AS (
+    INSERT INTO receipts.receipts SELECT * FROM given WHERE receipt_id > (TABLE newest)
+  )
+  INSERT INTO receipts.receipts AS stored SELECT * FROM given WHERE receipt_id <= (TABLE newest)
+  ON CONFLICT (receipt_id) DO UPDATE SET facet_id = excluded.facet_id, revision = excluded.revision,
+    attempts = excluded.attempts, remarks = excluded.remarks
+  WHERE excluded.revision > stored.revision`;
+
 async function upsertReceipts(sql: Sql, revisions: readonly Revision[]): Promise<void> {
   const facets = new Facets();
   const facetIds = revisions.map(({ workspaceId, receipt, life }) => facets.idOf(workspaceId, receipt, life));
   const rows = revisions.map(({ receipt, evidence }) => rowOf(receipt, evidence));
-  await sql.query(
-    `WITH facets AS (
-       SELECT f.*, EXISTS (SELECT FROM receipts.deleted_routines d WHERE d.routine_id = f.routine_id) AS deleted
-       FROM json_populate_recordset(NULL::receipts.facets, $1) f
-     ), new_facets AS (
-       INSERT INTO receipts.facets
-       SELECT facet_id, workspace_id, connection_id, subscription_id, routine_id, result, run_status, type_bucket, life
-       FROM facets WHERE NOT deleted ON CONFLICT DO NOTHING
-     )
-     INSERT INTO receipts.receipts AS stored
-     SELECT * FROM unnest(string_to_array($2, E'\\n')::bigint[], string_to_array($3, E'\\n')::int[],
-       string_to_array($4, E'\\n')::int[], string_to_array($5, E'\\n'), string_to_array($6, E'\\n', ''),
-       string_to_array($7, E'\\n', ''), string_to_array($8, E'\\n'), string_to_array($9, E'\\n', '')) r (facet_id)
-     WHERE facet_id <> ALL (ARRAY(SELECT facet_id FROM facets WHERE deleted))
-     ON CONFLICT (receipt_id) DO UPDATE SET facet_id = excluded.facet_id, revision = excluded.revision,
-       attempts = excluded.attempts, remarks = excluded.remarks
-     WHERE excluded.revision > stored.revision`,
-    [
+  await sql.query(UPSERT, [
       JSON.stringify(facets.all()),
       lines(facetIds),
       lines(rows.map((row) => row.revision)),
@@ -61,8 +73,7 @@ async function upsertReceipts(sql: Sql, revisions: readonly Revision[]): Promise
       lines(rows.map((row) => row.event_type)),
       lines(rows.map((row) => row.proof)),
       lines(rows.map((row) => row.remarks)),
-    ],
-  );
+  ]);
 }
 
 /**

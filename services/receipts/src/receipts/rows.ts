@@ -1,5 +1,5 @@
 import { evidenceOf, firstReceipt } from '#libs/messages';
-import { type Evidence, placeOfRun, type Receipt, type Source } from '#libs/model';
+import { type Evidence, placeOfRun, type Receipt, scalarJson, type Source } from '#libs/model';
 import type { Facet } from './facets.js';
 
 // A stored receipt is about a fifth of its JSON, since its id and its facet say most of it.
@@ -26,7 +26,7 @@ export interface ReceiptRow extends Pick<Receipt, 'receipt_id' | 'revision' | 'a
 export type FacetedRow = ReceiptRow & Facet;
 
 function toJson(text: string | null): string | null {
-  return text === null ? null : JSON.stringify(text);
+  return text === null ? null : scalarJson(text);
 }
 
 function fromJson(json: string | null): string | null {
@@ -36,20 +36,14 @@ function fromJson(json: string | null): string | null {
 export function rowOf(receipt: Receipt, evidence: Evidence): ReceiptRow {
   const { receipt_id, revision, attempts, reason, failed_filter, replay_of } = receipt;
   const { type_signed, body_sha256, body_bytes, signature_profile, key_version, trust } = evidence;
+  const proof: Proof = [type_signed, body_sha256, body_bytes, signature_profile, key_version, trust];
   return {
     receipt_id,
     revision,
     attempts,
     delivery_id: toJson(receipt.delivery_id),
     event_type: toJson(receipt.event_type),
-    proof: JSON.stringify([
-      type_signed,
-      body_sha256,
-      body_bytes,
-      signature_profile,
-      key_version,
-      trust,
-    ] satisfies Proof),
+    proof: `[${proof.map(scalarJson).join()}]`,
     remarks: reason || replay_of ? JSON.stringify({ reason, failed_filter, replay_of } satisfies Remarks) : null,
   };
 }
