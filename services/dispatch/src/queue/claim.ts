@@ -60,8 +60,15 @@ const UNTRIED = [pick('delayed', DUE), pick('new', 'NOT $4')];
 
 const FREE_SLOTS = `$5 - (SELECT count(*) FROM dispatch.queue WHERE routine_id = $1 AND phase IN ('leased', 'running'))`;
 
-/** Gives nothing while some run has a key from an earlier order: it may be older than those that could be taken. */
-function leasing(picks: string[]): string {
+/**
+ * Gives nothing while some run has a key from an earlier order: it may be older than those that could be taken. Each
+ * phase has a statement of its own, because PostgreSQL sets up every part of a plan, even one that gets no rows.
+ */
+function leasing(phase: 'leased' | 'running', picks: string[]): string {
+  const [state, recorded] =
+    phase === 'running'
+      ? [stateColumns("'running'"), `, recorded AS (${toOutbox('leased')})`]
+      : ['seq, run_id, attempts, replay_of', ''];
   return `
     WITH picked AS (
       ${picks.join(' UNION ALL ')}
@@ -71,25 +78,27 @@ function leasing(picks: string[]): string {
       SELECT row_id, body_bytes, ${sumBefore('body_bytes')} + body_bytes <= $7 AS fits,
         ${sumBefore('body_bytes + $9')} < $8 AS is_wanted FROM picked
     ), leased AS (
-      UPDATE dispatch.queue SET phase = $10, lease = $11::text || seq, lease_ms = $12, due_at = ${inMs('$12::int')},
+      UPDATE dispatch.queue SET phase = '${phase}', lease = $10::text || seq, lease_ms = $11, due_at = ${inMs('$11::int')},
         leased_at = ${NOW}, last_lease = NULL, attempts = attempts + 1, revision = revision + 1
       WHERE ctid = ANY (ARRAY(SELECT row_id FROM sized WHERE fits AND is_wanted))
-      RETURNING ${stateColumns("'running'")}, failures, failing_since
-    ), recorded AS (${toOutbox("leased WHERE $10 = 'running'")})
+      RETURNING ${state}, failures, failing_since
+    )${recorded}
     SELECT json_agg(json_build_array(seq, run_id, attempts, failures, ${msSince('failing_since')}, replay_of)) AS rows,
-      ${epochMs(inMs('$12::int'))} AS ends_at_ms, set_config('synchronous_commit', $13, true),
+      ${epochMs(inMs('$11::int'))} AS ends_at_ms, set_config('synchronous_commit', $12, true),
       (SELECT body_bytes FROM sized WHERE is_wanted AND NOT fits LIMIT 1) AS next_bytes
     FROM leased`;
 }
 
-const CLAIM = leasing([pick('retry', DUE), pick('stalled', DUE), ...UNTRIED, pick('returned', 'true')]);
+const CLAIMABLE = [pick('retry', DUE), pick('stalled', DUE), ...UNTRIED, pick('returned', 'true')];
+const CLAIM = leasing('leased', CLAIMABLE);
+const RECORDED_CLAIM = leasing('running', CLAIMABLE);
 
-const PROBE = leasing([
-  pick('new', 'NOT $4 AND $14', 'DESC'),
+const PROBE = leasing('leased', [
+  pick('new', 'NOT $4 AND $13', 'DESC'),
   ...UNTRIED,
-  pick('retry', `$15 AND ${DUE}`),
-  pick('stalled', '$15'),
-  pick('returned', '$15'),
+  pick('retry', `$14 AND ${DUE}`),
+  pick('stalled', '$14'),
+  pick('returned', '$14'),
 ]);
 
 interface Result {
@@ -107,7 +116,8 @@ export async function leaseRuns(sql: Sql, rules: Rules, demand: Demand): Promise
   const { by, max, leaseMs, maxBytes, enoughBytes = maxBytes + 1, overheadBytes = 0, probe } = demand;
   const order = orderOf(rules);
   const claimId = `${randomUUID()}-`;
-  const [result] = await sql.query<Result>(probe ? PROBE : CLAIM, [
+  const claim = by === 'worker' && max < BATCH_CLAIM ? RECORDED_CLAIM : CLAIM;
+  const [result] = await sql.query<Result>(probe ? PROBE : claim, [
     rules.routine_id,
     max,
     order ? 'first' : 'any',
@@ -117,7 +127,6 @@ export async function leaseRuns(sql: Sql, rules: Rules, demand: Demand): Promise
     maxBytes,
     enoughBytes,
     overheadBytes,
-    by === 'worker' && max < BATCH_CLAIM ? 'running' : 'leased',
     claimId,
     Math.round(leaseMs),
     by === 'worker' || isLimited(rules) ? 'on' : 'off',

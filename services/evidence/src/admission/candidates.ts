@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { SOURCE_PREFIX, type UnchainedEvent } from '#libs/ledger';
 import { type Batch, type Fact, receiptOfRun, recordsOf } from '#libs/messages';
-import { type EvidenceId, evidenceIdAt, ONE_TIME_PREFIX, sourceKey, timeOfStem } from '#libs/model';
+import { type EvidenceId, evidenceIdAt, ONE_TIME_PREFIX, scalarJson, sourceKey, timeOfStem } from '#libs/model';
 import { isSound } from './soundness.js';
 
 /** A fact, made ready for the ledger but for its position. */
@@ -24,7 +24,7 @@ export interface Candidate {
 
 /** JSON keeps apart what UTF-8 would merge, such as two halves of surrogate pairs. The other two parts need no escapes. */
 function markerKey(workspaceId: string, source: string, identity: string): string {
-  return hash('sha256', `["${workspaceId}","${source}",${JSON.stringify(identity)}]`).slice(0, 32);
+  return hash('sha256', `["${workspaceId}","${source}",${scalarJson(identity)}]`).slice(0, 32);
 }
 
 function eventsOf(fact: Fact, evidenceId: EvidenceId, time: string): UnchainedEvent[] {
