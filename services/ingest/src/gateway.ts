@@ -18,6 +18,7 @@ import { Keyring } from '#libs/secrets/keyring';
 import { OUT_OF_TOUCH } from './admission/answers.js';
 import { RoutineRoute } from './routines/route.js';
 import { SubscriptionRoute } from './subscriptions/route.js';
+import { Turns } from './turns.js';
 
 /** For the largest frame on INTAKE or chunk on the bulk queue, with room to spare. */
 const MIN_PAYLOAD_BYTES = 640 * 1024;
@@ -32,6 +33,7 @@ export class Gateway extends RequestHandler implements OnModuleInit {
 
   constructor(
     private readonly snapshot: Snapshot,
+    private readonly turns: Turns,
     private readonly subscriptions: SubscriptionRoute,
     private readonly routines: RoutineRoute,
     private readonly broker: Broker,
@@ -68,6 +70,7 @@ export class Gateway extends RequestHandler implements OnModuleInit {
   /** For direct and relayed requests alike. Gives no reply if the sender has gone. */
   async receive(request: IncomingMessage, sender: string): Promise<Reply | undefined> {
     const startedAtMs = performance.now();
+    await this.turns.untilRead();
     let reply: Reply | undefined;
     try {
       const configuration = this.snapshot.current ?? (await this.snapshot.soon());

@@ -16,6 +16,7 @@ import { RoutineKeys } from './routines/keys.js';
 import { RoutineRoute } from './routines/route.js';
 import { Endpoints } from './subscriptions/endpoints.js';
 import { SubscriptionRoute } from './subscriptions/route.js';
+import { Turns } from './turns.js';
 
 @Module({
   controllers: [TestEventController],
@@ -37,6 +38,7 @@ import { SubscriptionRoute } from './subscriptions/route.js';
     Snapshot,
     SpooledBodies,
     SubscriptionRoute,
+    Turns,
     Uplink,
   ],
 })

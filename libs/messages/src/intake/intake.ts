@@ -26,12 +26,13 @@ export class Intake {
    */
   submit(fact: Fact | string, body: Buffer = NO_BODY): Promise<Outcome> {
     const text = typeof fact === 'string' ? fact : JSON.stringify(fact);
-    if (this.batch.bytes + text.length + body.length > BATCH_BYTES) this.send();
-    if (this.batch.facts.length === 0) setImmediate(() => this.send());
+    if (this.batch.bytes + text.length + body.length > BATCH_BYTES) this.flush();
+    if (this.batch.facts.length === 0) setImmediate(() => this.flush());
     return addTo(this.batch, text, body);
   }
 
-  private send(): void {
+  /** Sends what has been submitted, without waiting for the turn to end. */
+  flush(): void {
     const { batch } = this;
     if (batch.facts.length === 0) return;
     this.batch = emptyBatch();

@@ -59,9 +59,12 @@ export function readBody(
   maxBytes: number,
   spooling?: Spooling,
 ): Promise<Buffer | SpooledBody | Unread> {
+  const declaredBytes = Number(request.headers['content-length']);
+  const memoryBytes = spooling?.always ? 0 : MEMORY_BYTES;
+  // A small body has mostly arrived already. It counts even if its sender has not stayed for the answer.
+  if (request.complete && Math.max(request.readableLength, declaredBytes || 0) <= Math.min(maxBytes, memoryBytes))
+    return Promise.resolve((request.read() as Buffer | null) ?? Buffer.alloc(0));
   return new Promise((resolve) => {
-    const declaredBytes = Number(request.headers['content-length']);
-    const memoryBytes = spooling?.always ? 0 : MEMORY_BYTES;
     const chunks: Buffer[] = [];
     let spooled: SpooledBody | undefined;
     let bytes = 0;

@@ -64,15 +64,15 @@ async function upsertReceipts(sql: Sql, revisions: readonly Revision[]): Promise
   const facetIds = revisions.map(({ workspaceId, receipt, life }) => facets.idOf(workspaceId, receipt, life));
   const rows = revisions.map(({ receipt, evidence }) => rowOf(receipt, evidence));
   await sql.query(UPSERT, [
-      JSON.stringify(facets.all()),
-      lines(facetIds),
-      lines(rows.map((row) => row.revision)),
-      lines(rows.map((row) => row.attempts)),
-      lines(rows.map((row) => row.receipt_id)),
-      lines(rows.map((row) => row.delivery_id)),
-      lines(rows.map((row) => row.event_type)),
-      lines(rows.map((row) => row.proof)),
-      lines(rows.map((row) => row.remarks)),
+    JSON.stringify(facets.all()),
+    lines(facetIds),
+    lines(rows.map((row) => row.revision)),
+    lines(rows.map((row) => row.attempts)),
+    lines(rows.map((row) => row.receipt_id)),
+    lines(rows.map((row) => row.delivery_id)),
+    lines(rows.map((row) => row.event_type)),
+    lines(rows.map((row) => row.proof)),
+    lines(rows.map((row) => row.remarks)),
   ]);
 }
 
