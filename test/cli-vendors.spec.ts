@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { newSigningPair, sampleDelivery } from '#libs/signatures';
-import { findProfile, hasSharedSecret, keyShape, PROFILES } from '#libs/vendors';
+import { findProfile, hasSharedSecret, isInQuery, keyShape, PROFILES } from '#libs/vendors';
 import { Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { post } from '#test/workspace';
@@ -16,8 +16,15 @@ const sampleFrom = (name: string, secret: string, url: string) =>
 
 /** Starting the CLI is slow, so one vendor stands for all that it treats alike. The gateway's tests send every sample. */
 const kinds = new Map(
-  PROFILES.map((each) => [
-    [each.setup.secretFrom, each.signsUrl, each.broker, keyShape(each), each.sampleAsForm].join(),
+  PROFILES.filter(({ scheme }) => !scheme.keySource).map((each) => [
+    [
+      each.setup.secretFrom,
+      each.signsUrl,
+      each.broker,
+      keyShape(each),
+      each.sampleAsForm,
+      isInQuery(each.spec.header),
+    ].join(),
     each,
   ]),
 );
@@ -33,6 +40,31 @@ it.concurrent.each([...kinds.values()])('adds $provider, and its events are admi
     ? await sandbox.json(['send', url])
     : await post(sampleFrom(profile.name, signingSecret, url));
   expect(sent.status).toBe(profile.success?.status ?? 200);
+});
+
+it('finds vendors by a word, and names the near ones for a mistyped name', async () => {
+  expect((await sandbox.json(['vendors', 'pub', 'sub'])).vendors).toMatchObject([{ provider: 'google_pubsub' }]);
+  expect((await sandbox.run(['add', 'paypall'])).stderr).toMatch(/Choose from: .*paypal/);
+});
+
+it('takes a topic in place of a secret, refuses what is none, and refuses the events of another', async () => {
+  expect(await sandbox.run(['add', 'aws_sns'], { input: 'orders' })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('the ARN of a topic'),
+  });
+  const { url } = await sandbox.json(['add', 'aws_sns'], { input: 'arn:aws:sns:eu-west-1:123456789012:orders\n' });
+  const body = Buffer.from('{"TopicArn":"arn:aws:sns:eu-west-1:999999999999:orders","Signature":"AAAA"}');
+  expect(await post({ url, headers: {}, body })).toMatchObject({
+    status: 401,
+    text: expect.stringContaining('Topic ARN'),
+  });
+});
+
+it("answers Nylas's challenge while it waits for the secret that Nylas gives only afterwards", async () => {
+  const adding = await sandbox.start(['add', 'nylas'], { interactive: true }).printed('once the URL has answered');
+  const url = await eventually(() => /http\S+/.exec(adding.stdout)![0]);
+  expect(await (await fetch(`${url}?challenge=abc`)).text()).toBe('abc');
+  await adding.interrupt();
 });
 
 it('says where the URL and the secret go, when a key under expire ends, and how to get a public URL', async () => {

@@ -122,7 +122,7 @@ function knownBy(rule: Identity, { id = [] }: Profile): string {
     case 'id-or-body':
       return `${byId}, and by the body's digest${rule.onlyGithubUnique ? GITHUB_UNIQUE : ''}`;
     case 'body':
-      return `the body's digest${rule.ignoring ? ` without ${code(rule.ignoring)}` : ''}, where it holds ${rule.stamps.map(code).join(' or ')}`;
+      return `the body's digest${rule.ignoring ? ` without ${code(rule.ignoring)}` : ''}${rule.also ? ` with ${place(rule.also)}` : ''}, where it holds ${rule.stamps.map(code).join(' or ')}`;
     case 'header-and-body':
       return `${place(rule.header)} and the body's digest together`;
     case 'fields':

@@ -47,6 +47,7 @@ function identitiesBy(rule: Identity, message: Message, { id, eventType, bodySha
     }
     case 'body':
       if (firstText(message, rule.stamps) === undefined) return [];
+      if (rule.also) return [identity('both:', [textAt(message, rule.also), bodySha256])];
       if (rule.ignoring === undefined) return [`body:${bodySha256}`];
       return [`data:${hash('sha256', stringifyJson(nulledAt(message.data, compilePointer(rule.ignoring)!)))}`];
     case 'header-and-body': {

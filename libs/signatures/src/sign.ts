@@ -26,7 +26,7 @@ import {
 import { batchItems } from './batches.js';
 import { type Addressed, CONTENTFUL_LIST } from './canonical.js';
 import { readOuter } from './content.js';
-import { isForm, parseForm, withFields } from './forms.js';
+import { FORM_TYPE, isForm, parseForm, withFields } from './forms.js';
 import { formatTimestamp } from './freshness.js';
 import { Fault } from './inspection.js';
 import { type PreparedKey, prepareKey } from './keys.js';
@@ -83,7 +83,8 @@ export function newSigningPair(profile: Profile): { secret: string; signingSecre
  * Signs as the vendor does. A public-key scheme takes the private key, in PEM. Of several secrets, all sign where the
  * scheme has a list of signatures, and otherwise the first.
  */
-export function sign(profile: Profile, secrets: string | readonly SigningKey[], unsigned: Unsigned): Signed {
+export function sign(profile: Profile, secrets: string | readonly SigningKey[], given: Unsigned): Signed {
+  const unsigned = asFormIfNeeded(profile, given);
   const { scheme } = profile;
   const { signature, timestamp } = scheme;
   const [place] = signature.at;
@@ -108,6 +109,15 @@ export function sign(profile: Profile, secrets: string | readonly SigningKey[], 
   const timeItem = timestamp && 'item' in timestamp.at ? timestamp.at.item + stamp.timestamp + signature.separator : '';
   headers[profile.spec.header] = timeItem + valueFor(request);
   return { url, headers, body };
+}
+
+/** Where only a form can be signed, any other body becomes a form's one field. An item of a batch becomes a batch again. */
+function asFormIfNeeded({ scheme, batch, payloadField = 'payload' }: Profile, unsigned: Unsigned): Unsigned {
+  if (!signsPart(scheme, 'sorted-form') && !signsPart(scheme, 'plivo-request')) return unsigned;
+  if (isForm({ headers: { 'content-type': unsigned.contentType }, body: unsigned.body })) return unsigned;
+  const text = unsigned.body.toString();
+  const form = new URLSearchParams({ [payloadField]: batch && !text.trimStart().startsWith('[') ? `[${text}]` : text });
+  return { ...unsigned, body: Buffer.from(form.toString()), contentType: FORM_TYPE };
 }
 
 function signatureOf(profile: Profile, secret: SigningKey, pieces: Pieces): string {

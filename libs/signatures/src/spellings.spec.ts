@@ -14,7 +14,7 @@ describe('a query that is escaped anew on its way', () => {
     return inspectDelivery(profile, 's', { ...sample, url: url + arrives }, nowMs).kind;
   }
 
-  it.each(PROFILES.filter(({ signsUrl }) => signsUrl))(
+  it.each(PROFILES.filter((each) => each.signsUrl && !isAsync(each) && each.provider !== 'plivo'))(
     'verifies for $title, and another query does not',
     ({ name }) => {
       expect(kindOf(name, "?who=O'Hara", '?who=O%27Hara')).toBe('events');
@@ -32,7 +32,7 @@ describe('a query that is escaped anew on its way', () => {
 });
 
 describe('a signature in upper-case hex', () => {
-  const inHeaders = PROFILES.filter(({ scheme, signsBody }) => scheme.signature.encoding === 'hex' && signsBody);
+  const inHeaders = PROFILES.filter(({ scheme, signsBody }) => scheme.signature.encoding === 'hex' && !isInBody(scheme.signature.at[0]) && signsBody);
 
   it.each(inHeaders)('is right for $title, unless it asks for lower case', (profile) => {
     const { secret, signingSecret } = newSigningPair(profile);

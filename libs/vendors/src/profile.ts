@@ -35,9 +35,14 @@ export type Identity =
   | { readonly by: 'id-or-body'; readonly onlyGithubUnique?: true }
   /**
    * The body's digest, where an id or a time at one of `stamps` keeps distinct events' bytes apart. `ignoring` is a
-   * value that a retry may change.
+   * value that a retry may change. `also` is a header that tells events of equal bytes apart.
    */
-  | { readonly by: 'body'; readonly stamps: readonly [Place, ...Place[]]; readonly ignoring?: Place }
+  | {
+      readonly by: 'body';
+      readonly stamps: readonly [Place, ...Place[]];
+      readonly ignoring?: Place;
+      readonly also?: Place;
+    }
   /** A header that a retry keeps, together with the body's digest, since the vendor does not promise that it is unique. */
   | { readonly by: 'header-and-body'; readonly header: string }
   /** These values together. `all` must be there; `also` tells more events apart where it is. */

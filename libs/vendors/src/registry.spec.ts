@@ -1,10 +1,27 @@
 import { describe, expect, it } from '@jest/globals';
-import { findProfile, PROFILES } from './registry.js';
+import { findByAnyName, findProfile, PROFILES, searchProfiles } from './registry.js';
 
 describe('the registry', () => {
   it('has one profile for each name and provider', () => {
     expect(new Set(PROFILES.map(({ name }) => name)).size).toBe(PROFILES.length);
     expect(new Set(PROFILES.map(({ provider }) => provider)).size).toBe(PROFILES.length);
+  });
+
+  it('has at least 150 vendors, and finds each by its provider and by its title', () => {
+    expect(PROFILES.filter(({ confirmed }) => confirmed.by !== 'generic').length).toBeGreaterThanOrEqual(150);
+    expect(
+      PROFILES.filter((each) => findByAnyName(each.provider) !== each || findByAnyName(each.title) !== each),
+    ).toEqual([]);
+  });
+
+  it.each([
+    ['Pub Sub', ['google_pubsub']],
+    ['sign dropbox', ['dropbox_sign']],
+    ['box', ['box', 'dropbox', 'dropbox_sign']],
+    ['AUTH0', ['auth_zero']],
+    ['no such vendor', []],
+  ])('is searched for %s', (typed, providers) => {
+    expect(searchProfiles(typed).map(({ provider }) => provider)).toEqual(providers);
   });
 
   it('declares GitHub as the API reference does', () => {
@@ -19,7 +36,9 @@ describe('the registry', () => {
 
   it('asks for a notification URL of just the vendors that sign it', () => {
     const providers = PROFILES.filter(({ signsUrl }) => signsUrl).map(({ provider }) => provider);
-    expect(providers.sort()).toEqual(['contentful', 'hubspot', 'square', 'twilio']);
+    expect(providers.sort()).toEqual(
+      'contentful google_pubsub hubspot mandrill messagebird monday plivo qstash square trello twilio'.split(' '),
+    );
   });
 
   it.each([
@@ -28,6 +47,11 @@ describe('the registry', () => {
     ['twilio_sha1', 'signed'],
     ['gitlab_token', 'token'],
     ['mailgun_sha256', 'token'],
+    ['adyen_sha256', 'token'],
+    ['paypal_rsa', 'token'],
+    ['google_pubsub_jwt', 'token'],
+    ['aws_sns_rsa', 'signed'],
+    ['qstash_jwt', 'fresh'],
     ['composio_v1', 'brokered'],
   ])('trusts %s as %s', (name, trust) => {
     expect(findProfile(name)?.trust).toBe(trust);

@@ -1,13 +1,27 @@
 import { defineProfile, type Profile } from './profile.js';
+import { AI } from './profiles/ai.js';
+import { BANKING } from './profiles/banking.js';
+import { BILLING } from './profiles/billing.js';
 import { BROKERS } from './profiles/brokers.js';
 import { BUSINESS } from './profiles/business.js';
 import { CHAT } from './profiles/chat.js';
+import { CLOUD } from './profiles/cloud.js';
 import { CODE_HOSTS } from './profiles/code-hosts.js';
 import { COMMERCE } from './profiles/commerce.js';
+import { COMMUNICATIONS } from './profiles/communications.js';
 import { CONTENT } from './profiles/content.js';
+import { CUSTOMERS } from './profiles/customers.js';
+import { DEVELOPER_TOOLS } from './profiles/developer-tools.js';
+import { EMAIL } from './profiles/email.js';
 import { GENERIC } from './profiles/generic.js';
+import { IDENTITY } from './profiles/identity.js';
+import { LOGISTICS } from './profiles/logistics.js';
 import { MESSAGING } from './profiles/messaging.js';
 import { OPERATIONS } from './profiles/operations.js';
+import { PAYMENTS } from './profiles/payments.js';
+import { PUBLISHING } from './profiles/publishing.js';
+import { SOCIAL } from './profiles/social.js';
+import { WORK } from './profiles/work.js';
 
 /** The closed registry. A scheme that is not here cannot be configured. */
 export const PROFILES: readonly Profile[] = [
@@ -18,6 +32,20 @@ export const PROFILES: readonly Profile[] = [
   ...BUSINESS,
   ...CONTENT,
   ...OPERATIONS,
+  ...PAYMENTS,
+  ...BANKING,
+  ...BILLING,
+  ...CLOUD,
+  ...DEVELOPER_TOOLS,
+  ...IDENTITY,
+  ...EMAIL,
+  ...COMMUNICATIONS,
+  ...SOCIAL,
+  ...WORK,
+  ...CUSTOMERS,
+  ...PUBLISHING,
+  ...LOGISTICS,
+  ...AI,
   ...BROKERS,
   ...GENERIC,
 ].map(defineProfile);

@@ -2,6 +2,55 @@ import { bodyHmac, versionZero } from '../common-schemes.js';
 import { MIB, type ProfileData } from '../profile.js';
 import { USUAL_WINDOW_S } from '../scheme.js';
 
+const META: ProfileData = {
+  name: 'meta_sha256',
+  provider: 'meta',
+  title: 'Meta (WhatsApp, Messenger, Instagram)',
+  scheme: bodyHmac('X-Hub-Signature-256', 'hex', 'sha256='),
+  identity: [
+    {
+      by: 'body',
+      stamps: [
+        '/entry/0/changes/0/value/messages/0/id',
+        '/entry/0/changes/0/value/statuses/0/id',
+        '/entry/0/changes/0/value/message_echoes/0/id',
+        '/entry/0/changes/0/value/calls/0/id',
+        '/entry/0/changes/0/value/leadgen_id',
+        '/entry/0/messaging/0/timestamp',
+        '/entry/0/messaging/0/message/mid',
+        '/entry/0/standby/0/timestamp',
+      ],
+      // It may be the time of sending.
+      ignoring: '/entry/0/time',
+    },
+    { by: 'body', stamps: ['/entry/0/time'] },
+  ],
+  type: ['/object'],
+  batch: { key: 'entry', updates: ['changes', 'messaging', 'standby'] },
+  handshake: 'meta',
+  maxBodyBytes: 3 * MIB,
+  sample: {
+    entry: [
+      {
+        id: '0',
+        changes: [
+          {
+            field: 'messages',
+            value: { messages: [{ id: 'wamid.sample', type: 'text', text: { body: 'A sample' } }] },
+          },
+        ],
+      },
+    ],
+  },
+  eventTypes: ['whatsapp_business_account', 'page', 'instagram', 'user'],
+  setup: {
+    url: 'App Dashboard > Webhooks > Callback URL, with the verify token that Hookwell shows',
+    secret: 'App settings > Basic > App secret',
+    secretFrom: 'vendor',
+  },
+  confirmed: { by: 'second-hand', source: 'Meta docs, webhooks getting started' },
+};
+
 export const CHAT: readonly ProfileData[] = [
   {
     name: 'slack_v0',
@@ -104,52 +153,13 @@ export const CHAT: readonly ProfileData[] = [
     notes:
       "The URL must be HTTPS on port 443. A revocation is an event of the subscription's type, without an `event` member.",
   },
+  META,
   {
-    name: 'meta_sha256',
-    provider: 'meta',
-    title: 'Meta (WhatsApp, Messenger, Instagram)',
-    scheme: bodyHmac('X-Hub-Signature-256', 'hex', 'sha256='),
-    identity: [
-      {
-        by: 'body',
-        stamps: [
-          '/entry/0/changes/0/value/messages/0/id',
-          '/entry/0/changes/0/value/statuses/0/id',
-          '/entry/0/changes/0/value/message_echoes/0/id',
-          '/entry/0/changes/0/value/calls/0/id',
-          '/entry/0/changes/0/value/leadgen_id',
-          '/entry/0/messaging/0/timestamp',
-          '/entry/0/messaging/0/message/mid',
-          '/entry/0/standby/0/timestamp',
-        ],
-        // It may be the time of sending.
-        ignoring: '/entry/0/time',
-      },
-      { by: 'body', stamps: ['/entry/0/time'] },
-    ],
-    type: ['/object'],
-    batch: { key: 'entry', updates: ['changes', 'messaging', 'standby'] },
-    handshake: 'meta',
-    maxBodyBytes: 3 * MIB,
-    sample: {
-      entry: [
-        {
-          id: '0',
-          changes: [
-            {
-              field: 'messages',
-              value: { messages: [{ id: 'wamid.sample', type: 'text', text: { body: 'A sample' } }] },
-            },
-          ],
-        },
-      ],
-    },
-    eventTypes: ['whatsapp_business_account', 'page', 'instagram', 'user'],
-    setup: {
-      url: 'App Dashboard > Webhooks > Callback URL, with the verify token that Hookwell shows',
-      secret: 'App settings > Basic > App secret',
-      secretFrom: 'vendor',
-    },
-    confirmed: { by: 'second-hand', source: 'Meta docs, webhooks getting started' },
+    ...META,
+    name: 'whatsapp_sha256',
+    provider: 'whatsapp',
+    title: 'WhatsApp',
+    eventTypes: ['whatsapp_business_account'],
+    notes: 'The same as `meta`, under its own name.',
   },
 ];

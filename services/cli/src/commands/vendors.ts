@@ -1,13 +1,24 @@
 import type { Command } from 'commander';
-import { PROFILES } from '#libs/vendors';
+import { searchProfiles } from '#libs/vendors';
 import { jsonOption } from '../shared/output.js';
 import { type Options, printList } from '../shared/verbs.js';
 
 export function define(command: Command): void {
-  command.addOption(jsonOption()).action((options: Options) => {
-    const vendors = PROFILES.map(({ provider, title, name }) => ({ provider, title, signature_profile: name }));
-    vendors.sort((a, b) => a.provider.localeCompare(b.provider));
-    const rows = vendors.map((vendor) => Object.values(vendor));
-    printList(options, { vendors }, { headings: ['VENDOR', 'NAME', 'SIGNATURE PROFILE'], rows, empty: '' });
-  });
+  command
+    .argument('[words...]', 'list only the vendors whose name holds each of these')
+    .addOption(jsonOption())
+    .action((words: string[], options: Options) => {
+      const vendors = searchProfiles(words.join(' ')).map(({ provider, title, name }) => ({
+        provider,
+        title,
+        signature_profile: name,
+      }));
+      if (words.length === 0) vendors.sort((a, b) => a.provider.localeCompare(b.provider));
+      const rows = vendors.map((vendor) => Object.values(vendor));
+      printList(
+        options,
+        { vendors },
+        { headings: ['VENDOR', 'NAME', 'SIGNATURE PROFILE'], rows, empty: 'No vendor has that name.' },
+      );
+    });
 }

@@ -55,7 +55,7 @@ export function ask(question: string, { hidden = false } = {}): Promise<string> 
     const lines: string[] = [];
     terminal.on('line', (line) => {
       lines.push(line.trim());
-      if (!lines[0]?.startsWith('-----BEGIN') || line.includes('-----END')) resolve(lines.join('\n'));
+      if (!lines[0]?.includes('-----BEGIN') || line.includes('-----END')) resolve(lines.join('\n'));
     });
     // Ctrl-C and Ctrl-D both close it.
     terminal.on('close', () => reject(new CliError('Cancelled.', EXIT.interrupted)));

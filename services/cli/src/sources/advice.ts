@@ -1,5 +1,5 @@
 import { isLoopback } from '#libs/runtime';
-import { hasSharedSecret, type Profile } from '#libs/vendors';
+import { hasSharedSecret, type Profile, urlWithSecret } from '#libs/vendors';
 import { commandInWorkspace, commandName, note, print } from '../shared/output.js';
 
 export interface Added {
@@ -29,6 +29,8 @@ export function explainUrl(profile: Profile, url: string): void {
 
 export function explainAdded(profile: Profile, added: Added, workspaceId: string): void {
   if (added.secret) print(`Secret:  ${added.secret}`);
+  const whole = added.secret && urlWithSecret(profile, added.url, added.secret);
+  if (whole) print(`URL with the secret: ${whole}`);
   if (added.verify_token) print(`Verify token: ${added.verify_token}`);
   if (added.secret) note(`Where the secret goes: ${profile.setup.secret}\nThe secret is shown only now.`);
   if (added.key_expires_at) note(`\nRotate the key before ${added.key_expires_at.slice(0, 10)}, when it expires.`);

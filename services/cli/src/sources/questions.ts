@@ -1,15 +1,20 @@
 import { Secret } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
-import { findByAnyName, keyShape, type Profile, PROFILES } from '#libs/vendors';
+import { findByAnyName, keyShape, type Profile, searchProfiles, secretLabel } from '#libs/vendors';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readSecret, secretFromEnvironment } from '../shared/input.js';
-import { note, safe } from '../shared/output.js';
+import { commandName, note, safe } from '../shared/output.js';
 
 export function profileFor(vendor: string): Profile {
   const profile = findByAnyName(vendor);
   if (profile) return profile;
-  const providers = PROFILES.map(({ provider }) => provider).sort();
-  throw new CliError(`There is no vendor "${safe(vendor)}". Choose from: ${providers.join(', ')}.`, EXIT.usage);
+  const found = searchProfiles(vendor);
+  const near = found.length > 0 ? found : searchProfiles(vendor.slice(0, 3));
+  const choices = near.length > 0 ? ` Choose from: ${near.map(({ provider }) => provider).join(', ')}.` : '';
+  throw new CliError(
+    `There is no vendor "${safe(vendor)}".${choices} "${commandName()} vendors" lists them all.`,
+    EXIT.usage,
+  );
 }
 
 export function registered(gatewayUrl: string | null): string {
@@ -33,10 +38,11 @@ export function tidySecret(profile: Profile, secret: Secret): Secret {
 
 export async function askForSecret(profile: Profile): Promise<Secret> {
   if (!secretFromEnvironment()) {
-    note(`The secret: ${profile.setup.secret}`);
-    if (profile.handshake) note(`${profile.title} tests the URL, which answers only once the secret is entered here.`);
+    note(`${secretLabel(profile)}: ${profile.setup.secret}`);
+    if (profile.handshake && !profile.setup.urlFirst)
+      note(`${profile.title} tests the URL, which answers only once the secret is entered here.`);
   }
-  const secret = tidySecret(profile, await readSecret('Secret'));
+  const secret = tidySecret(profile, await readSecret(secretLabel(profile)));
   if (prepareKey(profile, secret.reveal())) return secret;
   throw new CliError(`That is not a secret of ${profile.title}, which is ${keyShape(profile)}.`, EXIT.usage);
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { hasSharedSecret, newSecret, type Profile } from '#libs/vendors';
+import { hasSharedSecret, newSecret, type Profile, secretLabel } from '#libs/vendors';
 import { TextField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 
@@ -28,14 +28,14 @@ interface SecretFieldProps {
 export function SecretField({ profile, value, onChange }: SecretFieldProps): ReactNode {
   if (!isSecureContext) return <CannotSeal />;
   const { secretFrom, secret } = profile.setup;
-  const shared = hasSharedSecret(profile.scheme);
+  const isPublic = !hasSharedSecret(profile.scheme) && profile.scheme.keySource?.from !== 'key-api';
   const where =
     secretFrom === 'user' ? 'This one was just made for you; or paste your own.' : `Where to find it: ${secret}.`;
   return (
     <TextField
-      label={shared ? 'Secret' : 'Public key'}
+      label={secretLabel(profile)}
       hint={`${where} It is encrypted in this browser, and only the gateway can open it.`}
-      type={secretFrom === 'user' || !shared ? 'text' : 'password'}
+      type={secretFrom === 'user' || isPublic ? 'text' : 'password'}
       value={value}
       onChange={onChange}
       required

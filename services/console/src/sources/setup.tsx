@@ -23,6 +23,8 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const session = useSession();
   const profile = profileOf(source);
   const posted = profile.setup.secretFrom === 'webhook';
+  // The URL has to answer before its key exists, so it starts with one that nobody knows.
+  const opensFirst = posted || profile.setup.urlFirst;
   const [subscription] = source.subscriptions;
   const { gateway_url } = session.info;
   const asksForBase = profile.signsUrl && !gateway_url?.startsWith('https:');
@@ -35,14 +37,14 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const urlProblem = profile.signsUrl && notificationUrlProblem(url)?.replace('notification_url', 'The public address');
   const save = useAction(async (client) => {
     if (urlProblem) throw new Error(urlProblem);
-    // Where the secret is posted, the URL has to answer before its key exists. It starts with one that nobody knows.
-    await finishSource(client, draft, { secret: posted ? newSecret(profile) : secret.trim(), routine: true });
+    await finishSource(client, draft, { secret: opensFirst ? newSecret(profile) : secret.trim(), routine: true });
   });
   const install = useAction((client, captured: string) => {
     setSecret(captured);
     return installKey(client, draft, captured);
   });
-  const keyed = posted ? install.isSuccess : subscription !== undefined;
+  const replace = useAction((client) => installKey(client, draft, secret.trim()));
+  const keyed = opensFirst ? install.isSuccess || replace.isSuccess : subscription !== undefined;
 
   const urlStep = (
     <Step mark={keyed ? Check : 1} tone={keyed ? 'good' : 'info'} title={`Give ${profile.title} this URL`}>
@@ -59,11 +61,13 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
       {!urlProblem && <WebhookUrl url={base ? url : null} where={profile.setup.url} />}
     </Step>
   );
-  const secretForm = posted ? (
+  const secretForm = opensFirst ? (
     <>
       <CannotSeal />
       <p className="muted">
-        {profile.title} posts its secret to the URL, once. Hookwell takes it only while this page waits for it.
+        {posted
+          ? `${profile.title} posts its secret to the URL, once. Hookwell takes it only while this page waits for it.`
+          : `${profile.title} tests the URL before it gives the secret. Open the URL first, then save it there.`}
       </p>
     </>
   ) : (
@@ -80,14 +84,20 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
             title={keyed ? 'The secret is sealed' : 'Add the secret'}
           >
             {keyed && <HandOver profile={profile} secret={secret.trim()} />}
-            {!keyed && subscription && (
+            {!keyed && subscription && !posted && (
+              <Form action={replace}>
+                <SecretField profile={profile} value={secret} onChange={setSecret} />
+                <Submit action={replace}>Seal and save</Submit>
+              </Form>
+            )}
+            {!keyed && subscription && posted && (
               <Capture source={source} subscription={subscription} onSecret={install.mutate} />
             )}
             {!subscription && (
               <Form action={save}>
                 {secretForm}
                 <Submit action={save} disabled={!isSecureContext}>
-                  {posted ? 'Wait for the secret' : 'Seal and save'}
+                  {posted ? 'Wait for the secret' : opensFirst ? 'Open the URL' : 'Seal and save'}
                 </Submit>
               </Form>
             )}

@@ -1,0 +1,87 @@
+import { bodyHmac } from '../common-schemes.js';
+import { CHALLENGE_TOKEN, type ProfileData } from '../profile.js';
+
+export const LOGISTICS: readonly ProfileData[] = [
+  {
+    name: 'aftership_sha256',
+    provider: 'aftership',
+    title: 'AfterShip',
+    scheme: {
+      algorithm: 'hmac-sha256',
+      signature: { at: ['aftership-hmac-sha256', 'as-signature-hmac-sha256'], encoding: 'base64' },
+      signedBytes: ['body'],
+    },
+    id: ['/event_id', '/id'],
+    type: ['/event'],
+    eventTypes: ['tracking_update'],
+    setup: {
+      url: 'Settings > Webhooks > Add webhook URL',
+      secret: 'the webhook secret on the same page',
+      secretFrom: 'vendor',
+    },
+    confirmed: { by: 'docs', source: 'aftership.com, webhook signature' },
+  },
+  {
+    name: 'easypost_sha256',
+    provider: 'easypost',
+    title: 'EasyPost',
+    scheme: { ...bodyHmac('X-Hmac-Signature', 'hex', 'hmac-sha256-hex='), key: 'nfkd' },
+    id: ['/id'],
+    type: ['/description'],
+    eventTypes: ['tracker.updated', 'batch.created'],
+    setup: {
+      url: 'Webhooks & Events > Add Webhook',
+      secret: 'the Webhook Secret field of the same form',
+      secretFrom: 'user',
+    },
+    confirmed: { by: 'sdk', source: '@easypost/api' },
+  },
+  {
+    name: 'onfleet_sha512',
+    provider: 'onfleet',
+    title: 'Onfleet',
+    scheme: { ...bodyHmac('X-Onfleet-Signature', 'hex', '', 'hmac-sha512'), key: 'hex' },
+    identity: [{ by: 'body', stamps: ['/time'] }],
+    handshake: { method: 'GET', at: '?check' },
+    eventTypes: ['task'],
+    setup: {
+      url: 'Settings > API & Webhooks > Webhooks > URL',
+      secret: 'Show secret on the same page',
+      secretFrom: 'vendor',
+    },
+    confirmed: { by: 'second-hand', source: "other receivers' source code" },
+  },
+  {
+    name: 'smartcar_sha256',
+    provider: 'smartcar',
+    title: 'Smartcar',
+    scheme: bodyHmac('SC-Signature', 'hex'),
+    id: ['/eventId'],
+    type: ['/eventType'],
+    handshake: {
+      method: 'POST',
+      at: '/data/challenge',
+      when: { at: '/eventType', is: 'VERIFY' },
+      pattern: CHALLENGE_TOKEN,
+      signAs: { member: 'challenge', encoding: 'hex' },
+    },
+    eventTypes: ['VEHICLE_STATE', 'VEHICLE_ERROR'],
+    setup: {
+      url: 'Dashboard > Integrations > Webhook > Callback URI',
+      secret: 'the Application Management Token',
+      secretFrom: 'vendor',
+    },
+    confirmed: { by: 'sdk', source: 'smartcar' },
+  },
+  {
+    name: 'nuvemshop_sha256',
+    provider: 'nuvemshop',
+    title: 'Nuvemshop (Tiendanube)',
+    scheme: bodyHmac('X-Linkedstore-HMAC-SHA256', 'hex'),
+    type: ['/event'],
+    eventTypes: ['order/created', 'order/paid', 'product/updated'],
+    setup: { url: 'url of the call that creates a webhook', secret: "the app's client secret", secretFrom: 'vendor' },
+    confirmed: { by: 'docs', source: 'TiendaNube/api-docs' },
+    notes: 'Distinct events can have equal bytes, so repeats are admitted.',
+  },
+];
