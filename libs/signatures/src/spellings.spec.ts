@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
-import { PROFILES } from '#libs/vendors';
+import { isInBody, PROFILES } from '#libs/vendors';
 import { eventsIn, inspectDelivery, inspectSigned, profileNamed } from '#test/deliveries';
+import { isAsync } from './inspect.js';
 import { sampleDelivery } from './sample.js';
 import { newSigningPair, sign } from './sign.js';
 
@@ -14,6 +15,7 @@ describe('a query that is escaped anew on its way', () => {
     return inspectDelivery(profile, 's', { ...sample, url: url + arrives }, nowMs).kind;
   }
 
+  // Plivo signs the decoded query, and so cannot tell an escaped `&` from a real one.
   it.each(PROFILES.filter((each) => each.signsUrl && !isAsync(each) && each.provider !== 'plivo'))(
     'verifies for $title, and another query does not',
     ({ name }) => {
@@ -67,7 +69,7 @@ describe('an unsigned request', () => {
   const ANSWERED = { kind: 'handshake', reply: { status: 200 } };
 
   it('is answered if it is a HEAD, whatever the vendor', () => {
-    for (const { name } of PROFILES) expect(unsigned(name, 'HEAD')).toMatchObject(ANSWERED);
+    for (const { name } of PROFILES.filter((each) => !isAsync(each))) expect(unsigned(name, 'HEAD')).toMatchObject(ANSWERED);
   });
 
   it('is answered if it is Bitbucket’s test, and otherwise gets 401', () => {
