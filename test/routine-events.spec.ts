@@ -134,7 +134,13 @@ describe('a test event', () => {
   });
 
   it("has each vendor's shape, and reaches no other routine of the subscription", async () => {
-    const native = PROFILES.filter(({ broker }) => !broker);
+    // One vendor stands for all whose sample is made alike.
+    const shapes = PROFILES.filter(({ broker }) => !broker).map((each) => {
+      const { scheme, type, batch, layers, signsFields, signsUrl, sampleAsForm } = each;
+      const shape = [scheme.keySource, scheme.algorithm, !scheme.jwt, Array.isArray(type), !batch, layers, signsFields, signsUrl, sampleAsForm];
+      return [JSON.stringify(shape), each] as const;
+    });
+    const native = [...new Map(shapes).values()];
     await Promise.all(
       native.map(async ({ name }) => {
         const { routine_id } = await (

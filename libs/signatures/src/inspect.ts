@@ -56,9 +56,8 @@ export function inspect(expectation: Expectation, request: IncomingRequest, nowM
     opened.kind === 'unverified'
       ? read(expectation, opened, findSigner(expectation, opened.request, opened.items), nowMs)
       : opened;
-  return fromVariant && inspection.kind === 'refused' && inspection.cause === 'signature_missing'
-    ? fromVariant
-    : inspection;
+  const lacksParts = inspection.kind === 'refused' && !inspection.verified && inspection.cause !== 'signature_mismatch';
+  return fromVariant && lacksParts ? fromVariant : inspection;
 }
 
 /** As `inspect`, for any profile. `fetcher` belongs to the source. */

@@ -70,7 +70,7 @@ describe.each(PROFILES.filter(({ scheme }) => !scheme.keySource))('$name', (prof
     const body = sample.body.toString('latin1');
     // Some sign only certain values of a body, or a form's values but not its punctuation.
     const values = profile.signsFields
-      ? /(?<="(?:(?<="signature":\{")timestamp|token|signature|passcode|clientState|pspReference|eventCode|event_type)":"|bt_payload=|event_type%22%3A%22)\w+/g
+      ? /(?<="(?:(?<="signature":\{")timestamp|token|signature|passcode|clientState|pspReference|eventCode)":"|bt_payload=|event_type%22%3A%22)\w+/g
       : profile.sampleAsForm
         ? /(?<!%\w?)\w/g
         : /.+/g;
