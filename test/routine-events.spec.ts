@@ -137,18 +137,24 @@ describe('a test event', () => {
     // One vendor stands for all whose sample is made alike.
     const shapes = PROFILES.filter(({ broker }) => !broker).map((each) => {
       const { scheme, type, batch, layers, signsFields, signsUrl, sampleAsForm } = each;
-      const shape = [scheme.keySource, scheme.algorithm, !scheme.jwt, Array.isArray(type), !batch, layers, signsFields, signsUrl, sampleAsForm];
+      const shape = [
+        scheme.keySource,
+        scheme.algorithm,
+        !scheme.jwt,
+        Array.isArray(type),
+        !batch,
+        layers,
+        signsFields,
+        signsUrl,
+        sampleAsForm,
+      ];
       return [JSON.stringify(shape), each] as const;
     });
     const native = [...new Map(shapes).values()];
-    await Promise.all(
-      native.map(async ({ name }) => {
-        const { routine_id } = await (
-          await ws.subscribe(name)
-        ).routine({ filters: [{ pointer: '/Zone', value: 'eu' }] });
-        expect({ name, ...(await test(routine_id)) }).toMatchObject({ name, status: 202 });
-      }),
-    );
+    for (const { name } of native) {
+      const { routine_id } = await (await ws.subscribe(name)).routine({ filters: [{ pointer: '/Zone', value: 'eu' }] });
+      expect({ name, ...(await test(routine_id)) }).toMatchObject({ name, status: 202 });
+    }
     const stripe = await ws.subscribe('stripe_v1');
     await stripe.routine();
     const filters = [

@@ -12,10 +12,19 @@ const KEY = 'c0ffee00';
 const BODY = '{"name":"Zoë"}';
 const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
 
-const mac = (text: string, encoding: any = 'hex', digest = 'sha256', key: string | Buffer = KEY) => createHmac(digest, key).update(text).digest(encoding);
+const mac = (text: string, encoding: any = 'hex', digest = 'sha256', key: string | Buffer = KEY) =>
+  createHmac(digest, key).update(text).digest(encoding);
 
-function send(provider: string, headers: Record<string, string>, { body = BODY, query = '', secret = KEY, method = 'POST' } = {}): Promise<any> {
-  return inspectOffline(expecting(findByAnyName(provider)!, secret, url), { url: url + query, method, headers, body: Buffer.from(body) }, NOW);
+function send(
+  provider: string,
+  headers: Record<string, string>,
+  { body = BODY, query = '', secret = KEY, method = 'POST' } = {},
+): Promise<any> {
+  return inspectOffline(
+    expecting(findByAnyName(provider)!, secret, url),
+    { url: url + query, method, headers, body: Buffer.from(body) },
+    NOW,
+  );
 }
 const bodiesOf = async (inspection: Promise<any>) => eventsIn(await inspection).map(({ body }) => body.toString());
 
@@ -28,11 +37,24 @@ it.each<[string, Record<string, string>]>([
   ['circleci', { 'circleci-signature': `v2=00,v1=${mac(BODY)}` }],
   ['cloudinary', { 'X-Cld-Timestamp': `${S}`, 'X-Cld-Signature': hash('sha256', BODY + S + KEY) }],
   ['coinbase', { 'X-Webhook-Signature': `t=${S},v0=${mac(`${S}.${BODY}`)}` }],
-  ['coinbase', { 'x-event-id': 'e', a: 'b', 'X-Hook0-Signature': `t=${S},h=a x-event-id,v1=${mac(`${S}.a x-event-id.b.e.${BODY}`)}` }],
+  [
+    'coinbase',
+    {
+      'x-event-id': 'e',
+      a: 'b',
+      'X-Hook0-Signature': `t=${S},h=a x-event-id,v1=${mac(`${S}.a x-event-id.b.e.${BODY}`)}`,
+    },
+  ],
   ['front', { 'X-Front-Request-Timestamp': `${MS}`, 'X-Front-Signature': mac(`${MS}:${BODY}`, 'base64') }],
   ['front', { 'X-Front-Signature': mac(BODY, 'base64', 'sha1') }],
   ['ghost', { 'X-Ghost-Signature': `sha256=${mac(BODY + MS)}, t=${MS}` }],
-  ['klaviyo', { 'Klaviyo-Timestamp': 'Thu, 04 Jan 2024 18:05:25 GMT', 'Klaviyo-Signature': mac(`${BODY}Thu, 04 Jan 2024 18:05:25 GMT`) }],
+  [
+    'klaviyo',
+    {
+      'Klaviyo-Timestamp': 'Thu, 04 Jan 2024 18:05:25 GMT',
+      'Klaviyo-Signature': mac(`${BODY}Thu, 04 Jan 2024 18:05:25 GMT`),
+    },
+  ],
   ['knock', { 'x-knock-signature': `t=${MS},s=${mac(`${MS}.${BODY}`, 'base64')}` }],
   ['linkedin', { 'X-LI-Signature': mac(`hmacsha256=${BODY}`) }],
   ['microsoft_teams', { Authorization: `HMAC ${mac(BODY, 'base64', 'sha256', Buffer.from(KEY, 'base64'))}` }],
@@ -53,7 +75,9 @@ it.each<[string, Record<string, string>]>([
 describe('a secret that is sent as it is', () => {
   it('has the trust `token`, also where the vendor can sign', async () => {
     expect(await send('buildkite', { 'X-Buildkite-Token': KEY })).toMatchObject({ trust: 'token' });
-    expect(await send('postmark', { Authorization: `basic ${btoa('me:pw')}` }, { secret: 'me:pw' })).toMatchObject({ trust: 'token' });
+    expect(await send('postmark', { Authorization: `basic ${btoa('me:pw')}` }, { secret: 'me:pw' })).toMatchObject({
+      trust: 'token',
+    });
     expect(await send('buildkite', { 'X-Buildkite-Token': 'guess' })).toMatchObject({ cause: 'signature_mismatch' });
   });
 
@@ -67,9 +91,12 @@ describe('a secret that is sent as it is', () => {
   });
 
   it('must be in every item from Microsoft Graph, and is blanked in each', async () => {
-    const batch = (...states: unknown[]) => ({ body: JSON.stringify({ value: states.map((clientState) => ({ clientState })) }) });
+    const batch = (...states: unknown[]) => ({
+      body: JSON.stringify({ value: states.map((clientState) => ({ clientState })) }),
+    });
     expect(await bodiesOf(send('microsoft_graph', {}, batch(KEY, KEY)))).toEqual(Array(2).fill('{"clientState":""}'));
-    for (const states of [[KEY, 'guess', KEY], [KEY, undefined], []]) expect(await send('microsoft_graph', {}, batch(...states))).toMatchObject({ status: 401 });
+    for (const states of [[KEY, 'guess', KEY], [KEY, undefined], []])
+      expect(await send('microsoft_graph', {}, batch(...states))).toMatchObject({ status: 401 });
   });
 });
 
@@ -107,7 +134,9 @@ describe('a handshake', () => {
 
   it('signs nothing that is then admitted, not even a challenge that is JSON', async () => {
     const { response_token } = JSON.parse((await send('twitter', {}, get('?crc_token=123'))).reply.body);
-    expect(await send('twitter', { 'X-Twitter-Webhooks-Signature': response_token }, { body: '123' })).toMatchObject({ status: 400 });
+    expect(await send('twitter', { 'X-Twitter-Webhooks-Signature': response_token }, { body: '123' })).toMatchObject({
+      status: 400,
+    });
   });
 });
 
@@ -116,16 +145,30 @@ describe('events', () => {
     const items = ['{"event":"open"}', '{"event":"é"}'];
     const list = `[${items}]`;
     const signature = mac(`${url}mandrill_events${list}`, 'base64', 'sha1');
-    expect(await bodiesOf(send('mandrill', { ...FORM, 'X-Mandrill-Signature': signature }, { body: `mandrill_events=${encodeURIComponent(list)}` }))).toEqual(items);
-    expect(await bodiesOf(send('okta', { Authorization: KEY }, { body: `{"events":[1],"data":{"events":${list}}}` }))).toEqual(items);
-    expect(await bodiesOf(send('auth_zero', { Authorization: KEY }, { body: `${items.join('\r\n')}\n` }))).toEqual(items);
+    expect(
+      await bodiesOf(
+        send(
+          'mandrill',
+          { ...FORM, 'X-Mandrill-Signature': signature },
+          { body: `mandrill_events=${encodeURIComponent(list)}` },
+        ),
+      ),
+    ).toEqual(items);
+    expect(
+      await bodiesOf(send('okta', { Authorization: KEY }, { body: `{"events":[1],"data":{"events":${list}}}` })),
+    ).toEqual(items);
+    expect(await bodiesOf(send('auth_zero', { Authorization: KEY }, { body: `${items.join('\r\n')}\n` }))).toEqual(
+      items,
+    );
   });
 
   it("from Dropbox Sign are the same whatever the form's boundary", async () => {
     const event = JSON.stringify({ event: { event_time: '1', event_type: 'sent', event_hash: mac('1sent') } });
     const read = async (boundary: string) => {
       const body = `--${boundary}\r\nContent-Disposition: form-data; name="json"\r\n\r\n${event}\r\n--${boundary}--\r\n`;
-      return eventsIn(await send('dropbox_sign', { 'content-type': `multipart/form-data; boundary=${boundary}` }, { body }))[0]!;
+      return eventsIn(
+        await send('dropbox_sign', { 'content-type': `multipart/form-data; boundary=${boundary}` }, { body }),
+      )[0]!;
     };
     expect(await read('a')).toMatchObject({ eventType: 'sent', identities: [expect.any(String)] });
     expect((await read('a')).identities).toEqual((await read('b')).identities);
@@ -133,7 +176,10 @@ describe('events', () => {
 
   it('of equal bytes stay two where a header tells them apart', async () => {
     const body = '{"updated":"2030-01-01T00:00:00Z"}';
-    const read = async (type: string) => eventsIn(await send('mongodb_atlas', { 'X-MMS-Event': type, 'X-MMS-Signature': mac(body, 'base64', 'sha1') }, { body }))[0]!.identities;
+    const read = async (type: string) =>
+      eventsIn(
+        await send('mongodb_atlas', { 'X-MMS-Event': type, 'X-MMS-Signature': mac(body, 'base64', 'sha1') }, { body }),
+      )[0]!.identities;
     expect(await read('alert.open')).toEqual(await read('alert.open'));
     expect(await read('alert.open')).not.toEqual(await read('alert.inform'));
   });
@@ -141,7 +187,8 @@ describe('events', () => {
 
 it('refuses a body from Mercado Pago that contradicts the signed id', async () => {
   const headers = { 'x-request-id': 'r', 'x-signature': `ts=${S},v1=${mac(`id:ab1;request-id:r;ts:${S};`)}` };
-  const about = (id: string) => send('mercadopago', headers, { query: '?data.id=AB1', body: `{"data":{"id":"${id}"}}` });
+  const about = (id: string) =>
+    send('mercadopago', headers, { query: '?data.id=AB1', body: `{"data":{"id":"${id}"}}` });
   expect([await about('AB1'), await about('AB2')]).toMatchObject([{ kind: 'events' }, { status: 401 }]);
 });
 
@@ -153,21 +200,35 @@ describe('a public key that the user gives', () => {
     const ours = '01234567-89ab-cdef-0123-456789abcdef';
     const wise = (subscription_id: string) => {
       const body = JSON.stringify({ subscription_id });
-      return send('wise', { 'X-Signature-SHA256': sign('sha256', Buffer.from(body), privateKey).toString('base64') }, { body, secret: `${ours} ${pem}` });
+      return send(
+        'wise',
+        { 'X-Signature-SHA256': sign('sha256', Buffer.from(body), privateKey).toString('base64') },
+        { body, secret: `${ours} ${pem}` },
+      );
     };
     expect([await wise(ours), await wise('theirs')]).toMatchObject([{ kind: 'events' }, { cause: 'other_account' }]);
   });
 
   it('is never taken for a shared secret, whatever the token says', async () => {
     const fusionauth = async (alg: string, key: any) => {
-      const token = await new SignJWT({ request_body_sha256: hash('sha256', BODY, 'base64') }).setProtectedHeader({ alg }).sign(key);
+      const token = await new SignJWT({ request_body_sha256: hash('sha256', BODY, 'base64') })
+        .setProtectedHeader({ alg })
+        .sign(key);
       return send('fusionauth', { 'X-FusionAuth-Signature-JWT': token }, { secret: pem });
     };
-    expect([await fusionauth('RS256', privateKey), await fusionauth('HS256', Buffer.from(pem))]).toMatchObject([{ kind: 'events' }, { status: 401 }]);
+    expect([await fusionauth('RS256', privateKey), await fusionauth('HS256', Buffer.from(pem))]).toMatchObject([
+      { kind: 'events' },
+      { status: 401 },
+    ]);
   });
 
-  it.each([pem.replaceAll('\n', '\\n'), pem.replaceAll('\n', ''), btoa(pem)])('may be pasted in any usual form', async (secret) => {
-    const body = await new SignJWT({ data: '{"eventType":"AppInstalled"}' }).setProtectedHeader({ alg: 'RS256' }).sign(privateKey);
-    expect(eventsIn(await send('wix', {}, { body, secret }))).toMatchObject([{ eventType: 'AppInstalled' }]);
-  });
+  it.each([pem.replaceAll('\n', '\\n'), pem.replaceAll('\n', ''), btoa(pem)])(
+    'may be pasted in any usual form',
+    async (secret) => {
+      const body = await new SignJWT({ data: '{"eventType":"AppInstalled"}' })
+        .setProtectedHeader({ alg: 'RS256' })
+        .sign(privateKey);
+      expect(eventsIn(await send('wix', {}, { body, secret }))).toMatchObject([{ eventType: 'AppInstalled' }]);
+    },
+  );
 });

@@ -34,7 +34,9 @@ describe('a query that is escaped anew on its way', () => {
 });
 
 describe('a signature in upper-case hex', () => {
-  const inHeaders = PROFILES.filter(({ scheme, signsBody }) => scheme.signature.encoding === 'hex' && !isInBody(scheme.signature.at[0]) && signsBody);
+  const inHeaders = PROFILES.filter(
+    ({ scheme, signsBody }) => scheme.signature.encoding === 'hex' && !isInBody(scheme.signature.at[0]) && signsBody,
+  );
 
   it.each(inHeaders)('is right for $title, unless it asks for lower case', (profile) => {
     const { secret, signingSecret } = newSigningPair(profile);
@@ -69,7 +71,8 @@ describe('an unsigned request', () => {
   const ANSWERED = { kind: 'handshake', reply: { status: 200 } };
 
   it('is answered if it is a HEAD, whatever the vendor', () => {
-    for (const { name } of PROFILES.filter((each) => !isAsync(each))) expect(unsigned(name, 'HEAD')).toMatchObject(ANSWERED);
+    for (const { name } of PROFILES.filter((each) => !isAsync(each)))
+      expect(unsigned(name, 'HEAD')).toMatchObject(ANSWERED);
   });
 
   it('is answered if it is Bitbucket’s test, and otherwise gets 401', () => {

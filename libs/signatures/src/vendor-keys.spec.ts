@@ -45,13 +45,23 @@ describe('Amazon SNS', () => {
   const host = 'https://sns.eu-west-1.amazonaws.com';
 
   function sns(fields: object = {}, { after = {}, digest = 'sha256', nowMs = NOW } = {}) {
-    const signed: any = { Type: 'Notification', MessageId: 'm1', TopicArn: topic, Message: 'Zoë\n', Timestamp: 't', ...fields };
-    const lines = Object.keys(signed).sort().map((name) => `${name}\n${signed[name]}\n`);
+    const signed: any = {
+      Type: 'Notification',
+      MessageId: 'm1',
+      TopicArn: topic,
+      Message: 'Zoë\n',
+      Timestamp: 't',
+      ...fields,
+    };
+    const lines = Object.keys(signed)
+      .sort()
+      .map((name) => `${name}\n${signed[name]}\n`);
     const Signature = sign(digest, Buffer.from(lines.join('')), rsa.key).toString('base64');
     const body = json({ ...signed, Signature, SigningCertURL: `${host}/a.pem`, ...after });
     return inspectAs('aws_sns_rsa', topic, { headers: { 'content-type': 'text/plain' }, body }, nowMs);
   }
-  const naming = (name: string | number, nowMs = NOW) => sns({}, { after: { SigningCertURL: `${host}/${name}.pem` }, nowMs });
+  const naming = (name: string | number, nowMs = NOW) =>
+    sns({}, { after: { SigningCertURL: `${host}/${name}.pem` }, nowMs });
 
   it('admits either signature version, with one fetch for requests at once and later', async () => {
     const inspections = [...(await Promise.all([sns(), sns({ Subject: 's' }, { digest: 'sha1' })])), await sns()];
@@ -59,12 +69,18 @@ describe('Amazon SNS', () => {
     expect(asked).toEqual([`${host}/a.pem`]);
   });
 
-  it.each([{ Message: 'other' }, { Subject: 'added' }, { Subject: { added: 1 } }])('refuses the change %j', async (after) => {
-    expect(await sns({}, { after })).toMatchObject({ status: 401, cause: 'signature_mismatch' });
-  });
+  it.each([{ Message: 'other' }, { Subject: 'added' }, { Subject: { added: 1 } }])(
+    'refuses the change %j',
+    async (after) => {
+      expect(await sns({}, { after })).toMatchObject({ status: 401, cause: 'signature_mismatch' });
+    },
+  );
 
   it("refuses a right signature for somebody else's topic, and fetches nothing for it", async () => {
-    expect(await sns({ TopicArn: topic.replace('1234', '9999') })).toMatchObject({ status: 401, cause: 'other_account' });
+    expect(await sns({ TopicArn: topic.replace('1234', '9999') })).toMatchObject({
+      status: 401,
+      cause: 'other_account',
+    });
     expect(asked).toEqual([]);
   });
 
@@ -97,7 +113,8 @@ describe('Amazon SNS', () => {
 
   it('rations the keys that a stranger names, while a known one works and is renewed', async () => {
     await sns({}, { nowMs: NOW - KEY_CACHE_MS });
-    answer = (response, meant) => (meant.endsWith('/a.pem') ? response.end(rsa.certificate) : response.writeHead(404).end());
+    answer = (response, meant) =>
+      meant.endsWith('/a.pem') ? response.end(rsa.certificate) : response.writeHead(404).end();
     const flood = await Promise.all(Array.from({ length: 100 }, (_, n) => naming(n)));
     expect(flood).toMatchObject(Array(100).fill(UNAVAILABLE));
     expect(asked).toHaveLength(1 + NEW_FETCHES_A_MINUTE);
@@ -126,7 +143,12 @@ describe('PayPal', () => {
   function paypal(signedFor: string, certificate = 'https://api.paypal.com/v1/notifications/certs/CERT-1') {
     const [body, time] = [json({ id: 'WH-1', event_type: 'PAYMENT.SALE.COMPLETED' }), '2030-01-01T00:00:00Z'];
     const signature = sign('sha256', Buffer.from(`t1|${time}|${signedFor}|${crc32(body)}`), rsa.key).toString('base64');
-    const headers = { 'PAYPAL-TRANSMISSION-ID': 't1', 'PAYPAL-TRANSMISSION-TIME': time, 'PAYPAL-TRANSMISSION-SIG': signature, 'PAYPAL-CERT-URL': certificate };
+    const headers = {
+      'PAYPAL-TRANSMISSION-ID': 't1',
+      'PAYPAL-TRANSMISSION-TIME': time,
+      'PAYPAL-TRANSMISSION-SIG': signature,
+      'PAYPAL-CERT-URL': certificate,
+    };
     return inspectAs('paypal_rsa', 'OURWEBHOOK1', { headers, body });
   }
 
@@ -135,22 +157,38 @@ describe('PayPal', () => {
     expect(await paypal('THEIRWEBHOOK')).toMatchObject({ status: 401 });
   });
 
-  it.each(['https://www.paypal.com/v1/notifications/certs/C', 'https://api.paypal.com/v1/notifications/certs/../x'])('does not fetch %s', async (certificate) => {
-    expect([await paypal('OURWEBHOOK1', certificate), asked]).toMatchObject([{ status: 401 }, []]);
-  });
+  it.each(['https://www.paypal.com/v1/notifications/certs/C', 'https://api.paypal.com/v1/notifications/certs/../x'])(
+    'does not fetch %s',
+    async (certificate) => {
+      expect([await paypal('OURWEBHOOK1', certificate), asked]).toMatchObject([{ status: 401 }, []]);
+    },
+  );
 });
 
 describe('Pub/Sub', () => {
   const email = 'push@ours.iam.gserviceaccount.com';
   const jwk = createPublicKey(rsa.key).export({ format: 'jwk' });
-  const publish = (...kids: string[]) => (answer = (response) => response.end(json({ keys: kids.map((kid) => ({ ...jwk, kid })) })));
+  const publish = (...kids: string[]) =>
+    (answer = (response) => response.end(json({ keys: kids.map((kid) => ({ ...jwk, kid })) })));
   beforeEach(() => void publish('k1'));
 
   async function pubsub(claims: object = {}, { kid = 'k1', secret = email, nowMs = NOW, alg = 'RS256' } = {}) {
-    const token = await new SignJWT({ iss: 'accounts.google.com', aud: url, email, email_verified: true, exp: NOW / 1000 + 3600, ...claims })
+    const token = await new SignJWT({
+      iss: 'accounts.google.com',
+      aud: url,
+      email,
+      email_verified: true,
+      exp: NOW / 1000 + 3600,
+      ...claims,
+    })
       .setProtectedHeader({ alg, kid })
       .sign(alg === 'RS256' ? createPrivateKey(rsa.key) : Buffer.from(secret));
-    return inspectAs('google_pubsub_jwt', secret, { headers: { Authorization: `Bearer ${token}` }, body: json({ message: { messageId: '7' } }) }, nowMs);
+    return inspectAs(
+      'google_pubsub_jwt',
+      secret,
+      { headers: { Authorization: `Bearer ${token}` }, body: json({ message: { messageId: '7' } }) },
+      nowMs,
+    );
   }
 
   it('admits a token for its URL, or for the audience that was given', async () => {
@@ -159,7 +197,14 @@ describe('Pub/Sub', () => {
     expect(asked).toEqual(['https://www.googleapis.com/oauth2/v3/certs']);
   });
 
-  it.each([{ email: 'push@theirs.iam.gserviceaccount.com' }, { email_verified: false }, { aud: 'https://other.example.com' }, { iss: 'other' }, { exp: NOW / 1000 - 61 }, { exp: undefined }])('refuses %j', async (claims) => {
+  it.each([
+    { email: 'push@theirs.iam.gserviceaccount.com' },
+    { email_verified: false },
+    { aud: 'https://other.example.com' },
+    { iss: 'other' },
+    { exp: NOW / 1000 - 61 },
+    { exp: undefined },
+  ])('refuses %j', async (claims) => {
     expect(await pubsub(claims)).toMatchObject({ status: 401 });
   });
 
@@ -187,13 +232,18 @@ describe('Plaid', () => {
   });
 
   async function plaid(secret: string, claims: object = {}, kid = 'k1') {
-    const token = await new SignJWT({ iat: NOW / 1000, request_body_sha256: hash('sha256', body), ...claims }).setProtectedHeader({ alg: 'ES256', kid }).sign(privateKey);
+    const token = await new SignJWT({ iat: NOW / 1000, request_body_sha256: hash('sha256', body), ...claims })
+      .setProtectedHeader({ alg: 'ES256', kid })
+      .sign(privateKey);
     return inspectAs('plaid_jwt', secret, { headers: { 'Plaid-Verification': token }, body });
   }
 
   it("asks the secret's own environment for the key", async () => {
-    for (const secret of ['id:right', 'id:right sandbox']) expect(eventsIn(await plaid(secret))).toMatchObject([{ eventType: 'ITEM.ERROR' }]);
-    expect(asked).toEqual(['production', 'sandbox'].map((name) => `https://${name}.plaid.com/webhook_verification_key/get`));
+    for (const secret of ['id:right', 'id:right sandbox'])
+      expect(eventsIn(await plaid(secret))).toMatchObject([{ eventType: 'ITEM.ERROR' }]);
+    expect(asked).toEqual(
+      ['production', 'sandbox'].map((name) => `https://${name}.plaid.com/webhook_verification_key/get`),
+    );
   });
 
   it('refuses another body, an old token and a withdrawn key, and says when its credentials are refused', async () => {
@@ -209,9 +259,20 @@ describe('the App Store', () => {
   const rootSha256 = hash('sha256', Buffer.from(chain.root, 'base64'));
   const underTestRoot = { ...real, scheme: { ...real.scheme, keySource: { ...real.scheme.keySource, rootSha256 } } };
 
-  async function apple({ profile = underTestRoot as object, secret = 'com.example.app', claims = {}, x5c = [chain.leaf, chain.intermediate, chain.root] }) {
+  async function apple({
+    profile = underTestRoot as object,
+    secret = 'com.example.app',
+    claims = {},
+    x5c = [chain.leaf, chain.intermediate, chain.root],
+  }) {
     const data = { bundleId: 'com.example.app', environment: 'Production' };
-    const signedPayload = await new SignJWT({ notificationUUID: 'n1', notificationType: 'DID_RENEW', signedDate: NOW, data, ...claims })
+    const signedPayload = await new SignJWT({
+      notificationUUID: 'n1',
+      notificationType: 'DID_RENEW',
+      signedDate: NOW,
+      data,
+      ...claims,
+    })
       .setProtectedHeader({ alg: 'ES256', x5c })
       .sign(createPrivateKey(chain.key));
     return inspectAs(profile, secret, { headers: {}, body: json({ signedPayload }) });

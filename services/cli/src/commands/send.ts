@@ -41,7 +41,9 @@ interface Options extends TargetOptions {
 function signingProfileOf(chosen: Subscribed): Profile {
   const profile = profileOf(chosen);
   if (hasSharedSecret(profile.scheme)) return profile;
-  throw new CliError(`${profile.title} signs with a private key that only it has. Send a test event from there, or try a routine with: ${commandInWorkspace('routines test ROUTINE')}`);
+  throw new CliError(
+    `${profile.title} signs with a private key that only it has. Send a test event from there, or try a routine with: ${commandInWorkspace('routines test ROUTINE')}`,
+  );
 }
 
 /** Some sources admit any bytes, so a mistyped file would get a 200 and then match no filter. */
