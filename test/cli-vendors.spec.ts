@@ -67,6 +67,20 @@ it("answers Nylas's challenge while it waits for the secret that Nylas gives onl
   await adding.interrupt();
 });
 
+it('applies a file with a topic, a password that it makes, and a secret in the URL', async () => {
+  const file = join(sandbox.dir, 'vendors.yaml');
+  const sources = [
+    { name: 'topic', vendor: 'aws_sns', secret: { env: 'TOPIC' } },
+    { name: 'basic', vendor: 'postmark' },
+    { name: 'query', vendor: 'docker_hub' },
+  ];
+  writeFileSync(file, JSON.stringify({ sources }));
+  const applyWith = (TOPIC: string) => sandbox.run(['apply', file], { env: { TOPIC } });
+  expect((await applyWith('orders')).stderr).toContain('the ARN of a topic');
+  expect(await applyWith('arn:aws:sns:eu-west-1:123456789012:orders')).toMatchObject({ code: 0 });
+  for (const name of ['basic', 'query']) expect(await sandbox.json(['send', name])).toMatchObject({ status: 200 });
+});
+
 it('says where the URL and the secret go, when a key under expire ends, and how to get a public URL', async () => {
   const { stderr } = await sandbox.run(['add', 'Lemon Squeezy', '--key-policy', 'expire']);
   for (const words of ['Callback URL', 'Signing secret field', 'when it expires', 'tunnel'])

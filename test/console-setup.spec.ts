@@ -107,6 +107,26 @@ describe('a source', () => {
     expect(sent.join()).not.toContain('Planted');
   });
 
+  it('answers at its URL before it has a secret, where the vendor gives one only then', async () => {
+    const { page, url } = await choose('nylas');
+    await press(page, 'Open the URL');
+    await fill(page, 'Secret', 'from-nylas');
+    expect(await (await fetch(`${url}?challenge=abc`)).text()).toBe('abc');
+    await press(page, 'Seal and save');
+    await expectText(page, 'Listening');
+    expect(await post(sample('nylas_sha256', 'from-nylas', url))).toMatchObject({ status: 200 });
+  });
+
+  it('takes a topic in place of a secret, and says what one looks like', async () => {
+    const { page } = await choose('amazon sns');
+    await fill(page, 'Topic ARN', 'orders');
+    await press(page, 'Seal and save');
+    await expectText(page, 'the ARN of a topic');
+    await fill(page, 'Topic ARN', 'arn:aws:sns:eu-west-1:123456789012:orders');
+    await press(page, 'Seal and save');
+    await expectText(page, 'Listening');
+  });
+
   it('holds what comes under an expired key, and releases it after a rotation', async () => {
     const workspace = await newWorkspace(stack);
     const source = await workspace.subscribe();

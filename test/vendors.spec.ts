@@ -1,12 +1,16 @@
 import { createHmac } from 'node:crypto';
-import { describe, expect, it } from '@jest/globals';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { generateKek, Keyring } from '#libs/secrets/keyring';
-import { prepareKey, verifyTokenFor } from '#libs/signatures';
+import { prepareKey, sign, verifyTokenFor } from '#libs/signatures';
 import { PROFILES } from '#libs/vendors';
 import { eventually } from '#test/eventually';
 import { useStack } from '#test/stack';
 import { newVendor, withHeaders } from '#test/vendor';
 import { post } from '#test/workspace';
+import { vendorHttp } from '../services/ingest/src/subscriptions/vendor-http.js';
 
 const stack = useStack();
 const FORM = 'application/x-www-form-urlencoded';
@@ -178,6 +182,44 @@ describe("Notion's secret", () => {
     expect([await ask(notion, publicPem, viewer.token), await ask(notion, 'x'), await ask(stripe, publicPem)]).toEqual([
       403, 400, 400,
     ]);
+  });
+});
+
+describe('a key that the gateway fetches', () => {
+  afterEach(() => void jest.restoreAllMocks());
+
+  it('gives 503 while it cannot be had, and admits the event once it can', async () => {
+    const { rsa } = JSON.parse(readFileSync('test/fixtures/vendor-certificates.json', 'utf8'));
+    const amazon = createServer((request, response) =>
+      response.writeHead(request.url === '/up.pem' ? 200 : 500).end(rsa.certificate),
+    );
+    await once(amazon.listen(0, '127.0.0.1').unref(), 'listening');
+    process.env.no_proxy = '*';
+    const { send } = vendorHttp;
+    jest
+      .spyOn(vendorHttp, 'send')
+      .mockImplementation((url, init) =>
+        send(`http://127.0.0.1:${(amazon.address() as any).port}${new URL(url).pathname}`, init),
+      );
+
+    const sns = await newVendor(stack, 'aws_sns_rsa');
+    const notify = (name: string) => {
+      const message = {
+        Type: 'Notification',
+        MessageId: 'm1',
+        TopicArn: sns.secret,
+        SigningCertURL: `https://sns.us-east-1.amazonaws.com/${name}.pem`,
+      };
+      return post(sign(sns.profile, rsa.key, { url: sns.url, body: Buffer.from(JSON.stringify(message)), nowMs: 0 }));
+    };
+    expect([await notify('down'), await notify('up'), await notify('up')]).toMatchObject([
+      { status: 503 },
+      { status: 200 },
+      { status: 200, text: expect.stringContaining('repeats') },
+    ]);
+    await sns.workspace.refusal('key_unavailable');
+    expect(await sns.workspace.receipts(1)).toMatchObject([{ event_type: 'Notification' }]);
+    amazon.close();
   });
 });
 

@@ -41,8 +41,7 @@ export interface Wanted<Value> {
 
 /**
  * Fetches one source's keys from its vendor. Anyone who knows the source's URL can name a key, so fetches of new keys are
- * rationed. Those of a key that the vendor has given before are not, and failures evict nothing, so a stranger cannot
- * take a working key away.
+ * rationed. Renewing a cached key is not, and a failed fetch evicts nothing.
  */
 export class Fetcher {
   /** In the order of their last use. */

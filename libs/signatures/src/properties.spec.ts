@@ -82,7 +82,12 @@ describe.each(PROFILES.filter(({ scheme }) => !scheme.keySource))('$name', (prof
       ...spans.flatMap((span) => spotsIn('', span[0], span.index)),
       ...headers.flatMap((name) => spotsIn(name, sample.headers[name]!)),
     ];
-    if (isInQuery(signature.at[0])) return expect(await verifies({ ...sample, url: `${sample.url}0` })).toBe(false);
+    // A secret in the query is all that such a request proves.
+    const inQuery = isInQuery(signature.at[0]);
+    expect(await verifies({ ...sample, url: `${sample.url}0` })).toBe(
+      !inQuery && !profile.signsUrl && !scheme.repeated,
+    );
+    if (inQuery) return;
     await fc.assert(
       fc.asyncProperty(fc.constantFrom(...spots), fc.integer({ min: 1, max: 255 }), async ([name, at], mask) => {
         const bytes = Buffer.from(name ? sample.headers[name]! : body, 'latin1');
@@ -118,7 +123,7 @@ describe.each(PROFILES.filter(({ scheme }) => !scheme.keySource))('$name', (prof
         const events = inspection.kind === 'events' ? inspection.events : [];
         const passedOn = events.flatMap((event) => Object.keys(event.headers));
         expect(passedOn.filter((name) => /signature|hmac|gitlab-token|authorization/i.test(name))).toEqual([]);
-        expect(events.filter((event) => `${event.body} ${event.query}`.includes(secret))).toEqual([]);
+        expect(events.filter((event) => `${event.body.toString()} ${event.query}`.includes(secret))).toEqual([]);
         expect(isInBody(profile.spec.header) || inspection.kind !== 'refused' || inspection.verified).toBe(true);
       }),
       SEEDED,

@@ -143,7 +143,7 @@ describe('a handshake', () => {
 describe('events', () => {
   it("are the items of Mandrill's form field, of Okta's nested list and of Auth0's lines", async () => {
     const items = ['{"event":"open"}', '{"event":"é"}'];
-    const list = `[${items}]`;
+    const list = `[${items.join()}]`;
     const signature = mac(`${url}mandrill_events${list}`, 'base64', 'sha1');
     expect(
       await bodiesOf(

@@ -18,10 +18,10 @@ const url = 'https://hooks.example.com/in';
 let asked: string[];
 let answer: (response: ServerResponse, meant: string, body: string) => unknown;
 let fetcher: Fetcher;
-const server = createServer(async (request, response) => {
+const server = createServer((request, response) => {
   const meant = decodeURIComponent(request.url!.slice(1));
   asked.push(meant);
-  answer(response, meant, await text(request));
+  void text(request).then((body) => answer(response, meant, body));
 }).listen(0, '127.0.0.1');
 await once(server, 'listening');
 const origin = `http://127.0.0.1:${(server.address() as any).port}`;

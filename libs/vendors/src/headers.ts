@@ -1,5 +1,5 @@
 const CREDENTIAL =
-  /auth(?!or(?!i[sz]))|cookie|credential|hmac|jwt|passw|secret|session|signature|(?<!idempotency[_-])token|(?:^|[_-])sig$|(?:access|api|private|subscription|functions)[_-]?key/i;
+  /auth(?!or(?!i[sz]))|cookie|credential|hmac|jwt|passw|secret|session|signature|verif-hash|(?<!idempotency[_-])token|(?:^|[_-])sig$|(?:access|api|private|subscription|functions)[_-]?key/i;
 
 const FRAMING =
   /^(?:host|connection|keep-alive|upgrade|expect|te|trailer|transfer-encoding|content-(?:length|type|encoding)|proxy-.*)$/i;

@@ -1,4 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
+import { isCredentialHeader } from './headers.js';
+import { isInHeader } from './scheme.js';
 import { findByAnyName, findProfile, PROFILES, searchProfiles } from './registry.js';
 
 describe('the registry', () => {
@@ -22,6 +24,14 @@ describe('the registry', () => {
     ['no such vendor', []],
   ])('is searched for %s', (typed, providers) => {
     expect(searchProfiles(typed).map(({ provider }) => provider)).toEqual(providers);
+  });
+
+  it('knows every header that carries a secret as a credential, so that no source can keep it', () => {
+    const schemes = PROFILES.flatMap((each) => [each, ...each.variants]).map(({ scheme }) => scheme);
+    const places = schemes
+      .filter(({ algorithm, jwt }) => algorithm === 'token' || (jwt && !jwt.bodyDigest))
+      .flatMap(({ signature }) => signature.at);
+    expect(places.filter((place) => isInHeader(place) && !isCredentialHeader(place))).toEqual([]);
   });
 
   it('declares GitHub as the API reference does', () => {

@@ -23,7 +23,7 @@ import { PUBLISHING } from './profiles/publishing.js';
 import { SOCIAL } from './profiles/social.js';
 import { WORK } from './profiles/work.js';
 
-/** The closed registry. A scheme that is not here cannot be configured. */
+/** The built-in profiles. A workspace's own senders are compiled in `custom/`. */
 export const PROFILES: readonly Profile[] = [
   ...CODE_HOSTS,
   ...COMMERCE,

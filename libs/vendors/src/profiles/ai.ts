@@ -50,7 +50,9 @@ export const AI: readonly ProfileData[] = [
     provider: 'cursor',
     title: 'Cursor',
     scheme: bodyHmac('X-Webhook-Signature', 'hex', 'sha256='),
+    // The id names a delivery, and may be new on a retry.
     id: ['X-Webhook-ID'],
+    identity: [{ by: 'body', stamps: ['/timestamp'] }, { by: 'id' }],
     type: ['/event'],
     eventTypes: ['statusChange'],
     setup: {
@@ -58,7 +60,7 @@ export const AI: readonly ProfileData[] = [
       secret: 'webhook.secret of the same call',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'docs', source: 'cursor.com, webhooks' },
   },
   {
     name: 'retell_sha256',
@@ -85,10 +87,15 @@ export const AI: readonly ProfileData[] = [
     provider: 'vapi',
     title: 'Vapi',
     scheme: tokenAt('X-Vapi-Secret'),
+    variants: [{ scheme: tokenAt('Authorization', 'Bearer ') }],
     identity: [{ by: 'body', stamps: ['/message/timestamp'] }],
     type: ['/message/type'],
     eventTypes: ['end-of-call-report', 'status-update'],
-    setup: { url: "the assistant's Server URL", secret: "the server's secret token", secretFrom: 'user' },
+    setup: {
+      url: "the assistant's Server URL",
+      secret: "the server's credential, as a Bearer token or in X-Vapi-Secret",
+      secretFrom: 'user',
+    },
     confirmed: { by: 'second-hand', source: "other receivers' source code" },
     notes: 'For reports. A tool call needs an answer of your own.',
   },

@@ -148,7 +148,7 @@ export const BILLING: readonly ProfileData[] = [
       secret: 'the HMAC SHA256 Secret field of the same form',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'docs', source: 'developer.fastspring.com, message security' },
   },
   {
     name: 'dodo_payments_v1',

@@ -171,7 +171,7 @@ export const CLOUD: readonly ProfileData[] = [
       secret: 'the Webhook Secret field of the same form',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' source code" },
+    confirmed: { by: 'docs', source: 'mongodb.com, integrate with webhooks' },
   },
   {
     name: 'tailscale_v1',

@@ -36,7 +36,7 @@ export const CUSTOMERS: readonly ProfileData[] = [
       secret: 'the Secret Key field of the same form',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'second-hand', source: "other receivers' notes; developer.helpscout.com for the types" },
     notes: 'Distinct events can have equal bytes, so repeats are admitted.',
   },
   {
@@ -72,7 +72,7 @@ export const CUSTOMERS: readonly ProfileData[] = [
       secret: "the webhook's secret",
       secretFrom: 'vendor',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'second-hand', source: "other receivers' notes; docs.attio.com for the headers" },
   },
   {
     name: 'tally_sha256',

@@ -146,7 +146,7 @@ export const DEVELOPER_TOOLS: readonly ProfileData[] = [
       secret: 'the Secret field of the same form',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'second-hand', source: "other receivers' notes; launchdarkly.com for the header and the id" },
   },
   {
     name: 'snyk_sha256',
@@ -157,7 +157,7 @@ export const DEVELOPER_TOOLS: readonly ProfileData[] = [
     type: ['X-Snyk-Event'],
     eventTypes: ['project_snapshot/v0', 'ping/v0'],
     setup: { url: 'url of the Create a webhook call', secret: 'secret of the same call', secretFrom: 'user' },
-    confirmed: { by: 'second-hand', source: 'copies of its docs' },
+    confirmed: { by: 'docs', source: 'docs.snyk.io, validation and versioning of payloads' },
   },
   {
     name: 'rootly_v1',

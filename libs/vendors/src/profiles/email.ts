@@ -113,7 +113,7 @@ export const EMAIL: readonly ProfileData[] = [
       secret: 'the token authentication field of the same form',
       secretFrom: 'user',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' notes" },
+    confirmed: { by: 'docs', source: 'developers.brevo.com, secure webhook calls' },
   },
   {
     name: 'customerio_v0',

@@ -49,7 +49,7 @@ export const LOGISTICS: readonly ProfileData[] = [
       secret: 'Show secret on the same page',
       secretFrom: 'vendor',
     },
-    confirmed: { by: 'second-hand', source: "other receivers' source code" },
+    confirmed: { by: 'docs', source: 'docs.onfleet.com, webhook authentication' },
   },
   {
     name: 'smartcar_sha256',

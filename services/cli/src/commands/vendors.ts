@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { searchProfiles } from '#libs/vendors';
-import { jsonOption } from '../shared/output.js';
+import { commandName, jsonOption } from '../shared/output.js';
 import { type Options, printList } from '../shared/verbs.js';
 
 export function define(command: Command): void {
@@ -18,7 +18,11 @@ export function define(command: Command): void {
       printList(
         options,
         { vendors },
-        { headings: ['VENDOR', 'NAME', 'SIGNATURE PROFILE'], rows, empty: 'No vendor has that name.' },
+        {
+          headings: ['VENDOR', 'NAME', 'SIGNATURE PROFILE'],
+          rows,
+          empty: `No vendor has that name. To define your own, see "${commandName()} senders --help".`,
+        },
       );
     });
 }
