@@ -89,7 +89,11 @@ const JUDGES: Record<string, (request: Request) => unknown> = {
   liveblocks: ({ text, headers, secret }) =>
     new (sdk('@liveblocks/node').WebhookHandler)(secret).verifyRequest({ headers, rawBody: text }),
   mailersend: ({ text, headers, secret }) =>
-    sdk('mailersend/lib/services/mailersend.utils').MailerSendUtils.verifyWebHook(Buffer.from(text), headers.signature, secret),
+    sdk('mailersend/lib/services/mailersend.utils').MailerSendUtils.verifyWebHook(
+      Buffer.from(text),
+      headers.signature,
+      secret,
+    ),
   mailtrap: ({ text, headers, secret }) =>
     sdk('mailtrap').verifyWebhookSignature(text, headers['mailtrap-signature'], secret),
   mercadopago: ({ headers, secret, target }) =>
@@ -144,7 +148,10 @@ const JUDGES: Record<string, (request: Request) => unknown> = {
       clientSecret: secret,
     }),
   vonage: async ({ headers, secret }) =>
-    (await esm('@vonage/jwt/dist/esm/index.mjs')).verifySignature(headers.authorization.slice('Bearer '.length), secret),
+    (await esm('@vonage/jwt/dist/esm/index.mjs')).verifySignature(
+      headers.authorization.slice('Bearer '.length),
+      secret,
+    ),
   webflow: ({ text, headers, secret }) =>
     new (sdk('webflow-api').WebflowClient)({ accessToken: 'x' }).webhooks.verifySignature({
       headers,
