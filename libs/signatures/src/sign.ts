@@ -204,6 +204,10 @@ function addressed(profile: Profile, unsigned: Unsigned, named: Record<string, s
     if (fields && !(fields instanceof Fault)) data = fields;
     else url = withParameter(url, '?bodySHA256', hash('sha256', body));
   }
+  if (profile.signsFields && !isInBody(scheme.signature.at[0])) {
+    const content = readOuter(profile, { method: 'POST', target: url, headers, body });
+    if (!(content instanceof Fault)) data = content.data;
+  }
   if (scheme.repeated && textAt({ headers, target: url }, scheme.repeated.signed) === undefined) {
     const parsed = parseJson(body);
     const value = parsed.ok ? textAt({ headers, data: parsed.value }, scheme.repeated.inBody) : undefined;
