@@ -3,7 +3,11 @@ import { plainToInstance } from 'class-transformer';
 import { validateSync, type ValidationError } from 'class-validator';
 import { accept, type Decision, refuse } from '#libs/model';
 
-export type DocumentClass<Document> = new () => Document;
+export interface DocumentClass<Document> {
+  new (): Document;
+  /** Spares the usual form of a frequent document the validators. It must pass nothing that they would refuse. */
+  isUsual?(json: object): boolean;
+}
 
 const MAX_DEPTH = 16;
 const MAX_PROPERTIES = 100;
@@ -43,6 +47,7 @@ export function parseDocument<Document extends object>(
   if (typeof json !== 'object' || json === null || Array.isArray(json)) {
     return refuse('invalid', 'the document must be a JSON object');
   }
+  if (type.isUsual?.(json)) return accept(json as Document);
   const misshapen = shapeProblem(json, 1, { values: 0 });
   if (misshapen) return refuse('invalid', misshapen);
   const document = plainToInstance(type, json);

@@ -22,6 +22,7 @@ import { ReceiptFilters, ReceiptQuery } from './queries.js';
 import { Owner } from './routine.js';
 
 const MAX_CLAIMED = 500;
+const MAX_LEASE_LENGTH = 256;
 
 const NOT_A_RUN_ID = { message: '$property must be the run_id of a receipt' };
 
@@ -64,7 +65,7 @@ export class Claim {
 }
 
 export class Outcome {
-  @MaxLength(256)
+  @MaxLength(MAX_LEASE_LENGTH)
   @IsString()
   lease!: string;
 
@@ -87,6 +88,18 @@ export class RunOutcome extends Outcome {
   run_id!: string;
 }
 
+function isBareSuccess(json: unknown): boolean {
+  const { run_id, lease, status } = (json ?? {}) as Record<string, unknown>;
+  return (
+    status === 'succeeded' &&
+    Object.keys(json as object).length === 3 &&
+    typeof run_id === 'string' &&
+    RUN_ID.test(run_id) &&
+    typeof lease === 'string' &&
+    lease.length <= MAX_LEASE_LENGTH
+  );
+}
+
 export class Outcomes {
   @ValidateNested({ each: true })
   @IsObject({ each: true })
@@ -94,6 +107,13 @@ export class Outcomes {
   @ArrayMinSize(1)
   @Type(() => RunOutcome)
   outcomes!: RunOutcome[];
+
+  /** The validators take 8 µs for each outcome, and most reports hold nothing but successes. */
+  static isUsual(json: { outcomes?: unknown }): boolean {
+    const { outcomes } = json;
+    if (!Array.isArray(outcomes) || Object.keys(json).length > 1) return false;
+    return outcomes.length > 0 && outcomes.length <= MAX_CLAIMED && outcomes.every(isBareSuccess);
+  }
 }
 
 /** The runs that fit everything given. At least one id or filter is needed. */
