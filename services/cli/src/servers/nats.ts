@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '#libs/model';
@@ -10,6 +11,9 @@ import { type Access, type Launch, type PrivateServer, type ServerOptions, start
 
 const MIB = 1024 * 1024;
 const USER = 'hookwell';
+
+/** The broker does about a sixth of the work. Given every core, Go spends an eighth more on looking for work to do. */
+const HALF_THE_CORES = { GOMAXPROCS: String(Math.ceil(availableParallelism() / 2)) };
 const RELOAD_TIMEOUT_MS = 10_000;
 
 /**
@@ -74,7 +78,7 @@ export async function startNats(options: NatsOptions): Promise<PrivateServer> {
       url: `nats://${admin.user}:${admin.password}@127.0.0.1:${port}`,
       command: program.path,
       args: ['--config', 'nats.conf'],
-      options: { cwd: dir, env: { ...program.env, ...options.env } },
+      options: { cwd: dir, env: { ...HALF_THE_CORES, ...program.env, ...options.env } },
       isReady: (_pid, log) => log.includes('Server is ready'),
       answers: (signal) => jetStreamAnswers(port, admin, signal),
     });
