@@ -119,28 +119,23 @@ export class Follower {
         if (this.outdated) return;
         if (entries.length === 0) continue;
         const moves = movesOf(entries);
-        await this.database.transaction(async (sql) => {
-          await this.move(
-            sql,
-            stored,
-            moves,
-            entries.some(({ event }) => event.type === 'hookwell.receipt'),
-          );
-          await this.projection.apply(sql, entries);
-        });
+        const commit = this.projection.commitFor(entries);
+        if (commit === 'skipped') await this.move(this.database, stored, moves, false);
+        else {
+          await this.database.transaction(async (sql) => {
+            await this.move(sql, stored, moves, commit === 'synced');
+            await this.projection.apply(sql, entries);
+          });
+          this.projection.committed?.(entries);
+        }
         for (const [workspaceId, position] of moves) stored.set(workspaceId, position);
-        this.projection.committed?.(entries);
       }
     } finally {
       this.tail = undefined;
     }
   }
 
-  /**
-   * Fails unless each position is where this replica left it, which fences off a replica that was frozen.
-   * If a crash takes a commit, it takes the positions too, and the entries are read again. So only one that revises a
-   * receipt is synced, lest a reader see that revision go back.
-   */
+  /** Fails unless each position is where this replica left it, which fences off a replica that was frozen. */
   private async move(sql: Sql, from: Map<string, number>, to: Map<string, number>, synced: boolean): Promise<void> {
     const workspaceIds = [...to.keys()].sort();
     const [result] = await sql.query<{ moved: number }>(

@@ -12,11 +12,14 @@ export interface NewRun {
   replayOf?: RunId;
 }
 
+/** In FROM, `unnest` would first copy each array into a table of its own. */
 function inserting(queuedAt: string): string {
   return `
     INSERT INTO dispatch.queue (run_id, workspace_id, routine_id, body_bytes, evidence, replay_of, queued_at)
-    SELECT *, ${queuedAt} FROM unnest(${list('$1')}, ${list('$2')}, ${list('$3')}, ${list('$4')}::int[], ${list('$5')},
-      string_to_array($6, E'\\n', '')) given (run_id, workspace_id, routine_id, body_bytes, evidence, replay_of)
+    SELECT *, ${queuedAt} FROM (
+      SELECT unnest(${list('$1')}), unnest(${list('$2')}), unnest(${list('$3')}), unnest(${list('$4')}::int[]),
+        unnest(${list('$5')}), unnest(string_to_array($6, E'\\n', ''))
+    ) given (run_id, workspace_id, routine_id, body_bytes, evidence, replay_of)
     WHERE ${notDeleted('$7')}`;
 }
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
+import type { Receipt } from '#libs/model';
 import { Database, type Sql } from '#libs/postgres';
 import { noteDeletion } from '../erasure/sweeps.js';
 import type { NewRun } from '../queue/enqueue.js';
@@ -9,24 +10,34 @@ import { oldestUnfinishedMs } from './retention.js';
 import { markDeleted } from './sweeper.js';
 
 /** Only first receipts start a run here. Every later revision in the ledger was written by dispatch itself. */
+function startsRun({ run_status, run_id, routine_id }: Receipt): boolean {
+  return run_status === 'queued' && run_id !== null && routine_id !== null;
+}
+
 function queuedRuns(entries: readonly LedgerEntry[]): NewRun[] {
   const runs: NewRun[] = [];
   for (const { workspaceId, event, line } of entries) {
     if (event.type !== 'hookwell.evidence') continue;
-    for (const { run_id: runId, run_status, routine_id: routineId } of event.data.receipts) {
-      if (run_status !== 'queued' || !runId || !routineId) continue;
-      const bodyBytes = event.data.evidence.body_bytes;
-      runs.push({ runId, workspaceId, routineId, bodyBytes, evidenceText: evidenceText(line) });
-    }
+    const bodyBytes = event.data.evidence.body_bytes;
+    for (const { run_id, routine_id } of event.data.receipts.filter(startsRun))
+      runs.push({ runId: run_id!, workspaceId, routineId: routine_id!, bodyBytes, evidenceText: evidenceText(line) });
   }
   return runs;
 }
 
-/** A change may release a hold, raise a limit or mend a target. */
-function changedRoutines(entries: readonly LedgerEntry[]): { workspaceId: string; routineId: string }[] {
-  return entries.flatMap(({ workspaceId, event }) =>
-    event.type === 'hookwell.config' && event.data.routine_id ? { workspaceId, routineId: event.data.routine_id } : [],
-  );
+/** Those with new runs, and those that were changed: a change may release a hold, raise a limit or mend a target. */
+function routinesToWake(entries: readonly LedgerEntry[]): { workspaceId: string; routineId: string }[] {
+  const workspaces = new Map<string, string>();
+  for (const { workspaceId, event } of entries) {
+    if (event.type === 'hookwell.config' && event.data.routine_id) workspaces.set(event.data.routine_id, workspaceId);
+    if (event.type !== 'hookwell.evidence') continue;
+    for (const receipt of event.data.receipts) if (startsRun(receipt)) workspaces.set(receipt.routine_id!, workspaceId);
+  }
+  return [...workspaces].map(([routineId, workspaceId]) => ({ workspaceId, routineId }));
+}
+
+function hasEffect({ event }: LedgerEntry): boolean {
+  return event.type === 'hookwell.evidence' ? event.data.receipts.some(startsRun) : event.type === 'hookwell.config';
 }
 
 @Injectable()
@@ -37,6 +48,10 @@ export class RunsProjection extends Projection {
     private readonly database: Database,
   ) {
     super();
+  }
+
+  commitFor(entries: readonly LedgerEntry[]): 'unsynced' | 'skipped' {
+    return entries.some(hasEffect) ? 'unsynced' : 'skipped';
   }
 
   async apply(sql: Sql, entries: readonly LedgerEntry[]): Promise<void> {
@@ -54,6 +69,6 @@ export class RunsProjection extends Projection {
   }
 
   override committed(entries: readonly LedgerEntry[]): void {
-    this.wakeups.call([...queuedRuns(entries), ...changedRoutines(entries)]);
+    this.wakeups.call(routinesToWake(entries));
   }
 }

@@ -98,6 +98,11 @@ export class ReceiptsProjection extends Projection {
     super();
   }
 
+  /** A reader must never see a revision go back. */
+  commitFor(entries: readonly LedgerEntry[]): 'synced' | 'unsynced' {
+    return entries.some(({ event }) => event.type === 'hookwell.receipt') ? 'synced' : 'unsynced';
+  }
+
   async apply(sql: Sql, entries: readonly LedgerEntry[]): Promise<void> {
     const deleted = entries.flatMap(({ event }) => deletedRoutineOf(event) ?? []);
     if (deleted.length > 0) await this.sweeper.mark(sql, deleted);
