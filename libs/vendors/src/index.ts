@@ -39,3 +39,4 @@ export { keyShape, looksLikeKey, newSecret, secretLabel, urlWithSecret, VERIFY_T
 export * from './custom/index.js';
 export { isCredentialHeader, isSetByHookwell } from './headers.js';
 export { sampleMethod } from './methods.js';
+export { profileOfSource } from './of-source.js';

@@ -1,5 +1,4 @@
-import { profileOfSource } from '#libs/client/sources';
-import { compileSender, isCustom, type Profile } from '#libs/vendors';
+import { compileSender, isCustom, type Profile, profileOfSource } from '#libs/vendors';
 import { type Client, connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, safe } from '../shared/output.js';
