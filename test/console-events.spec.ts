@@ -240,3 +240,22 @@ it('serves its pages under a strict policy, and lets only its own origin call th
     expect(await allowed(stack.runsUrl, origin)).toBeNull();
   expect(await allowed(stack.apiUrl, stack.apiUrl)).toBeNull();
 });
+
+it('erases what a search has found, after showing the count', async () => {
+  const stripe = await newVendor(stack, 'stripe_v1');
+  await stripe.send({ id: 'evt_1', type: 'invoice.paid', email: 'ada@example.com' });
+  const [receipt] = await stripe.workspace.receipts(1);
+  const page = await browser.open(stripe.workspace.api, '/receipts');
+  await fill(page, 'Search the bodies, such as for an order number', 'ada@example.com');
+  await page.keyboard.press('Enter');
+  await expectText(page, '1 event found');
+
+  await press(page, 'Erase…');
+  await press(page, 'Erase 1 event');
+
+  await expectText(page, 'No stored body has that text');
+  await expectText(
+    await browser.open(stripe.workspace.api, `/receipts/${receipt!.receipt_id}`),
+    'The body has been erased',
+  );
+});

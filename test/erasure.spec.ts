@@ -220,6 +220,30 @@ describe('a deletion', () => {
   });
 });
 
+it('overwrites a run before the stream drops it for its age, and still gives it to a late subscriber', async () => {
+  const workspace = await newWorkspace(stack);
+  const source = await workspace.subscribe();
+  await source.routine();
+  const { subscriber_id } = await workspace.api.call('createSubscriber', { body: { name: 'late' } });
+  const ada = newEmail();
+  await source.deliver({ extra: { ada } });
+  await runMessages(stack.nats, workspace.id, 1);
+
+  await eventually(async () => {
+    await stack.sql("UPDATE evidence.bookmarks SET made_at = now() - interval '7 days' WHERE stream = 'HOOKWELL_RUNS'");
+    expect(await stored(stack.nats, 'HOOKWELL_RUNS', `hookwell.runs.${workspace.id}.*`)).toEqual([]);
+  });
+
+  const [copy] = await runMessages(stack.nats, subscriber_id, 1);
+  expect(copy!.string()).toContain(ada);
+  await workspace.api.call('eraseBodies', { body: { text: ada } });
+  expect(await brokerFilesHave(ada)).toBe(false);
+  await source.deliver({ extra: { email: 'next' } });
+  const consumer = await stack.nats.jetstream().consumers.get('HOOKWELL_RUNS', subscriber_id);
+  expect((await consumer.next({ expires: 30_000 }))!.json()).toMatchObject({ email: 'next' });
+  expect(stack.logs.filter((line) => line.includes('stalled'))).toEqual([]);
+});
+
 it("erases a source's bodies after its retention_days of running time, and fails their unfinished runs", async () => {
   const workspace = await newWorkspace(stack);
   const [short, usual] = [

@@ -12,6 +12,7 @@ import { beyond, cursorAt, fits, hasFilter, isIn, type Span, spanOf } from '../a
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { Erasures, IDS_AN_ERASURE, type PendingErasure } from './erasures.js';
 import { Finder, type Unadmitted } from './finder.js';
+import { restIfBusy } from './rest.js';
 
 /** Together they stay within the time-outs of clients and proxies. */
 const INTAKE_MS = 8000;
@@ -100,6 +101,7 @@ export class ErasureController {
     const ids: string[] = [];
     const timeUp = this.limit(SEARCH_MS);
     for (let { span } = job; ;) {
+      const startMs = performance.now();
       const { items, last } = await this.archive.anyStep(workspace.id, span, 'ASC', mentions);
       ids.push(...idsOf(job, items));
       if (last === undefined || timeUp.aborted || ids.length >= IDS_AN_ERASURE) {
@@ -107,6 +109,7 @@ export class ErasureController {
         return last;
       }
       span = beyond(span, last, 'ASC');
+      await restIfBusy(performance.now() - startMs, timeUp);
     }
   }
 

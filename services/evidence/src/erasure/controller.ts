@@ -37,8 +37,9 @@ export class ErasureController {
       ids.filter((id) => HELD_ID.test(id)),
     );
     const evidenceIds = new Set(ids.filter((id) => EVIDENCE_ID.test(id)));
-    for await (const { id } of setAsideFrames(this.database))
-      await this.rewrite('set_aside', id, { workspaceId, evidenceIds });
+    const erased = { workspaceId, evidenceIds };
+    for await (const { id, key_id, sealed } of setAsideFrames(this.database))
+      if (await this.bodies.without(id, key_id, sealed, erased)) await this.rewrite('set_aside', id, erased);
 
     const batches = new Map<string, Set<string>>();
     for (const id of evidenceIds) {

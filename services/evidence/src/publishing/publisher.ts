@@ -3,6 +3,7 @@ import { type Broker, Stream } from '#libs/jetstream';
 import { type LedgerSource, Tail } from '#libs/ledger';
 import type { Database } from '#libs/postgres';
 import { type Logger, Wakeup, within } from '#libs/runtime';
+import { overwriteAging } from './aging-runs.js';
 import { CatchUp } from './catch-up.js';
 import { batchesOf, type Channel } from './channel.js';
 import { CursorHistory } from './cursors.js';
@@ -109,6 +110,7 @@ export class Publisher {
         const firstSeq = await catchUp.look();
         this.events.emit('looked');
         if (isCheckDue) await this.cursors.trim(firstSeq);
+        if (isCheckDue && this.erasedRuns) await overwriteAging(writer, Math.max(firstSeq, 1));
       }
       if (isCheckDue) checkedAtMs = startMs;
       const lookMs = performance.now() - startMs;

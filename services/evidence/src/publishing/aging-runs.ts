@@ -1,0 +1,18 @@
+import { MINUTE_MS } from '#libs/model';
+import { ERASED_A_STEP } from './deleted-routines.js';
+import type { StreamWriter } from './writer.js';
+
+const BEFORE_EXPIRY_MS = 10 * MINUTE_MS;
+
+/**
+ * Overwrites some of the messages that the stream is about to drop for their age. The server would leave their bytes in
+ * its file, out of an erasure's reach, until every message there had gone, which in a quiet stream takes weeks. A stream
+ * that outruns this fills a file in minutes.
+ */
+export async function overwriteAging(writer: StreamWriter, firstSeq: number): Promise<void> {
+  const { stream, cursors } = writer;
+  const untilSeq = await cursors.seqOlderThan(stream.spec.maxAgeMs! - BEFORE_EXPIRY_MS, firstSeq);
+  if (untilSeq === undefined) return;
+  const length = Math.min(untilSeq - firstSeq + 1, ERASED_A_STEP);
+  await writer.erase(Array.from({ length }, (_, index) => firstSeq + index));
+}
