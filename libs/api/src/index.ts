@@ -1,5 +1,7 @@
+export { type CatchUp, catchUpOf, type CatchUpVendor, catchUpVendorOf, keepsCredential } from './catch-up.js';
 export { CLOCK_ALLOWANCE_MS, isMintedKey } from './minted-key.js';
 export type { Info, Token, Workspace } from './routes/access.js';
+export type { CatchUpResult, CatchUpStatus } from './routes/catch-up.js';
 export {
   type InConnection,
   type InSubscription,

@@ -1,3 +1,4 @@
+export { catchUpInWords, caughtUpInWords } from './catch-up.js';
 export { ApiClient, ApiError, type ClientOptions, type Input } from './client.js';
 export { orphansInWords, readOrphans } from './deletion.js';
 export { NEW_SOURCE_SETTINGS, settingFromText, settingInWords, settingToText } from './source-settings.js';

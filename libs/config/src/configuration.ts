@@ -1,9 +1,9 @@
 import { sourceSettingsOf } from '#libs/api';
-import type { Connection } from '#libs/api/documents';
 import { pathKey } from '#libs/model';
 import { compileSender, type CustomProfile, findProfile, type Profile } from '#libs/vendors';
 import type {
   Change,
+  ConnectionEntity,
   Entities,
   Installation,
   MemberEntity,
@@ -49,7 +49,7 @@ export class WorkspaceConfiguration {
   readonly subscribers = new Map<string, SubscriberEntity>();
   /** The workspace's own senders, by provider. Each is compiled when it changes. */
   readonly senders = new Map<string, CustomProfile>();
-  readonly connections = new Map<string, Connection>();
+  readonly connections = new Map<string, ConnectionEntity>();
   /** By `subscriptionKey`. */
   readonly subscriptions = new Map<string, SubscriptionEntity>();
   readonly routines = new Map<string, RoutineEntity>();

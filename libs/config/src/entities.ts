@@ -1,3 +1,4 @@
+import type { CatchUp } from '#libs/api';
 import type { Connection, KeyLife, RoutineDefinition } from '#libs/api/documents';
 import type { Actor, MemberRole, Role, StoredFilter } from '#libs/model';
 import type { Registration } from '#libs/relay-protocol';
@@ -64,6 +65,12 @@ export interface SubscriberEntity {
   /** bcrypt, as nats-server takes it. */
   password_hash: string;
   created_at: string;
+}
+
+export interface ConnectionEntity extends Omit<Connection, 'catch_up'>, HoldsSecrets {
+  catch_up?: CatchUp | null;
+  /** The API token of `catch_up`. */
+  credential_ref?: string | null;
 }
 
 export interface KeyEntity extends KeyLife {
@@ -134,7 +141,7 @@ export interface Entities {
   person: PersonEntity;
   subscriber: SubscriberEntity;
   sender: SenderDefinition & { name: string };
-  connection: Connection;
+  connection: ConnectionEntity;
   subscription: SubscriptionEntity;
   routine: RoutineEntity;
 }

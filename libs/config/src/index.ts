@@ -2,6 +2,7 @@ export { configBucket, type Head, HEAD_KEY, keyOf } from './bucket.js';
 export { Configuration, sortedBy, upcastChange, WorkspaceConfiguration } from './configuration.js';
 export {
   type Change,
+  type ConnectionEntity,
   type HoldsSecrets,
   type Installation,
   type KeyEntity,

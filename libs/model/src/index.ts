@@ -54,6 +54,7 @@ export {
 } from './roles.js';
 export { Secret } from './secret.js';
 export { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from './time.js';
+export { compileGlob } from './filters/glob.js';
 export { type JsonFault, MAX_JSON_DEPTH, type ParsedJson, parseJson, parseJsonText } from './json/parse.js';
 export { compilePointer, type Pointer, readPointer } from './json/pointer.js';
 export { type ByteRange, itemRanges, memberRange, rangesAt } from './json/ranges.js';
@@ -127,6 +128,8 @@ export { reasonInWords, TRUST } from './words/receipts.js';
 export { type Concern, type ConcernKind, concernsOf, type Finding, findingsOf, pageOf } from './attention/attention.js';
 export {
   type AttentionFacts,
+  type CatchUpFact,
+  type CatchUpProblem,
   MAX_COUNTED,
   type Refusals,
   type RunCounts,

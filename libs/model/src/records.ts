@@ -3,9 +3,10 @@ import type { Actor, Role } from './roles.js';
 
 /**
  * What a signature proves. `fresh`: body and time. `signed`: the body. `token`: only that the sender knew a secret.
- * `brokered`: a broker signed it, not the vendor. `test` and `internal`: Hookwell made it.
+ * `brokered`: a broker signed it, not the vendor. `fetched`: Hookwell read it from the vendor's API.
+ * `test` and `internal`: Hookwell made it.
  */
-export type Trust = 'fresh' | 'signed' | 'token' | 'brokered' | 'test' | 'internal';
+export type Trust = 'fresh' | 'signed' | 'token' | 'brokered' | 'fetched' | 'test' | 'internal';
 
 /** Where a delivery came in: at a subscription, or at a routine's own trigger. */
 export type Source =

@@ -14,7 +14,8 @@ export {
   type Run,
   type Sent,
 } from './attempt.js';
-export { NOTHING_LISTENS } from './http/outcome.js';
+export { Connections } from './http/connections.js';
+export { describeError, NOTHING_LISTENS, parseRetryAfter } from './http/outcome.js';
 export { Poster } from './http/poster.js';
 export { type Destination, send } from './http/request.js';
 export { sentTo } from './http/sent.js';

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Bodies, BodyKeys, CacheInvalidation } from '#libs/bodies';
 import { Snapshot } from '#libs/config';
 import { Follower, Projection } from '#libs/ledger';
-import { answersRollCall, Intake } from '#libs/messages';
+import { answersRollCall, BulkIntake, Intake, RefusalCounter } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
@@ -15,6 +15,12 @@ import { AuditTrail } from './audit/audit-trail.js';
 import { Bulk } from './bulk/bulk.js';
 import { BulkController } from './bulk/controller.js';
 import { Selector } from './bulk/selector.js';
+import { CatchUpController } from './catch-up/controller.js';
+import { GithubCatchUp } from './catch-up/github.js';
+import { Received } from './catch-up/received.js';
+import { Rounds } from './catch-up/rounds.js';
+import { CatchUpScheduler } from './catch-up/scheduler.js';
+import { StripeCatchUp } from './catch-up/stripe.js';
 import { InFlight } from './sender/in-flight.js';
 import { Sender } from './sender/sender.js';
 import { ErasureController } from './erasure/controller.js';
@@ -47,6 +53,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     BodiesController,
     BulkController,
     ErasureController,
+    CatchUpController,
     PullController,
     RunsController,
     TransformsController,
@@ -67,22 +74,29 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     BodyKeys,
     BodySweeps,
     Bulk,
+    BulkIntake,
+    CatchUpScheduler,
     CacheInvalidation,
     Claims,
     Erasures,
     Finder,
+    GithubCatchUp,
     InFlight,
     Intake,
     Leader,
     Queue,
+    Received,
+    RefusalCounter,
     Replies,
     Reports,
+    Rounds,
     RunEvents,
     RunRetention,
     Scheduler,
     Selector,
     Sender,
     Snapshot,
+    StripeCatchUp,
     Targets,
     transformerProvider,
     Upkeep,

@@ -5,6 +5,7 @@ import { ServiceContext } from '#libs/nest';
 import { Database, Outbox } from '#libs/postgres';
 import { Lifetime, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
+import { CatchUpScheduler } from './catch-up/scheduler.js';
 import { Erasures } from './erasure/erasures.js';
 import { BodySweeps } from './erasure/sweeps.js';
 import { InFlight } from './sender/in-flight.js';
@@ -29,6 +30,7 @@ const OUTBOX = { schema: 'dispatch', pageBytes: 2 ** 20, gatherMs: 50 };
 export class Leader {
   constructor(
     alerter: Alerter,
+    catchUps: CatchUpScheduler,
     bodySweeps: BodySweeps,
     database: Database,
     erasures: Erasures,
@@ -50,6 +52,7 @@ export class Leader {
         duties.loop("recording runs' progress", (end) => outbox.step(end));
         duties.loop("following the database's clock", (end) => followClockBack(database, end));
         duties.loop('firing schedules', (end) => scheduler.run(end));
+        duties.loop('catching up', (end) => catchUps.run(end));
         duties.loop('raising alerts', (end) => alerter.step(end));
         duties.loop("removing deleted routines' runs", async (end) => {
           await pause((await sweepDeleted(database, queue)) ? 10 : SWEEP_EVERY_MS, end);

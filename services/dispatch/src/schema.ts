@@ -1,5 +1,6 @@
 import type { Schema } from '#libs/postgres';
 import { AlertRow } from './alerts/alert.entity.js';
+import { CatchUpRow } from './catch-up/catch-up.entity.js';
 import { CreateRuns1798848000000 } from './migrations/1798848000000-create-runs.js';
 import { CreateAlerts1798988400001 } from './migrations/1798988400001-create-alerts.js';
 import { RewindSchedules1798989093000 } from './migrations/1798989093000-rewind-schedules.js';
@@ -8,6 +9,7 @@ import { CountUptime1798990320000 } from './migrations/1798990320000-count-uptim
 import { NoteWhatIsSent1798991730000 } from './migrations/1798991730000-note-what-is-sent.js';
 import { CreateAuditOutbox1798991897000 } from './migrations/1798991897000-create-audit-outbox.js';
 import { EraseBodies1798992000000 } from './migrations/1798992000000-erase-bodies.js';
+import { CreateCatchUps1798991834000 } from './migrations/1798991834000-create-catch-ups.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -27,6 +29,7 @@ export const schema: Schema = {
     NoteWhatIsSent1798991730000,
     CreateAuditOutbox1798991897000,
     EraseBodies1798992000000,
+    CreateCatchUps1798991834000,
   ],
-  entities: [AlertRow, ScheduleRow],
+  entities: [AlertRow, CatchUpRow, ScheduleRow],
 };

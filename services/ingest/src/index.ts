@@ -16,10 +16,11 @@ import { RoutineKeys } from './routines/keys.js';
 import { RoutineRoute } from './routines/route.js';
 import { Endpoints } from './subscriptions/endpoints.js';
 import { SubscriptionRoute } from './subscriptions/route.js';
+import { UptimeController } from './uptime-controller.js';
 import { Turns } from './turns.js';
 
 @Module({
-  controllers: [TestEventController],
+  controllers: [UptimeController, TestEventController],
   providers: [
     { provide: RequestHandler, useClass: Gateway },
     fromSettings(Keyring, Keyring.load),

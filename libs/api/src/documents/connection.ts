@@ -13,7 +13,9 @@ import {
 } from 'class-validator';
 import { MAX_BODY_BYTES, sourcePathProblem } from '#libs/model';
 import { isCustom, PROFILES } from '#libs/vendors';
+import type { CatchUp } from '../catch-up.js';
 import { KEY_POLICIES, type KeyPolicy, type SourceResponse, type SourceSettings } from '../source-settings.js';
+import { CatchUpChange, catchUpProblem } from './catch-up.js';
 import { keepHeadersProblem, responseProblem } from './connection-rules.js';
 import { IsLabel, IsName, MayBeAbsent, Nested } from './fields.js';
 
@@ -97,6 +99,11 @@ export class ConnectionChange implements Partial<Record<keyof SourceSettings, un
   @ArrayMaxSize(64)
   @IsArray()
   mask?: string[] | null;
+
+  /** Asks GitHub or Stripe for the events that never arrived. It reads back without its credential. */
+  @IsOptional()
+  @Nested(CatchUpChange)
+  catch_up?: CatchUpChange | null;
 }
 
 export class NewConnection extends ConnectionChange {
@@ -131,6 +138,7 @@ export interface Connection extends SourceSettings {
   target: string;
   broker: ConnectionBroker | null;
   upstream_connection_id: string | null;
+  catch_up: CatchUp | null;
   created_at: string;
 }
 
@@ -153,6 +161,7 @@ export function connectionProblem(connection: NewConnection): string | undefined
       PROFILES.filter(({ provider }) => provider === (broker ?? connector)),
     ) ??
     (typeof path === 'string' ? sourcePathProblem(path) : undefined) ??
+    (connection.catch_up ? catchUpProblem(connection, connection.catch_up) : undefined) ??
     responseProblem(response ?? {})
   );
 }

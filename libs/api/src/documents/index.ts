@@ -1,5 +1,6 @@
 // An entry point of its own, since loading the validators would double the start of a command that only calls the API.
 export { NewSubscriber, KekReplacement, NewToken, NewWorkspace } from './access.js';
+export { type CatchUpChange, catchUpProblem } from './catch-up.js';
 export { type Connection, ConnectionChange, connectionProblem, NATIVE, NewConnection } from './connection.js';
 export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './console.js';
 export { HeldSelection } from './held.js';

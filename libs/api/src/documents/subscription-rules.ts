@@ -3,12 +3,9 @@ import { SECOND_MS } from '#libs/model';
 import { findProfile, type Profile } from '#libs/vendors';
 import { MAX_KEY_LIFE_MS } from '../minted-key.js';
 import { type Connection, NATIVE } from './connection.js';
-import { MAX_OVERLAP_S, type WebhookKey, type WebhookSubscription } from './subscription.js';
+import { MAX_OVERLAP_S, sealedSizeProblem, type WebhookKey, type WebhookSubscription } from './subscription.js';
 
 export const MAX_SUBSCRIPTIONS = 16;
-
-const MIN_SEALED_BYTES = 28;
-const MAX_SEALED_BYTES = 16_384;
 
 type ConnectionKind = Pick<Connection, 'connector' | 'custody' | 'target' | 'broker'>;
 
@@ -52,9 +49,7 @@ export function windowOf({ version, not_before, not_after }: Omit<WebhookKey, 'c
 }
 
 export function credentialProblem({ credential }: WebhookKey): string | undefined {
-  const sizes = [credential.ciphertext_b64, credential.dek_wrapped_b64].map((text) => atob(text).length);
-  if (sizes.every((bytes) => bytes >= MIN_SEALED_BYTES && bytes <= MAX_SEALED_BYTES)) return undefined;
-  return `each sealed part of a credential must decode to between ${MIN_SEALED_BYTES} and ${MAX_SEALED_BYTES} bytes`;
+  return sealedSizeProblem(credential);
 }
 
 function lifeProblem(name: string, key: KeyLife): string | undefined {

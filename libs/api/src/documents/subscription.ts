@@ -18,6 +18,9 @@ import { IsInstant, IsLabel, Nested } from './fields.js';
 
 export const MAX_OVERLAP_S = 86_400;
 
+const MIN_SEALED_BYTES = 28;
+const MAX_SEALED_BYTES = 16_384;
+
 export class CredentialScheme {
   @Equals('bearer')
   type!: 'bearer';
@@ -37,6 +40,12 @@ export class EncryptedCredential {
   @MaxLength(4)
   @IsString()
   last4!: string;
+}
+
+export function sealedSizeProblem(credential: EncryptedCredential): string | undefined {
+  const sizes = [credential.ciphertext_b64, credential.dek_wrapped_b64].map((text) => atob(text).length);
+  if (sizes.every((bytes) => bytes >= MIN_SEALED_BYTES && bytes <= MAX_SEALED_BYTES)) return undefined;
+  return `each sealed part of a credential must decode to between ${MIN_SEALED_BYTES} and ${MAX_SEALED_BYTES} bytes`;
 }
 
 export class WebhookKey {

@@ -1,4 +1,5 @@
 import { type AccessOperations, accessRoutes } from './access.js';
+import { type CatchUpOperations, catchUpRoutes } from './catch-up.js';
 import { type ConnectionOperations, connectionRoutes } from './connections.js';
 import { type ConsoleOperations, consoleRoutes } from './console.js';
 import { type OverviewOperations, overviewRoutes } from './overview.js';
@@ -14,6 +15,7 @@ import { type UpkeepOperations, upkeepRoutes } from './upkeep.js';
 export interface Operations
   extends
     AccessOperations,
+    CatchUpOperations,
     ConnectionOperations,
     ConsoleOperations,
     OverviewOperations,
@@ -33,6 +35,7 @@ export const ROUTES: RoutesOf<Operations> = {
   ...upkeepRoutes,
   ...heldRoutes,
   ...connectionRoutes,
+  ...catchUpRoutes,
   ...consoleRoutes,
   ...overviewRoutes,
   ...routineRoutes,

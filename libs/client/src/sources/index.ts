@@ -11,6 +11,7 @@ export {
   type SourceDraft,
   urlOf,
 } from './add.js';
+export { catchUpFromTexts, catchUpToTexts, sealCatchUp } from './catch-up.js';
 export { rotationTo } from './keys.js';
 export { awaitPostedSecret } from './posted-secret.js';
 export { verifyTokenOf } from './verify-token.js';

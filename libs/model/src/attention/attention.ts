@@ -1,3 +1,4 @@
+import { catchUpFailing } from './catch-up-rule.js';
 import { diskLow } from './disk-rule.js';
 import type { AttentionFacts, WatchedWorkspace } from './facts.js';
 import { proposalWaiting, runsFailed, runsHeld, runsRetrying, runsUnclaimed, targetFailing } from './routine-rules.js';
@@ -10,6 +11,7 @@ export type ConcernKind =
   | 'key_expired'
   | 'key_expiring'
   | 'deliveries_held'
+  | 'catch_up_failing'
   | 'target_failing'
   | 'runs_failed'
   | 'runs_retrying'
@@ -25,6 +27,7 @@ const RULES: Record<ConcernKind, Rule> = {
   key_expired: keyExpired,
   key_expiring: keyExpiring,
   deliveries_held: deliveriesHeld,
+  catch_up_failing: catchUpFailing,
   target_failing: targetFailing,
   runs_failed: runsFailed,
   runs_retrying: runsRetrying,

@@ -36,6 +36,20 @@ export interface SubscriberLag {
   stalledSinceMs: number | null;
 }
 
+/** Why a source's last catch-up stopped early. */
+export interface CatchUpProblem {
+  /** `refused`: the vendor does not take the token. `paused`: the source's key has expired, or it holds deliveries. */
+  cause: 'refused' | 'rate_limited' | 'failed' | 'paused';
+  /** In Hookwell's own words, never the vendor's. */
+  detail: string;
+  /** When the first of the tries in a row that stopped early did so. */
+  since: string;
+}
+
+export interface CatchUpFact extends CatchUpProblem {
+  connection_id: string;
+}
+
 /**
  * What the rules know of a workspace beside its configuration. It travels as JSON, and a subject that has nothing to
  * report is left out.
@@ -52,6 +66,7 @@ export interface AttentionFacts {
   /** How many deliveries each subscription holds, by `sourceKey`. */
   held: Record<string, number>;
   subscribers?: SubscriberLag[];
+  catchUps?: CatchUpFact[];
   /** Those of the private servers. */
   disks?: { freeBytes: number; totalBytes: number }[];
 }

@@ -1,5 +1,5 @@
 import { keyExpiryMs } from '../key-policy.js';
-import type { AttentionFacts, WatchedRoutine, WatchedSubscription, WatchedWorkspace } from './facts.js';
+import type { AttentionFacts, CatchUpProblem, WatchedRoutine, WatchedSubscription, WatchedWorkspace } from './facts.js';
 import type { Subject } from './rule.js';
 
 /** `expiresAtMs` is infinite for a key that works until it is rotated. */
@@ -28,6 +28,14 @@ export function holds(
       { subject, name, connection_id, subscription_id, routine_id: null },
       { count, key: live.get(subject) },
     ];
+  });
+}
+
+/** Each connection whose last catch-up stopped early. */
+export function catchUps(workspace: WatchedWorkspace, facts: AttentionFacts): [Subject, CatchUpProblem][] {
+  return (facts.catchUps ?? []).map(({ connection_id, ...problem }) => {
+    const name = workspace.connections.get(connection_id)?.name ?? connection_id;
+    return [{ subject: connection_id, name, connection_id, subscription_id: null, routine_id: null }, problem];
   });
 }
 

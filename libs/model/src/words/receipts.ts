@@ -5,6 +5,7 @@ export const TRUST: Record<Trust, string> = {
   signed: 'The sender signed the body, but not when it sent it.',
   token: 'The sender knew the secret. The body is not signed.',
   brokered: 'The broker signed it, not the vendor.',
+  fetched: "Hookwell fetched it from the vendor's API. It is not signed.",
   test: 'Hookwell made it, as a test.',
   internal: 'Hookwell made it, for a schedule or an alert.',
 };

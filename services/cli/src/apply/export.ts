@@ -102,6 +102,7 @@ export function fileOf({ senders, sources, routines: all }: Present): object {
         secret: source.subscriptions.length > 0 ? variable(`${name} secret`) : null,
         public_url: publicUrlOf(source),
         ...sourceSettingsOf(source),
+        catch_up: source.catch_up && { credential: variable(`${name} api token`), ...source.catch_up },
       };
       return without(fields, { ...NEW_SOURCE_SETTINGS });
     }),

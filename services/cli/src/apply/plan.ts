@@ -43,7 +43,8 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
   const sources = pairUp(file, listed, present.sources, ({ connection_id, name }) => ({ id: connection_id, name }));
   const routines = pairUp(file, entries, present.routines, ({ routine_id, name }) => ({ id: routine_id, name }));
 
-  const planned = listed.map((entry) => planSource(file, info, entry, sources.pairs.get(entry)));
+  const resendSecrets = options.resendSecrets ?? options.resendHeaders ?? false;
+  const planned = listed.map((entry) => planSource(file, info, entry, sources.pairs.get(entry), resendSecrets));
   const others = sources.unpaired.map(({ name, connection_id, subscriptions }): Known => ({
     name,
     ids: [connection_id],
@@ -53,7 +54,7 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
   const context = {
     file,
     sources: [...planned.map(({ known }) => known), ...others],
-    resendSecrets: options.resendSecrets ?? options.resendHeaders ?? false,
+    resendSecrets,
   };
   const steps = [
     ...(wanted.senders ?? []).map(({ path, name, profile }) =>

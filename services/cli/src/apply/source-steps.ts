@@ -9,6 +9,7 @@ import type { Client } from '../shared/client.js';
 import { secretFromEnvironment } from '../shared/input.js';
 import { keepKey } from '../sources/kept-keys.js';
 import { tidySecret } from '../sources/questions.js';
+import { planCatchUp } from './catch-up.js';
 import { publicUrlOf } from './export.js';
 import type { Change, Made, Step } from './steps.js';
 import type { WantedSource } from './wanted.js';
@@ -81,17 +82,28 @@ function secretOf(file: YamlFile, { path, profile, secretVariable }: WantedSourc
 }
 
 /** Gives what makes the source, or the subscription that it lacks. */
-function planKey(file: YamlFile, info: Info, wanted: WantedSource, present: Source | undefined): Step['run'] {
+function planKey(
+  file: YamlFile,
+  info: Info,
+  wanted: WantedSource,
+  present: Source | undefined,
+): (client: Client, catch_up?: object | null) => Promise<Made> {
   const { path, profile, connection } = wanted;
   const publicUrl = wanted.publicUrl ?? info.gateway_url;
   if (!publicUrl || (profile.signsUrl && !publicUrl.startsWith('https:'))) {
     return file.fail(path, `${profile.title} needs public_url: the gateway's public https:// address`);
   }
   const secret = secretOf(file, wanted).reveal();
-  return async (client) => {
+  return async (client, catch_up) => {
     const { at, url, current_key, verify_token } = await (present
       ? finishSource(client, { profile, publicUrl, connection: present }, { secret, routine: false })
-      : addSource(client, { profile, publicUrl, connection, obtainSecret: () => secret, routine: false }));
+      : addSource(client, {
+          profile,
+          publicUrl,
+          connection: Object.assign({}, connection, { catch_up }),
+          obtainSecret: () => secret,
+          routine: false,
+        }));
     keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
     return {
       id: at.connection_id,
@@ -138,6 +150,7 @@ export function planSource(
   info: Info,
   wanted: WantedSource,
   present: Source | undefined,
+  resendSecrets: boolean,
 ): { known: Known; step?: Step; lastStep?: Step } {
   const { path, name } = wanted;
   const id = present?.connection_id;
@@ -147,15 +160,19 @@ export function planSource(
   const fields = present && differences(wanted, present);
   const lastStep = present && fields && deferDroppedHeaders(wanted, present, fields);
   const changes = Object.entries(fields ?? {}).map(([field, { to }]) => [field, to]);
+  const catchUp = planCatchUp(file, wanted, present, resendSecrets);
+  if (fields && catchUp) fields.catch_up = catchUp.field;
   const needsKey = !present || (subscriptionIds.length === 0 && wanted.secretVariable !== undefined);
-  if (!needsKey && changes.length === 0) return { known, lastStep };
+  if (!needsKey && changes.length === 0 && !catchUp) return { known, lastStep };
   const makeKey = needsKey ? planKey(file, info, wanted, present) : undefined;
   if (needsKey) subscriptionIds.push(firstSubscriptionId(wanted.profile));
 
   const run = async (client: Client): Promise<Made> => {
+    const catch_up = await catchUp?.seal(client);
+    if (catchUp) changes.push(['catch_up', catch_up]);
     if (id && changes.length > 0)
       await client.call('changeConnection', { connection_id: id, body: Object.fromEntries(changes) });
-    const made = (await makeKey?.(client)) ?? {};
+    const made = (await makeKey?.(client, catch_up)) ?? {};
     known.connectionId ??= made.id;
     return made;
   };

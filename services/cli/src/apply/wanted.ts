@@ -42,6 +42,8 @@ export interface WantedSource extends Entry {
   connection: NewConnection;
   statesKeyPolicy: boolean;
   secretVariable?: string;
+  /** Holds the token of `catch_up`, which `connection` has without it. */
+  catchUpVariable?: string;
   publicUrl?: string;
 }
 
@@ -65,6 +67,7 @@ const SOURCE_FIELDS = [
   'secret',
   'public_url',
   ...SOURCE_SETTING_NAMES,
+  'catch_up',
   'connector',
   'upstream_connection_id',
 ];
@@ -150,6 +153,11 @@ function readSource(file: YamlFile, path: Path, value: unknown, senders: Profile
   const inUrl = publicUrl !== undefined && notificationUrlProblem(publicUrl);
   if (inUrl) file.fail([...path, 'public_url'], inUrl.replace('notification_url', 'public_url'));
   const secretVariable = 'secret' in fields ? variableAt(file, [...path, 'secret'], fields.secret) : undefined;
+  const { credential, ...catch_up } = fields.catch_up ? fieldsAt(file, [...path, 'catch_up'], fields.catch_up) : {};
+  const catchUpVariable = fields.catch_up
+    ? variableAt(file, [...path, 'catch_up', 'credential'], credential)
+    : undefined;
+  if (catchUpVariable) given.catch_up = catch_up;
   const connection = checked(file, path, NewConnection, given, connectionProblem);
   return {
     path,
@@ -159,6 +167,7 @@ function readSource(file: YamlFile, path: Path, value: unknown, senders: Profile
     connection,
     statesKeyPolicy: 'key_policy' in settings,
     secretVariable,
+    catchUpVariable,
     publicUrl,
   };
 }

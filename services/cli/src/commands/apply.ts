@@ -91,7 +91,10 @@ export function define(command: Command): void {
     .argument('<file>', 'or - for stdin')
     .option('--dry-run', 'show the changes, and make none')
     .option('--prune', 'also delete what the file does not list, after asking')
-    .option('--resend-secrets', "send targets' sealed settings again, since a changed value is not noticed")
+    .option(
+      '--resend-secrets',
+      "send targets' sealed settings and API tokens again, since a changed value is not noticed",
+    )
     .option('--resend-headers', 'the same')
     .option('--hide-secrets', 'do not print the secrets that Hookwell makes, as for a CI log')
     .addOption(yesOption())

@@ -9,6 +9,7 @@ import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { commandInWorkspace, commandName, note, print, printFacts, printJson } from '../shared/output.js';
 import { listVerb, type Options, printDone, printList, verb } from '../shared/verbs.js';
+import { catchUpFacts, defineCatchUp } from '../sources/catch-up.js';
 import { adviseOnHeld } from '../sources/held.js';
 import { addSourceSettings, givenSettings, settingFacts } from '../sources/settings.js';
 
@@ -69,6 +70,7 @@ async function show(wanted: string, options: Options): Promise<void> {
     ['Vendor', source.broker ? `${source.connector}, through ${source.broker}` : source.connector],
     ['Upstream id', source.upstream_connection_id],
     ...settingFacts(source),
+    ...(await catchUpFacts(client, source)),
     [
       'Routines',
       routinesOf(source, catalog)
@@ -139,6 +141,7 @@ export function define(command: Command): void {
       'what to call it',
     ),
   ).action(edit);
+  defineCatchUp(command);
   verb(command, 'remove <source>', 'delete a source, and erase its keys and stored bodies')
     .alias('delete')
     .option('--subscription <id>', 'delete only this subscription of it')

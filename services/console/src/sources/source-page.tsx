@@ -14,6 +14,7 @@ import { Link, useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
 import { Page, Panel } from '../ui/page.js';
+import { CatchUpPanel } from './catch-up-panel.js';
 import { HowToSend } from './first-event.js';
 import { Held } from './held-panel.js';
 import { EditSourceDialog } from './settings.js';
@@ -68,6 +69,7 @@ function Details({ source, routines }: SourceProps): ReactNode {
         </Panel>
       </div>
       <Held source={source} />
+      <CatchUpPanel source={source} />
       <SourceRefusals id={connection_id} />
       <Panel title="Latest receipts" actions={<AllReceipts filters={{ connection_id }} />} flush>
         <RecentReceipts filters={{ connection_id }}>

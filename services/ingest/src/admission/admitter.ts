@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { type DeliveryFact, type Outcome, RefusalCounter, type Unavailability } from '#libs/messages';
+import { type Delivery, type DeliveryFact, type Outcome, RefusalCounter, type Unavailability } from '#libs/messages';
 import type { Reply, Source } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { type Counter, detailReply, RateLimiter } from '#libs/runtime';
 import { repeatReply } from './answers.js';
-import type { Delivery } from './delivery.js';
 import { IntakeRouter } from './intake-router.js';
 
 const REFUSALS_A_MINUTE = 600;

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Stream } from '#libs/jetstream';
-import { BulkIntake, Intake, type Outcome } from '#libs/messages';
+import { BulkIntake, type Delivery, Intake, type Outcome, setMatches } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { FairQuota, matchInThread, pause } from '#libs/runtime';
 import { Backlog } from './backlog.js';
-import { type Delivery, setMatches } from './delivery.js';
 
 const MIB = 2 ** 20;
 

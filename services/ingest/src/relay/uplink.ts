@@ -14,6 +14,9 @@ const LEAVE_PATIENCE_MS = 3000;
 /** The gateway's link to its relay. What comes over it takes the same path as a direct request. */
 @Injectable()
 export class Uplink implements OnApplicationBootstrap {
+  /** When the latest link was made, by the monotonic clock. */
+  linkedAtMs = 0;
+
   constructor(
     @Inject(RequestHandler) private readonly gateway: Gateway,
     private readonly registrar: Registrar,
@@ -41,6 +44,7 @@ export class Uplink implements OnApplicationBootstrap {
     const { logger } = this.context;
     const { account, wire } = await dial(dialling);
     const url = dialling.url + accountPath(account);
+    this.linkedAtMs = performance.now();
     this.registrar.registered(url);
     logger.info(`signed in to the relay; webhook URLs start with ${url}`);
 

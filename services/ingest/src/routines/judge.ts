@@ -1,4 +1,5 @@
 import type { RoutineEntity } from '#libs/config';
+import { type Delivery, deliveryOf, type Proof } from '#libs/messages';
 import {
   buildPrompt,
   envelopeProblem,
@@ -10,7 +11,6 @@ import {
 } from '#libs/model';
 import { type IncomingRequest, inspect, type PreparedKey } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
-import { type Delivery, deliveryOf, type Proof } from '../admission/delivery.js';
 import type { Caller, Refusal } from '../admission/admitter.js';
 
 export const PROFILE = findProfile('openbot_sha256')!;

@@ -1,4 +1,5 @@
 import type { RoutineEntity } from '#libs/config';
+import { type Delivery, deliveryOf } from '#libs/messages';
 import {
   accept,
   compilePointer,
@@ -30,7 +31,6 @@ import {
   type Signed,
 } from '#libs/signatures';
 import { isInBody, type Place, type Profile, sampleMethod } from '#libs/vendors';
-import { type Delivery, deliveryOf } from '../admission/delivery.js';
 import type { Caller } from '../admission/admitter.js';
 import type { Endpoint } from '../subscriptions/endpoints.js';
 import { judge, PROFILE } from './judge.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { SourceResponse } from '#libs/api';
-import type { Connection } from '#libs/api/documents';
 import {
+  type ConnectionEntity,
   type KeyEntity,
   keysOf,
   type RoutineEntity,
@@ -23,7 +23,7 @@ export interface Endpoint {
   workspaceId: string;
   source: Source;
   subscription: SubscriptionEntity;
-  connection: Connection;
+  connection: ConnectionEntity;
   profile: Profile;
   maxBodyBytes: number;
   /** The source's own answer to an event, in place of the vendor's. */
@@ -71,7 +71,7 @@ export class Endpoints {
 
   private prepare(
     workspace: WorkspaceConfiguration,
-    connection: Connection,
+    connection: ConnectionEntity,
     subscription: SubscriptionEntity,
   ): Endpoint {
     const { connection_id, subscription_id, signature_profile, sealed } = subscription;

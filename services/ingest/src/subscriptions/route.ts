@@ -1,12 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { type Configuration, Snapshot } from '#libs/config';
-import { SecretCaptures } from '#libs/messages';
+import { deliveryOf, SecretCaptures } from '#libs/messages';
 import { readBody, SpooledBody } from '#libs/runtime';
 import { type Handshaken, inspect, inspectAsync, type Verified } from '#libs/signatures';
 import { pathKey, type Reply, urlAtPath } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
-import { deliveryOf } from '../admission/delivery.js';
 import { Admitter, type Refusal, type Caller } from '../admission/admitter.js';
 import { IntakeRouter } from '../admission/intake-router.js';
 import { SpooledBodies } from '../admission/spooled-bodies.js';

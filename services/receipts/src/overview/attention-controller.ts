@@ -5,8 +5,8 @@ import type { Answer, HeldCount, RefusalSample } from '#libs/api';
 import { Snapshot, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { JetStreamClient, OnRequest } from '#libs/jetstream';
 import { SUBSCRIBER_LAGS } from '#libs/ledger';
-import { ATTENTION_FACTS, HELD_COUNT } from '#libs/messages';
-import { type AttentionFacts, concernsOf, HOUR_MS, SECOND_MS, type SubscriberLag } from '#libs/model';
+import { ATTENTION_FACTS, CATCH_UP_PROBLEMS, HELD_COUNT } from '#libs/messages';
+import { type AttentionFacts, type CatchUpFact, concernsOf, HOUR_MS, SECOND_MS, type SubscriberLag } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { type Member, Operation, Who } from '#libs/rest';
@@ -52,15 +52,16 @@ export class AttentionController {
   private async gather(workspace: WorkspaceConfiguration, ask: Ask): Promise<AttentionFacts> {
     const nowMs = Date.now();
     const unclaimedAfterMs = this.context.settings.unclaimedAfterS * SECOND_MS;
-    const [runs, health, refusals, held, subscribers] = await Promise.all([
+    const [runs, health, refusals, held, subscribers, catchUps] = await Promise.all([
       readRunCounts(this.database, workspace.id, unclaimedAfterMs, nowMs),
       readHealth(this.database, workspace.routines.keys()),
       this.refusals(workspace.id, nowMs),
       this.held(ask),
       workspace.subscribers.size > 0 ? ask<SubscriberLag>(SUBSCRIBER_LAGS) : [],
+      [...workspace.connections.values()].some(({ catch_up }) => catch_up) ? ask<CatchUpFact>(CATCH_UP_PROBLEMS) : [],
     ]);
     const disks = serverDisks(this.context.settings.dataDir);
-    return { nowMs, unclaimedAfterMs, disks, runs, health, refusals, held, subscribers };
+    return { nowMs, unclaimedAfterMs, disks, runs, health, refusals, held, subscribers, catchUps };
   }
 
   /** Deliveries under an expired key are held and not refused, and a repeat is answered with a success. */

@@ -1,21 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ROUTES, sourceSettingsOf } from '#libs/api';
-import {
-  type Connection,
-  type ConnectionChange,
-  connectionProblem,
-  NATIVE,
-  type NewConnection,
-} from '#libs/api/documents';
-import type { Configuration, WorkspaceConfiguration } from '#libs/config';
+import { type ConnectionChange, connectionProblem, NATIVE, type NewConnection } from '#libs/api/documents';
+import type { Configuration, ConnectionEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, pathKey, type Refusal, refuse } from '#libs/model';
 import { unkeptHeader } from '../routines/kept-headers.js';
 import { ownSenderRefusal } from '../senders/rules.js';
 import type { Effect, EventDefinitions } from '../store/decider.js';
+import { changeCatchUp } from './catch-up.js';
 
 export type ConnectionEvent =
-  | { type: 'ConnectionCreated'; connection: Connection }
-  | { type: 'ConnectionChanged'; connection_id: string; changes: Partial<Connection> }
+  | { type: 'ConnectionCreated'; connection: ConnectionEntity }
+  | { type: 'ConnectionChanged'; connection_id: string; changes: Partial<ConnectionEntity> }
   | { type: 'ConnectionDeleted'; connection_id: string };
 
 /** Declared here, not with the subscription's other event, because deleting a connection also emits it. */
@@ -42,7 +37,7 @@ export const connectionEvents: EventDefinitions<ConnectionEvent> = {
   },
 };
 
-export function newConnection(connection_id: string, given: NewConnection, nowMs: number): Decision<Connection> {
+export function newConnection(connection_id: string, given: NewConnection, nowMs: number): Decision<ConnectionEntity> {
   const problem = connectionProblem(given);
   if (problem) return refuse('invalid', problem);
   return accept({
@@ -62,6 +57,16 @@ export function newConnection(connection_id: string, given: NewConnection, nowMs
 function isApiPath(path: string): boolean {
   const root = `${pathKey(path).split('/', 4).join('/')}/`;
   return root.startsWith('/api/') && Object.values(ROUTES).some((route) => `${route.path}/`.startsWith(root));
+}
+
+export function createConnection(
+  connection: ConnectionEntity,
+  given: NewConnection,
+): Decision<Effect<ConnectionEvent>> {
+  const catchUp = changeCatchUp(connection, given.catch_up);
+  if (!catchUp.ok) return catchUp;
+  const { fields, sealed } = catchUp.value;
+  return accept({ events: [{ type: 'ConnectionCreated', connection: { ...connection, ...fields } }], sealed });
 }
 
 /** Paths are unique in the installation. The answer does not say whose it is, since that may be another workspace. */
@@ -114,11 +119,19 @@ export function changeConnection(
   const conflict =
     ownSenderRefusal(workspace, wanted) ?? headerConflict(workspace, connection_id, wanted.keep_headers ?? []);
   if (conflict) return conflict;
-  const differing = Object.entries({ name: wanted.name ?? stored.connector, ...sourceSettingsOf(wanted) }).filter(
-    ([field, value]) => !isDeepStrictEqual(value, stored[field as keyof Connection]),
-  );
+  const catchUp = changeCatchUp(stored, given.catch_up);
+  if (!catchUp.ok) return catchUp;
+  const { fields, sealed } = catchUp.value;
+  const differing = Object.entries({
+    name: wanted.name ?? stored.connector,
+    ...sourceSettingsOf(wanted),
+    ...fields,
+  }).filter(([field, value]) => !isDeepStrictEqual(value, stored[field as keyof ConnectionEntity]));
   if (differing.length === 0) return accept({ events: [] });
-  return accept({ events: [{ type: 'ConnectionChanged', connection_id, changes: Object.fromEntries(differing) }] });
+  return accept({
+    events: [{ type: 'ConnectionChanged', connection_id, changes: Object.fromEntries(differing) }],
+    sealed,
+  });
 }
 
 /** Its subscriptions go with it. Routines stay, with their receipts, and can be pointed at another subscription. */

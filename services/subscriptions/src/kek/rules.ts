@@ -40,8 +40,8 @@ export function bringsOutdatedSecret(
   sealed: Record<string, Envelope> = {},
 ): boolean {
   const isStored = (ref: string): boolean =>
-    [...workspace.subscriptions.values(), ...workspace.routines.values()].some((entity: HoldsSecrets) =>
-      entity.secret_refs?.includes(ref),
+    [...workspace.connections.values(), ...workspace.subscriptions.values(), ...workspace.routines.values()].some(
+      (entity: HoldsSecrets) => entity.secret_refs?.includes(ref),
     );
   return Object.entries(sealed).some(
     ([ref, envelope]) => installation?.former_kek_ids?.includes(kekIdOf(envelope.dek_wrapped_b64)) && !isStored(ref),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Connection, keepHeadersProblem, type NewConnection } from '#libs/api/documents';
-import type { WorkspaceConfiguration } from '#libs/config';
+import { keepHeadersProblem, type NewConnection } from '#libs/api/documents';
+import type { ConnectionEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, type Refusal, refuse } from '#libs/model';
 import { signAsOf } from '#libs/targets';
 import {
@@ -44,7 +44,7 @@ export function ownSenderRefusal(
   return problem ? refuse('invalid', problem) : undefined;
 }
 
-function sourcesOf(workspace: WorkspaceConfiguration, provider: string): Connection[] {
+function sourcesOf(workspace: WorkspaceConfiguration, provider: string): ConnectionEntity[] {
   return [...workspace.connections.values()].filter(({ broker, connector }) => !broker && connector === provider);
 }
 
@@ -54,7 +54,11 @@ function signerConflict(workspace: WorkspaceConfiguration, provider: string): Re
 }
 
 /** Why a source could not work with its sender's new profile. */
-function sourceConflict(workspace: WorkspaceConfiguration, source: Connection, profile: Profile): string | undefined {
+function sourceConflict(
+  workspace: WorkspaceConfiguration,
+  source: ConnectionEntity,
+  profile: Profile,
+): string | undefined {
   const { connection_id, name, keep_headers } = source;
   if (profile.signsUrl && workspace.subscriptionsOf(connection_id).some((each) => !each.notification_url)) {
     return `verify: signed has {url}, and the source "${name}" was made without its public URL; define another sender`;

@@ -5,6 +5,7 @@ import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfig
 import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';
 import { OrphanReport } from '../connections/orphans.js';
+import { showConnection } from '../connections/view.js';
 import { Commands } from '../store/commands.js';
 import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
 import { deleteSubscription, idOf, putSubscription, type Result, type SubscriptionPath } from './rules.js';
@@ -61,7 +62,7 @@ export class WebhooksController {
     const sources = new Map<string, Source>();
     for (const connection of sortedBy('connection_id', workspace.connections.values()))
       sources.set(connection.connection_id, {
-        ...connection,
+        ...showConnection(connection),
         sender: workspace.senders.get(connection.broker ?? connection.connector)?.definition,
         subscriptions: [],
       });

@@ -1,8 +1,8 @@
 import type { RoutineEntity } from '#libs/config';
-import type { DeliveryFact } from '#libs/messages';
 import { type Evidence, type Match, type RoutedEvent, type Source } from '#libs/model';
 import { matchQuickly } from '#libs/runtime';
 import type { InspectedEvent } from '#libs/signatures';
+import type { DeliveryFact } from './facts.js';
 
 export interface Delivery {
   fact: DeliveryFact;
