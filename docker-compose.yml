@@ -126,6 +126,9 @@ services:
       HOOKWELL_DATABASE_URL_FILE: /run/secrets/hookwell/database-url
       HOOKWELL_KEK_PUBLIC_FILE: /run/secrets/hookwell/kek.public.pem
       HOOKWELL_OPERATOR_TOKEN_FILE: /run/secrets/hookwell/operator.token
+      HOOKWELL_OIDC_ISSUER: ${HOOKWELL_OIDC_ISSUER:-}
+      HOOKWELL_OIDC_CLIENT_ID: ${HOOKWELL_OIDC_CLIENT_ID:-}
+      HOOKWELL_OIDC_CLIENT_SECRET: ${HOOKWELL_OIDC_CLIENT_SECRET:-}
     volumes: ['subscriptions-secrets:/run/secrets/hookwell:ro']
 
   receipts:

@@ -159,7 +159,7 @@ it('makes workspaces and tokens, revokes them, and lists who did', async () => {
     code: 1,
     stdout: expect.stringContaining('HOOKWELL_TOKEN'),
   });
-  expect(await cli.text(['audit'])).toMatch(/token\.\w+ +tok_\w+ +operator/);
+  expect(await cli.text(['audit'])).toMatch(/token\.delete +ci +operator/);
 });
 
 it('finds a taken port while the server is down', async () => {

@@ -14,8 +14,9 @@ export {
   type SubscriptionList,
   subscriptionUrl,
 } from './routes/connections.js';
-export { CONSOLE_SECTIONS, consoleUrl, signInUrl } from './routes/console.js';
+export { CONSOLE_SECTIONS, consoleUrl, type SignInProblem, signInUrl } from './routes/console.js';
 export type { HeldCount, HeldDelivery, HeldResult } from './routes/held.js';
+export type { Membership } from './routes/members.js';
 export { type Answer, type OperationName, type Operations, ROUTES } from './routes/operations.js';
 export type { Concern, ConcernKind, Counts, CountsOverTime } from './routes/overview.js';
 export type { ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './routes/receipts.js';

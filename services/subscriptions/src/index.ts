@@ -9,15 +9,18 @@ import { AuditController } from './audit/controller.js';
 import { ConnectionsController } from './connections/controller.js';
 import { OrphanReport } from './connections/orphans.js';
 import { ConsolePages } from './console/pages.js';
-import { SignInController } from './console/sign-in-controller.js';
 import { InfoController } from './info/controller.js';
 import { KekController } from './kek/controller.js';
+import { MembersController } from './members/controller.js';
 import { RelayController } from './relay/controller.js';
 import { GatewayUrl } from './relay/gateway-url.js';
 import { RoutinesController } from './routines/controller.js';
 import { RoutineTestController } from './routines/test-controller.js';
 import { RoutineViews } from './routines/views.js';
 import { SendersController } from './senders/controller.js';
+import { SignInCodesController } from './sign-in/codes-controller.js';
+import { SignInCodes } from './sign-in/codes.js';
+import { OidcController } from './sign-in/oidc-controller.js';
 import { Commands } from './store/commands.js';
 import { EventStore } from './store/event-store.js';
 import { outboxProvider } from './store/outbox.js';
@@ -37,11 +40,13 @@ import { Installer } from './workspaces/installer.js';
     ConnectionsController,
     InfoController,
     KekController,
+    MembersController,
+    OidcController,
     RelayController,
     RoutinesController,
     RoutineTestController,
     SendersController,
-    SignInController,
+    SignInCodesController,
     SubscribersController,
     TokensController,
     WebhooksController,
@@ -59,6 +64,7 @@ import { Installer } from './workspaces/installer.js';
     OrphanReport,
     outboxProvider,
     RoutineViews,
+    SignInCodes,
     Snapshot,
     SnapshotPublisher,
     transformerProvider,

@@ -4,6 +4,7 @@ export { type CatchUpChange, catchUpProblem } from './catch-up.js';
 export { type Connection, ConnectionChange, connectionProblem, NATIVE, NewConnection } from './connection.js';
 export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './console.js';
 export { HeldSelection } from './held.js';
+export { MemberChange, NewMember } from './members.js';
 export { newKey } from './new-key.js';
 export { checked, type DocumentClass, InputError, parseDocument } from './parse.js';
 export {

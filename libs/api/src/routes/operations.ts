@@ -4,6 +4,7 @@ import { type ConnectionOperations, connectionRoutes } from './connections.js';
 import { type ConsoleOperations, consoleRoutes } from './console.js';
 import { type OverviewOperations, overviewRoutes } from './overview.js';
 import { type HeldOperations, heldRoutes } from './held.js';
+import { type MemberOperations, memberRoutes } from './members.js';
 import { type ReceiptOperations, receiptRoutes } from './receipts.js';
 import type { RoutesOf } from './route.js';
 import { type RoutineOperations, routineRoutes } from './routines.js';
@@ -18,6 +19,7 @@ export interface Operations
     CatchUpOperations,
     ConnectionOperations,
     ConsoleOperations,
+    MemberOperations,
     OverviewOperations,
     RoutineOperations,
     ReceiptOperations,
@@ -37,6 +39,7 @@ export const ROUTES: RoutesOf<Operations> = {
   ...connectionRoutes,
   ...catchUpRoutes,
   ...consoleRoutes,
+  ...memberRoutes,
   ...overviewRoutes,
   ...routineRoutes,
   ...receiptRoutes,

@@ -68,6 +68,16 @@ export const relayUrl: Format<string> = {
   },
 };
 
+/** An OpenID provider's issuer. It is kept as written, since a trailing slash is part of its identity. */
+export const issuerUrl: Format<string> = {
+  expected: relayUrl.expected,
+  read: (text) => relayUrl.read(text) && text,
+};
+
+export const anyText: Format<string> = { expected: 'text', read: (text) => text };
+
+export const anySecret: Format<Secret> = { expected: 'text', read: (text) => new Secret(text) };
+
 export const relayToken: Format<Secret> = {
   expected: 'at least 16 printable ASCII characters without spaces',
   read: (text) => (/^[\x21-\x7e]{16,600}$/.test(text) ? new Secret(text) : undefined),

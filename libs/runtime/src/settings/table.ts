@@ -1,8 +1,11 @@
 import { MAX_BODY_BYTES } from '#libs/model';
 import {
+  anySecret,
+  anyText,
   baseUrl,
   type Format,
   host,
+  issuerUrl,
   networks,
   oneOf,
   path,
@@ -139,6 +142,24 @@ export const SETTINGS = {
     format: token,
     otherwise: '`up` makes one',
     description: 'The first token, read by `subscriptions`. Changing it ends the old one.',
+  },
+  oidcIssuer: {
+    name: 'HOOKWELL_OIDC_ISSUER',
+    format: issuerUrl,
+    otherwise: 'tokens only',
+    description: 'The issuer URL of the OpenID provider that people sign in with. For `subscriptions`.',
+  },
+  oidcClientId: {
+    name: 'HOOKWELL_OIDC_CLIENT_ID',
+    format: anyText,
+    otherwise: 'none',
+    description: "Hookwell's client id at the OpenID provider.",
+  },
+  oidcClientSecret: {
+    name: 'HOOKWELL_OIDC_CLIENT_SECRET',
+    format: anySecret,
+    otherwise: 'none',
+    description: "Hookwell's client secret at the OpenID provider. For `subscriptions` only.",
   },
   kekPublicFile: {
     name: 'HOOKWELL_KEK_PUBLIC_FILE',

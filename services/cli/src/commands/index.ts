@@ -9,6 +9,8 @@ export const COMMANDS: Record<string, Group> = {
     add: ["get a URL for a vendor's webhooks", () => import('./add.js')],
     send: ['post a signed sample event', () => import('./send.js')],
     console: ['print a link that signs in to the console', () => import('./console.js')],
+    login: ["sign in through the team's identity provider", () => import('./login.js')],
+    logout: ['end that session', () => import('./logout.js')],
     status: [
       'count what was admitted, ignored, refused and failed, and list what needs attention',
       () => import('./status.js'),
@@ -23,7 +25,7 @@ export const COMMANDS: Record<string, Group> = {
     ],
     find: ['find the events that mention a text, and what became of them', () => import('./find.js')],
     refusals: ['say why requests were refused, and which were duplicates', () => import('./refusals.js')],
-    audit: ['list who changed what, newest first', () => import('./audit.js')],
+    audit: ['list who changed, retried or read what, newest first', () => import('./audit.js')],
   },
   'Route and deliver events': {
     routines: ['make, change, try and pause routines, which say where events go', () => import('./routines.js')],
@@ -46,6 +48,7 @@ export const COMMANDS: Record<string, Group> = {
     export: ["write the workspace's sources and routines as YAML", () => import('./export.js')],
     erase: ["erase a person's data: the bodies of the events that mention a text", () => import('./erase.js')],
     workspaces: ['list, make and delete workspaces', () => import('./workspaces.js')],
+    members: ['say who may sign in, and with which role', () => import('./members.js')],
     tokens: ['list, make and revoke tokens', () => import('./tokens.js')],
   },
   'Run in production': {

@@ -1,27 +1,35 @@
-import { type Command, Option } from 'commander';
-import { type Role, ROLE_SUMMARIES, ROLES } from '#libs/model';
+import type { Command } from 'commander';
+import { type Role, ROLES } from '#libs/model';
 import { choose } from '../shared/choose.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
-import { commandInWorkspace, note, print, printJson } from '../shared/output.js';
+import { commandInWorkspace, note, print, printJson, safe } from '../shared/output.js';
+import { withRole } from '../shared/roles.js';
+import { parseTime } from '../shared/values.js';
 import { listVerb, type Options, printDone, printList, verb } from '../shared/verbs.js';
-
-const ROLE_HELP = `\nRoles:\n${ROLES.map((role) => `  ${role.padEnd(11)}${ROLE_SUMMARIES[role]}`).join('\n')}`;
 
 async function list(options: Options): Promise<void> {
   const answer = await connect(options).call('listTokens', {});
   printList(options, answer, {
-    headings: ['NAME', 'ROLE', 'MADE', 'TOKEN'],
-    rows: answer.tokens.map(({ name, role, created_at, token_id }) => [name, role, created_at, token_id]),
+    headings: ['NAME', 'ROLE', 'MADE', 'EXPIRES', 'TOKEN'],
+    rows: answer.tokens.map(({ name, role, created_at, expires_at, token_id }) => [
+      name,
+      role,
+      created_at,
+      expires_at ?? 'never',
+      token_id,
+    ]),
     empty: `No tokens yet. "${commandInWorkspace('tokens add NAME --role ROLE')}" makes one.`,
   });
 }
 
-async function add(name: string, options: Options & { role: Role }): Promise<void> {
-  const made = await connect(options).call('createToken', { body: { name, role: options.role } });
+async function add(name: string, options: Options & { role: Role; expires?: string }): Promise<void> {
+  const made = await connect(options).call('createToken', {
+    body: { name, role: options.role, expires_at: options.expires },
+  });
   if (options.json) return printJson(made);
   print(made.token);
-  note(`Made ${made.token_id}. The token is shown only now; it goes in HOOKWELL_TOKEN.`);
+  note(`Made "${safe(made.name)}", ${made.token_id}. The token is shown only now; it goes in HOOKWELL_TOKEN.`);
 }
 
 async function remove(wanted: string, options: Options & Confirmable): Promise<void> {
@@ -34,10 +42,11 @@ async function remove(wanted: string, options: Options & Confirmable): Promise<v
 
 export function define(command: Command): void {
   listVerb(command, 'list tokens').action(list);
-  verb(command, 'add <name>', 'make a token, and print it once')
+  withRole(verb(command, 'add <name>', 'make a token, and print it once'), ROLES)
     .alias('create')
-    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
-    .addHelpText('after', ROLE_HELP)
+    .option('--expires <time>', 'end it after this long (12h, 90d), or at this day or time', (text) =>
+      parseTime(text, Date.now(), 1),
+    )
     .action(add);
   verb(command, 'remove <token>', 'revoke a token, by its name or id')
     .alias('revoke')

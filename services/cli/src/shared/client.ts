@@ -21,7 +21,13 @@ export class Client extends ApiClient {
       return await super.fetch(name, input);
     } catch (error) {
       if (error instanceof ApiError && error.status === 401) {
-        throw new ApiError(401, `${this.target.url} does not accept the token. Check HOOKWELL_TOKEN.`);
+        const { url, isSession } = this.target;
+        throw new ApiError(
+          401,
+          isSession
+            ? `Your session at ${url} has ended. Run "${commandName()} login" again, or "${commandName()} logout".`
+            : `${url} does not accept the token. Check HOOKWELL_TOKEN, which may have expired.`,
+        );
       }
       if (error instanceof ApiError || error instanceof CliError || input.signal?.aborted) throw error;
       const advice = this.target.local ? `Is "${commandName()} up" running?` : 'Check HOOKWELL_URL.';

@@ -18,13 +18,17 @@ export function localFilePath(dataDir: string): string {
 }
 
 export function readLocalFile(dataDir: string): LocalFile | undefined {
-  const path = localFilePath(dataDir);
+  return readJsonFile<LocalFile>(localFilePath(dataDir), 'up');
+}
+
+/** Undefined if it does not exist. `writer` is the command that makes it. */
+export function readJsonFile<Content>(path: string, writer: string): Content | undefined {
   try {
-    return JSON.parse(readFileSync(path, 'utf8')) as LocalFile;
+    return JSON.parse(readFileSync(path, 'utf8')) as Content;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') return undefined;
     // A parser's message would quote the file, token and all.
-    throw new CliError(`${path} cannot be read (${code ?? 'it is not JSON'}). "hookwell up" writes it afresh.`);
+    throw new CliError(`${path} cannot be read (${code ?? 'it is not JSON'}). "hookwell ${writer}" writes it afresh.`);
   }
 }

@@ -3,6 +3,7 @@ import { DEFAULT_WORKSPACE_ID, WORKSPACE_ID } from '#libs/model';
 import { baseUrl, readSettings } from '#libs/runtime';
 import { CliError, EXIT } from './failure.js';
 import { type LocalFile, localFilePath, readLocalFile } from './local-file.js';
+import { readLoginFile } from './login-file.js';
 import { commandName } from './output.js';
 
 export interface TargetOptions {
@@ -16,14 +17,16 @@ export interface Target {
   workspaceId: string;
   /** Present when it is the one that `up` runs from this machine's data folder. */
   local?: LocalFile;
+  /** The token is a session of `hookwell login`. */
+  isSession?: boolean;
 }
 
 export function workspaceOption(): Option {
   return new Option('--workspace <id>', `the workspace (default: HOOKWELL_WORKSPACE, else ${DEFAULT_WORKSPACE_ID})`);
 }
 
-export function workspaceOf(options: TargetOptions, env = process.env, local?: LocalFile): string {
-  const id = options.workspace ?? (env.HOOKWELL_WORKSPACE?.trim() || local?.workspace_id) ?? DEFAULT_WORKSPACE_ID;
+export function workspaceOf(options: TargetOptions, env = process.env, saved?: { workspace_id: string }): string {
+  const id = options.workspace ?? (env.HOOKWELL_WORKSPACE?.trim() || saved?.workspace_id) ?? DEFAULT_WORKSPACE_ID;
   if (WORKSPACE_ID.test(id)) return id;
   throw new CliError('A workspace id is "ws_" and 1 to 64 letters, digits, "_" or "-".', EXIT.usage);
 }
@@ -33,11 +36,14 @@ function sameListener(a: string, b: string): boolean {
   return first === second;
 }
 
-/** The environment first, then `local.json`. The operator's token goes to no other server, and into no run. */
+/** The environment first, then `login.json`, then `local.json`. A saved token goes to no other server, and into no run. */
 export function resolveTarget(options: TargetOptions, env = process.env): Target {
   const givenUrl = env.HOOKWELL_URL?.trim() ? baseUrl.read(env.HOOKWELL_URL.trim()) : null;
   if (givenUrl === undefined) throw new CliError(`HOOKWELL_URL must be ${baseUrl.expected}.`, EXIT.usage);
   const { dataDir } = readSettings(env);
+  const login = env.HOOKWELL_RUN_ID || env.HOOKWELL_TOKEN?.trim() ? undefined : readLoginFile(dataDir);
+  if (login && sameListener(givenUrl ?? login.api_url, login.api_url))
+    return { url: login.api_url, token: login.token, workspaceId: workspaceOf(options, env, login), isSession: true };
   const found = env.HOOKWELL_RUN_ID ? undefined : readLocalFile(dataDir);
   const local = found && (!givenUrl || sameListener(givenUrl, found.api_url)) ? found : undefined;
 
@@ -50,7 +56,7 @@ export function resolveTarget(options: TargetOptions, env = process.env): Target
   if (env.HOOKWELL_RUN_ID) {
     throw new CliError('Inside a run, local.json is not used. Set HOOKWELL_URL and HOOKWELL_TOKEN.', EXIT.usage);
   }
-  if (url) throw new CliError(`Set HOOKWELL_TOKEN to a token for ${url}.`, EXIT.usage);
+  if (url) throw new CliError(`Set HOOKWELL_TOKEN to a token for ${url}, or run "${commandName()} login".`, EXIT.usage);
   throw new CliError(
     `Hookwell is not running here: there is no ${localFilePath(dataDir)}.\n` +
       `Start it with "${commandName()} up", or set HOOKWELL_URL and HOOKWELL_TOKEN.`,

@@ -4,11 +4,14 @@ import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS, SECOND_MS } from '#libs/mode
 const UNITS: Record<string, number> = { s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d:?\d\d))?$/i;
 
-/** An age such as `2h`, a day in UTC, or a time with its zone. One without a zone could mean two things. */
-export function parseTime(given: string, nowMs: number = Date.now()): string {
+/**
+ * An age such as `2h`, a day in UTC, or a time with its zone. One without a zone could mean two things.
+ * With a `direction` of 1, `2h` is two hours ahead.
+ */
+export function parseTime(given: string, nowMs: number = Date.now(), direction: 1 | -1 = -1): string {
   const text = given.trim();
   const [, count, unit = ''] = /^(\d{1,4}(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? [];
-  if (count) return formatInstant(Math.max(Math.round(nowMs - Number(count) * UNITS[unit]!), 0));
+  if (count) return formatInstant(Math.max(Math.round(nowMs + direction * Number(count) * UNITS[unit]!), 0));
   const [, day] = INSTANT.exec(text) ?? [];
   // Date.parse takes 30 February for a day in March.
   if (day && !Number.isNaN(Date.parse(text)) && formatInstant(Date.parse(day)).startsWith(day)) {

@@ -35,13 +35,17 @@ export function listVerb(parent: Command, summary: string): Command {
 interface Listing {
   headings: string[];
   rows: Cell[][];
+  /** For each row, lines to print under it. */
+  details?: string[][];
   /** What to say instead of an empty table. */
   empty: string;
 }
 
-export function printList(options: Options, answer: object, { headings, rows, empty }: Listing): void {
+export function printList(options: Options, answer: object, { headings, rows, details = [], empty }: Listing): void {
   if (options.json) return printJson(answer);
-  if (rows.length > 0) print(formatTable([headings, ...rows]));
+  const [heading, ...lines] = formatTable([headings, ...rows]).split('\n');
+  const detailed = lines.flatMap((line, row) => [line, ...(details[row] ?? []).map((detail) => `    ${safe(detail)}`)]);
+  if (rows.length > 0) print([heading, ...detailed].join('\n'));
   else note(empty);
   const { next_cursor } = answer as { next_cursor?: string | null };
   if (next_cursor) note(`For older ones, add: --cursor ${next_cursor}`);

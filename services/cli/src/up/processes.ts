@@ -35,6 +35,12 @@ export const PROCESSES: readonly ProcessPlan[] = [
   },
 ];
 
+/** Secrets from the environment, each with the only service that may have it. */
+const FOR_ONE_SERVICE = [
+  [SETTINGS.relayToken, 'ingest'],
+  [SETTINGS.oidcClientSecret, 'subscriptions'],
+] as const;
+
 export function environmentOf(plan: ProcessPlan, credentials: Credentials): NodeJS.ProcessEnv {
   // Unset, the private key's path would default to the real file.
   const withheld = { databaseUrl: '', natsUrl: '', operatorToken: '', kekPrivateFile: devNull, ledgerKeyFile: devNull };
@@ -49,8 +55,8 @@ export function environmentOf(plan: ProcessPlan, credentials: Credentials): Node
     const isHere = plan.services.includes(service);
     Object.assign(env, ownEnvironment(service, isHere ? credentials.urlsOf(service) : {}));
   }
-  // Whoever holds it can be sent bodies.
-  const { name } = SETTINGS.relayToken;
-  if (!plan.services.includes('ingest')) env[name] = env[`${name}_FILE`] = undefined;
+  for (const [{ name }, service] of FOR_ONE_SERVICE) {
+    if (!plan.services.includes(service)) env[name] = env[`${name}_FILE`] = undefined;
+  }
   return env;
 }

@@ -1,27 +1,33 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { AuditEvent } from '#libs/model';
+import { actorInWords, type AuditEvent, auditLines } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
-import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';
+import { visible } from '../ui/format.js';
 import { Link, useParams } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { NONE, Time } from '../ui/text.js';
 
+/** By its name at the time, with a link for as long as it exists. */
 function Subject({ event }: { event: AuditEvent }): ReactNode {
   const nameOf = useNames();
-  const tokens = useApi('listTokens', {}, { enabled: useSession().can('token.manage') }).data?.tokens;
-  const id = event.routine_id ?? event.connection_id ?? event.token_id;
-  if (!id) return NONE;
-  if (nameOf(id) === id)
-    return tokens?.find(({ token_id }) => token_id === id)?.name ?? <code className="muted">{id}</code>;
+  const id = event.subscriber_id ? undefined : (event.routine_id ?? event.connection_id);
+  if (!event.name) return NONE;
+  const name = visible(event.name);
+  if (!id || nameOf(id) === id) return name;
+  return <Link to={`${event.routine_id ? '/routines' : '/sources'}/${id}`}>{name}</Link>;
+}
+
+function Details({ event }: { event: AuditEvent }): ReactNode {
   return (
-    <Link className="row-link" to={`${event.routine_id ? '/routines' : '/sources'}/${id}`}>
-      {nameOf(id)}
-    </Link>
+    <span className="wrap mono muted">
+      {auditLines(event).map((line) => (
+        <div key={line}>{visible(line)}</div>
+      ))}
+    </span>
   );
 }
 
@@ -29,7 +35,7 @@ export function AuditPage(): ReactNode {
   const [{ cursor }] = useParams();
   const query = useApi('listAuditEvents', { query: { cursor } }, { everyMs: SLOW_MS, keep: true });
   return (
-    <Page title="Audit trail" about="Every change of configuration, and whose token made it.">
+    <Page title="Audit trail" about="Who changed, retried, read or erased what.">
       <div className="panel">
         <Loaded query={query}>
           {(page) =>
@@ -44,16 +50,15 @@ export function AuditPage(): ReactNode {
                   keyOf={(event) => event.audit_event_id}
                   columns={[
                     { title: 'When', width: 140, cell: (event) => <Time at={event.occurred_at} /> },
-                    { title: 'Action', cell: ({ action }) => <code>{action}</code> },
-                    { title: 'Of', cell: (event) => <Subject event={event} /> },
-                    {
-                      title: 'Key',
-                      minor: true,
-                      cell: ({ key_version }) => <code className="muted">{key_version}</code>,
-                    },
+                    { title: 'Action', width: 190, cell: ({ action }) => <code>{action}</code> },
+                    { title: 'Of', width: 160, cell: (event) => <Subject event={event} /> },
+                    { title: 'Details', minor: true, cell: (event) => <Details event={event} /> },
                     {
                       title: 'By',
-                      cell: ({ actor }) => <span title={`${actor.role}, ${actor.token_id}`}>{actor.name}</span>,
+                      width: 170,
+                      cell: ({ actor }) => (
+                        <span title={`${actor.role}, ${actor.token_id}`}>{visible(actorInWords(actor))}</span>
+                      ),
                     },
                   ]}
                 />

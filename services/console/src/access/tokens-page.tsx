@@ -2,7 +2,7 @@ import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Token } from '#libs/api';
 import { checked, NewToken } from '#libs/api/documents';
-import { type Role, ROLE_SUMMARIES, ROLES } from '#libs/model';
+import { DAY_MS, formatInstant, type Role, ROLE_SUMMARIES, ROLES } from '#libs/model';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm, FormDialog, Opens } from '../ui/dialog.js';
@@ -14,14 +14,32 @@ import { Page } from '../ui/page.js';
 import { ShownOnce } from '../ui/shown-once.js';
 import { Table } from '../ui/table.js';
 import { Badge, Time } from '../ui/text.js';
+import { RoleField } from './role-field.js';
+
+/** In days. */
+const LIVES = [
+  ['', 'never'],
+  ['1', 'in a day'],
+  ['7', 'in a week'],
+  ['30', 'in 30 days'],
+  ['90', 'in 90 days'],
+  ['365', 'in a year'],
+] as const;
+
+function Expiry({ at }: { at: string | null }): ReactNode {
+  if (at === null) return <span className="muted">never</span>;
+  return Date.parse(at) <= Date.now() ? <Badge tone="warn">expired</Badge> : <Time at={at} />;
+}
 
 function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { actor } = useSession();
   const [name, setName] = useState('');
   const [role, setRole] = useState<Role>('viewer');
-  const action = useAction((client) =>
-    client.call('createToken', { body: checked(NewToken, { name: name.trim(), role }) }),
-  );
+  const [days, setDays] = useState('');
+  const action = useAction((client) => {
+    const expires_at = days ? formatInstant(Date.now() + Number(days) * DAY_MS) : null;
+    return client.call('createToken', { body: checked(NewToken, { name: name.trim(), role, expires_at }) });
+  });
   if (action.data) {
     const secret = {
       label: 'token',
@@ -40,13 +58,8 @@ function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
         onChange={setName}
         required
       />
-      <SelectField
-        label="Role"
-        hint={ROLE_SUMMARIES[role]}
-        value={role}
-        onChange={setRole}
-        options={roles.map((each) => [each, each])}
-      />
+      <RoleField roles={roles} value={role} onChange={setRole} />
+      <SelectField label="Expires" value={days} onChange={setDays} options={LIVES} />
     </FormDialog>
   );
 }
@@ -75,14 +88,15 @@ function Tokens(): ReactNode {
             keyOf={(token) => token.token_id}
             columns={[
               { title: 'Name', cell: ({ name }) => <strong>{name}</strong> },
-              { title: 'Role', width: 100, cell: ({ role }) => <Badge tone="plain">{role}</Badge> },
+              { title: 'Role', width: 110, cell: ({ role }) => <Badge tone="plain">{role}</Badge> },
               {
                 title: 'May',
-                width: 460,
+                width: 380,
                 minor: true,
                 cell: ({ role }) => <span className="muted">{ROLE_SUMMARIES[role]}</span>,
               },
               { title: 'Made', width: 140, minor: true, cell: (token) => <Time at={token.created_at} /> },
+              { title: 'Expires', width: 140, minor: true, cell: (token) => <Expiry at={token.expires_at} /> },
               { title: '', width: 96, cell: (token) => <Revoke token={token} /> },
             ]}
           />

@@ -1,10 +1,10 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { ApiError } from '#libs/client';
-import { signOut } from './token.js';
+import { hasSession, signOut, storedToken } from './token.js';
 
 function onError(error: Error): void {
-  if (!(error instanceof ApiError) || error.status !== 401) return;
-  signOut('That token is no longer valid. Sign in again.');
+  if (!(error instanceof ApiError) || error.status !== 401 || !storedToken()) return;
+  signOut(`${hasSession() ? 'Your session has ended' : 'That token is no longer valid'}. Sign in again.`);
 }
 
 export const queryClient = new QueryClient({

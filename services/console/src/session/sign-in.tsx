@@ -1,4 +1,4 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { ApiError } from '#libs/client';
 import { Brand } from '../shell/brand.js';
@@ -25,6 +25,20 @@ async function verifiedToken(typed: string): Promise<string> {
   return token;
 }
 
+function OidcButton(): ReactNode {
+  const { data } = useQuery({ queryKey: ['sign-in'], queryFn: () => clientFor('').call('readSignIn', {}) });
+  if (!data?.oidc_login_url) return null;
+  const query = new URLSearchParams({ return_to: location.pathname + location.search });
+  return (
+    <>
+      <a className="button primary" href={`${data.oidc_login_url}?${query.toString()}`}>
+        Sign in with your organization
+      </a>
+      <hr />
+    </>
+  );
+}
+
 /** Shown in place of any page, so that signing in lands on the address that was asked for. */
 export function SignIn(): ReactNode {
   const [typed, setTyped] = useState('');
@@ -37,6 +51,7 @@ export function SignIn(): ReactNode {
       <div className="card stack">
         <h1>Sign in</h1>
         {reason && <Notice tone="warn">{reason}</Notice>}
+        <OidcButton />
         <Form action={action}>
           <TextField
             label="Token or sign-in link"

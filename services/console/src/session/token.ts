@@ -16,6 +16,11 @@ export function storedToken(): string | null {
   return localStorage.getItem(KEY);
 }
 
+/** A person's session, as opposed to a token that was made for someone. */
+export function hasSession(): boolean {
+  return storedToken()?.startsWith('hws_') ?? false;
+}
+
 export function signIn(token: string): void {
   reason = undefined;
   localStorage.setItem(KEY, token);

@@ -3,9 +3,10 @@ import { type ReactNode, useEffect, useMemo } from 'react';
 import { useSearchParams } from 'wouter';
 import { DEFAULT_WORKSPACE_ID, type Permission, permits } from '#libs/model';
 import { clientFor } from '../session/client.js';
+import { leave } from '../session/link.js';
 import { SessionContext } from '../session/session.js';
 import { SignIn } from '../session/sign-in.js';
-import { signOut, useToken } from '../session/token.js';
+import { useToken } from '../session/token.js';
 import { Notice } from '../ui/notice.js';
 import { sentenceOf } from '../ui/problems.js';
 import { Brand } from './brand.js';
@@ -21,7 +22,7 @@ function Gate({ children }: { children: ReactNode }): ReactNode {
           <a className="button" href="/">
             Go to the start
           </a>
-          <button onClick={() => signOut()}>Use another token</button>
+          <button onClick={() => void leave()}>Sign out</button>
         </div>
       </div>
     </main>
@@ -50,13 +51,15 @@ function SignedIn({ token }: { token: string }): ReactNode {
   }, [asked, workspaceId, params, setParams]);
 
   if (!data) return error && <Gate>{sentenceOf(error)}</Gate>;
-  const can = (permission: Permission): boolean => permits(data.actor.role, permission);
+  // A person can have another role in each workspace.
+  const { role } = data.workspaces.find(({ workspace_id }) => workspace_id === workspaceId) ?? data.actor;
+  const can = (permission: Permission): boolean => permits(role, permission);
   if (!can('workspace.read'))
     return <Gate>A worker's token only claims runs. The console needs at least a viewer's.</Gate>;
   if (!workspaceId || !ids.includes(workspaceId))
-    return <Gate>This token does not reach the workspace in the address.</Gate>;
+    return <Gate>{data.actor.email ?? 'This token'} does not reach the workspace in the address.</Gate>;
   return (
-    <SessionContext value={{ ...data, client, workspaceId, can }}>
+    <SessionContext value={{ ...data, actor: { ...data.actor, role }, client, workspaceId, can }}>
       <Layout key={workspaceId} />
     </SessionContext>
   );
@@ -66,7 +69,8 @@ export function App(): ReactNode {
   const token = useToken();
   const cache = useQueryClient();
   useEffect(() => {
-    if (!token) cache.clear();
+    // Not the sign-in page's own query, which has just started.
+    if (!token) cache.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== 'sign-in' });
   }, [token, cache]);
   return token ? <SignedIn key={token} token={token} /> : <SignIn />;
 }

@@ -1,6 +1,7 @@
 import { Component, type ReactNode, useEffect, useRef } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { AuditPage } from '../access/audit-page.js';
+import { MembersPage } from '../access/members-page.js';
 import { TokensPage } from '../access/tokens-page.js';
 import { OverviewPage } from '../overview/overview-page.js';
 import { ReceiptPage } from '../receipts/receipt-page.js';
@@ -59,6 +60,7 @@ export function Layout(): ReactNode {
             <Route path="/receipts" component={ReceiptsPage} />
             <Route path="/receipts/:id">{({ id }) => <ReceiptPage id={id} />}</Route>
             <Route path="/refusals" component={RefusalsPage} />
+            <Route path="/members" component={MembersPage} />
             <Route path="/tokens" component={TokensPage} />
             <Route path="/audit" component={AuditPage} />
             <Route>

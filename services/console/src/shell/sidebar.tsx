@@ -2,8 +2,8 @@ import { LogOut, SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { SLOW_MS, useApi } from '../session/hooks.js';
+import { leave } from '../session/link.js';
 import { useSession } from '../session/session.js';
-import { signOut } from '../session/token.js';
 import { Link } from '../ui/link.js';
 import { Brand } from './brand.js';
 import { SECTIONS } from './sections.js';
@@ -34,7 +34,7 @@ export function Sidebar(): ReactNode {
         ))}
       </nav>
       <footer>
-        <span className="who clip" title={`Signed in as ${actor.name}, with the role ${actor.role}`}>
+        <span className="who clip" title={`Signed in as ${actor.email ?? actor.name}, with the role ${actor.role}`}>
           {actor.name}
           {actor.name !== actor.role && <small> {actor.role}</small>}
         </span>
@@ -42,7 +42,7 @@ export function Sidebar(): ReactNode {
         <button className="icon" onClick={toggleTheme} aria-label="Switch theme" title="Switch between light and dark">
           <SunMoon />
         </button>
-        <button className="icon" onClick={() => signOut()} aria-label="Sign out" title="Sign out">
+        <button className="icon" onClick={() => void leave()} aria-label="Sign out" title="Sign out">
           <LogOut />
         </button>
       </footer>

@@ -1,3 +1,4 @@
+import type { NewMember } from '#libs/api/documents';
 import type { MemberEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, type MemberRole, refuse } from '#libs/model';
 import type { Effect, EventDefinition, EventDefinitions } from '../store/decider.js';
@@ -34,7 +35,7 @@ export function normalEmail(email: string): string {
 export function addMember(
   workspace: WorkspaceConfiguration,
   member_id: string,
-  given: Pick<MemberEntity, 'role'> & Partial<Pick<MemberEntity, 'email' | 'group'>>,
+  given: NewMember,
   nowMs: number,
 ): Result {
   const email = given.email ? normalEmail(given.email) : null;

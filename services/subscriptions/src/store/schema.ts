@@ -1,6 +1,6 @@
 import type { Schema } from '#libs/postgres';
 import { ActivityRow } from '../audit/activity.entity.js';
-import { SignInCodeRow } from '../console/sign-in-code.entity.js';
+import { SignInCodeRow } from '../sign-in/sign-in-code.entity.js';
 import { EventRow } from './event.entity.js';
 import { CreateEventStore1798848000000 } from './migrations/1798848000000-create-event-store.js';
 import { RenewMintedKeys1798988763000 } from './migrations/1798988763000-renew-minted-keys.js';

@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander';
+import type { Membership } from '#libs/api';
+import { MEMBER_ROLES, type MemberRole } from '#libs/model';
+import { choose } from '../shared/choose.js';
+import { type Client, connect } from '../shared/client.js';
+import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
+import { commandInWorkspace, note } from '../shared/output.js';
+import { withRole } from '../shared/roles.js';
+import { listVerb, type Options, printDone, printList, verb } from '../shared/verbs.js';
+
+function nameOf({ email, group }: Membership): string {
+  return email ?? group!;
+}
+
+async function find(client: Client, wanted: string): Promise<Membership> {
+  const { members } = await client.call('listMembers', {});
+  return choose('member', wanted, members, (member) => ({ id: member.member_id, name: nameOf(member) }));
+}
+
+async function list(options: Options): Promise<void> {
+  const answer = await connect(options).call('listMembers', {});
+  printList(options, answer, {
+    headings: ['NAME', 'KIND', 'ROLE', 'ADDED', 'MEMBER'],
+    rows: answer.members.map((each) => [
+      nameOf(each),
+      each.email ? 'person' : 'group',
+      each.role,
+      each.created_at,
+      each.member_id,
+    ]),
+    empty: `No members yet. "${commandInWorkspace('members add EMAIL --role ROLE')}" adds one.`,
+  });
+}
+
+async function add(name: string, options: Options & { role: MemberRole; group?: boolean }): Promise<void> {
+  const client = connect(options);
+  const { role, group } = options;
+  const member = await client.call('createMember', { body: group ? { group: name, role } : { email: name, role } });
+  printDone(options, member, `Added ${nameOf(member)} as ${role}. It applies from their next sign-in.`);
+  if (!(await client.call('readSignIn', {})).oidc_login_url)
+    note('Nobody can sign in yet: the server has no HOOKWELL_OIDC_ISSUER.');
+}
+
+async function edit(wanted: string, options: Options & { role: MemberRole }): Promise<void> {
+  const client = connect(options);
+  const { member_id } = await find(client, wanted);
+  const member = await client.call('changeMember', { member_id, body: { role: options.role } });
+  printDone(options, member, `${nameOf(member)} now has the role ${member.role}.`);
+}
+
+async function remove(wanted: string, options: Options & Confirmable): Promise<void> {
+  const client = connect(options);
+  const member = await find(client, wanted);
+  await confirm(options, `${nameOf(member)} will lose the role ${member.role} at once.`);
+  printDone(options, await client.call('deleteMember', { member_id: member.member_id }), `Removed ${nameOf(member)}.`);
+}
+
+export function define(command: Command): void {
+  listVerb(command, 'list the people and groups that may sign in').action(list);
+  withRole(verb(command, 'add <email>', 'give a role to a person or a group'), MEMBER_ROLES)
+    .addOption(new Option('--group', "it is the name of one of the identity provider's groups, not an email"))
+    .action(add);
+  withRole(verb(command, 'edit <member>', "change a member's role"), MEMBER_ROLES).action(edit);
+  verb(command, 'remove <member>', 'remove a member, also from open sessions').addOption(yesOption()).action(remove);
+}
