@@ -1,5 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
-import { compilePointer } from '#libs/model';
+import { compilePointer, stringifyJson } from '#libs/model';
+import { newSigningPair, readStoredBody, sampleDelivery } from '#libs/signatures';
+import { PROFILES } from '#libs/vendors';
 import { masked } from './mask.js';
 
 const FORM = 'application/x-www-form-urlencoded';
@@ -11,6 +13,11 @@ function mask(body: string, pointers: string[], signature_profile = 'github_sha2
     stored,
     pointers.map((each) => compilePointer(each)!),
   ).body.toString();
+}
+
+function pointersTo(wanted: string, value: unknown): string[][] {
+  if (typeof value !== 'object' || value === null) return value === wanted ? [[]] : [];
+  return Object.entries(value).flatMap(([key, inner]) => pointersTo(wanted, inner).map((rest) => [key, ...rest]));
 }
 
 describe('a masked body', () => {
@@ -41,6 +48,29 @@ describe('a masked body', () => {
       '{"a":"[masked]","b":2}',
     );
   });
+
+  it.each(PROFILES.map((profile) => [profile.name, profile] as const))(
+    'of %s loses what filters see at a pointer',
+    (name, profile) => {
+      const options = {
+        url: 'https://hooks.example.com/a',
+        nowMs: 0,
+        upstreamConnectionId: 'c',
+        extra: { secret: 'lovelace' },
+      };
+      const { body, headers } = sampleDelivery(profile, newSigningPair(profile).signingSecret, options);
+      const contentType = new Headers(headers).get('content-type');
+      const data = readStoredBody(name, body, contentType);
+      const stored = masked(
+        { signature_profile: name },
+        { body, contentType, headers: {} },
+        pointersTo('lovelace', data),
+      );
+      const seen = [stored.body.toString(), stringifyJson(readStoredBody(name, stored.body, contentType))];
+      expect(seen[0]).toContain('masked');
+      expect(seen.join()).not.toContain('lovelace');
+    },
+  );
 
   it("hides a multipart form's fields and files", async () => {
     const form = new FormData();

@@ -1,7 +1,8 @@
 import { getMultipartBoundary, parseMultipart } from '@remix-run/multipart-parser';
 import type { StoredBody } from '#libs/bodies';
-import { type Evidence, MASKED, parseJson, type Pointer, rangesAt } from '#libs/model';
+import { type Evidence, MASKED, parseJson, type Pointer, rangesAt, stringifyJson } from '#libs/model';
 import { readStoredBody } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
 
 const MASKED_TEXT = Buffer.from(MASKED);
 const MASKED_JSON = Buffer.from(JSON.stringify(MASKED));
@@ -17,11 +18,12 @@ function maskJson(json: Buffer, pointers: readonly Pointer[]): Buffer {
   return Buffer.concat([...parts, json.subarray(from)]);
 }
 
-/** A pointer that starts with a field's name hides all of it. Some vendors put their JSON into the field `payload`. */
+/** A pointer that starts with a field's name hides all of it. Some vendors put their JSON into a field. */
 function maskField(name: string, value: Buffer, pointers: readonly Pointer[]): Buffer {
   if (pointers.some(([first]) => first === name || first === '*')) return MASKED_TEXT;
-  if (name !== 'payload') return value;
-  return parseJson(value).ok ? maskJson(value, pointers) : MASKED_TEXT;
+  const text = Buffer.from(value.toString());
+  const shown = parseJson(text).ok ? maskJson(text, pointers) : text;
+  return shown.equals(text) ? value : shown;
 }
 
 function maskForm(body: Buffer, pointers: readonly Pointer[]): Buffer {
@@ -55,12 +57,17 @@ function maskMultipart(body: Buffer, boundary: string, pointers: readonly Pointe
 
 function maskBody(profile: string | null, { body, contentType }: StoredBody, pointers: readonly Pointer[]): Buffer {
   if (body.length === 0) return body;
-  if (parseJson(body).ok) return maskJson(body, pointers);
+  const { layers } = findProfile(profile ?? '') ?? {};
+  if (!layers && parseJson(body).ok) return maskJson(body, pointers);
+  const data = readStoredBody(profile, body, contentType);
   // Nothing says where the values are in a body that filters cannot read.
-  if (pointers.some(({ length }) => length === 0) || readStoredBody(profile, body, contentType) === undefined)
-    return MASKED_TEXT;
-  const boundary = /^\s*multipart\//i.test(contentType ?? '') && getMultipartBoundary(contentType!);
-  return boundary ? maskMultipart(body, boundary, pointers) : maskForm(body, pointers);
+  if (data === undefined || pointers.some(({ length }) => length === 0)) return MASKED_TEXT;
+  const type = contentType?.trim().toLowerCase() ?? '';
+  if (!layers && type.startsWith('multipart/form-data'))
+    return maskMultipart(body, getMultipartBoundary(contentType!)!, pointers);
+  if (!layers && type.startsWith('application/x-www-form-urlencoded')) return maskForm(body, pointers);
+  // The event is encoded in the body, as in a token, so it is shown decoded. Decoded XML is repeated whole at `/xml`.
+  return maskJson(Buffer.from(stringifyJson(data)), [...pointers, ['xml']]);
 }
 
 /**
