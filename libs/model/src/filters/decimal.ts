@@ -3,7 +3,7 @@ import type { JsonValue } from '../json/value.js';
 export type Numeric = number | bigint | string;
 
 const DECIMAL_TEXT = /^[+-]?\d+(?:\.\d+)?$/;
-const PARTS = /^([+-]?)(\d+)(?:\.(\d+))?(?:e([+-]\d+))?$/;
+const PARTS = /^([+-]?)(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/i;
 
 /** A number, or text that is a plain decimal such as `750.00`. */
 export function isNumeric(value: JsonValue | undefined): value is Numeric {

@@ -1,5 +1,7 @@
-import { compilePointer, readPointer } from '../json/pointer.js';
+import { compilePointer, type Pointer, readPointer } from '../json/pointer.js';
 import type { JsonScalar, JsonValue } from '../json/value.js';
+import { compareNumbers, type Numeric } from './decimal.js';
+import { digitsAt } from './digits.js';
 import {
   childrenOf,
   type Condition,
@@ -22,6 +24,8 @@ const FILTER_STEPS = 4;
 export interface FilterInput {
   /** What pointers point into: see `eventData`. Undefined for a body that is only bytes. */
   readonly data: JsonValue | undefined;
+  /** The bytes that `data` was read from. They decide a comparison that rounding has made a tie. */
+  readonly body?: Uint8Array | undefined;
   /** The headers that were kept, under names in any case. */
   readonly headers?: Readonly<Record<string, string>> | undefined;
   /** Without its `?`. */
@@ -36,7 +40,8 @@ export interface CompiledFilter {
   passes: Predicate;
 }
 
-type Predicate = (data: JsonValue | undefined, event: FilterInput) => boolean;
+/** `at` is where `data` lies in the event's body. */
+type Predicate = (data: JsonValue | undefined, event: FilterInput, at: Pointer) => boolean;
 
 const compiled = new WeakMap<readonly StoredFilter[], CompiledFilter[]>();
 
@@ -74,7 +79,17 @@ function compileCondition(condition: Condition): Predicate {
   const test = testOf(condition);
   if ('pointer' in condition) {
     const steps = compilePointer(condition.pointer)!;
-    return (data) => test(readPointer(data, steps));
+    const { passesOrder } = OPERATORS[condition.op ?? 'eq'];
+    if (!passesOrder) return (data) => test(readPointer(data, steps));
+    const bound = condition.value as Numeric;
+    const rounded = Number(bound);
+    return (data, { body }, at) => {
+      const found = readPointer(data, steps);
+      const digits = found === rounded && body && digitsAt(body, [...at, ...steps], rounded);
+      if (!digits) return test(found);
+      spend(digits.length);
+      return passesOrder(compareNumbers(digits, bound));
+    };
   }
   // A test that passes on nothing, as `ne` does, must pass on every value of a repeated parameter. Others need one.
   return test(undefined)
@@ -89,17 +104,17 @@ function sizeOf(filter: Filter): number {
 function compileFilter(filter: Filter): Predicate {
   if (isCondition(filter)) return compileCondition(filter);
   const children = childrenOf(filter).map(compileFilter);
-  const all: Predicate = (data, event) => children.every((passes) => passes(data, event));
+  const all: Predicate = (data, event, at) => children.every((passes) => passes(data, event, at));
   if ('all' in filter) return all;
-  if ('not' in filter) return (data, event) => !all(data, event);
-  if ('any' in filter) return (data, event) => children.some((passes) => passes(data, event));
+  if ('not' in filter) return (data, event, at) => !all(data, event, at);
+  if ('any' in filter) return (data, event, at) => children.some((passes) => passes(data, event, at));
   const steps = compilePointer(filter.pointer)!;
   const itemSteps = sizeOf(filter) * FILTER_STEPS;
-  return (data, event) => {
+  return (data, event, at) => {
     const items = readPointer(data, steps);
     if (!Array.isArray(items)) return false;
     spend(items.length * itemSteps);
-    return items.some((item) => all(item, event));
+    return items.some((item, index) => all(item, event, [...at, ...steps, String(index)]));
   };
 }
 
@@ -126,11 +141,14 @@ function compile(filters: readonly Filter[]): CompiledFilter[] {
   });
 }
 
-/** The first filter that the event does not pass. A list is compiled once, and kept as long as the list is. */
-export function firstFailure(filters: readonly StoredFilter[], event: FilterInput): CompiledFilter | undefined {
+/**
+ * The first filter that the event does not pass. `dataAt` is where its data lies in its body. A list is compiled once, and
+ * kept as long as the list is.
+ */
+export function firstFailure(filters: readonly StoredFilter[], event: FilterInput, dataAt: Pointer = []): CompiledFilter | undefined {
   if (filters.length === 0) return undefined;
   let list = compiled.get(filters);
   if (!list) compiled.set(filters, (list = compile(readFilters(filters))));
-  for (const each of list) if (!each.passes(event.data, event)) return each;
+  for (const each of list) if (!each.passes(event.data, event, dataAt)) return each;
   return undefined;
 }

@@ -14,7 +14,7 @@ import { filtersProblem } from './validation.js';
 const filterOf = (given) => (typeof given === 'string' ? parseFilter(given).value : given);
 const stored = (...given) => storeFilters(given.map(filterOf));
 const failure = (filters, json, request = {}) =>
-  firstFailure(stored(...filters), { data: parseJsonText(json).value, ...request })?.label;
+  firstFailure(stored(...filters), { data: parseJsonText(json).value, body: Buffer.from(json), ...request })?.label;
 
 describe('an operator', () => {
   it.each([
@@ -40,6 +40,10 @@ describe('an operator', () => {
     ['/a>=0', ['0', '"-0.0"'], ['null', 'true', '" 1"', '"0x10"', '-1e-9']],
     ['/a<9007199254740993', ['9007199254740992', '"9007199254740992.9"'], ['9007199254740993']],
     ['/a<=0.1', ['0.1', '"0.10"', '"-7"'], ['"0.100000000000000001"']],
+    ['/a>500', ['500.00000000000000001', '5.00000000000000001E2'], ['500.00000000000000000', '499.99999999999999999']],
+    ['/a>0', ['1e-400'], ['-1e-400', '0e400']],
+    ['/a>12345678901234567890', ['12345678901234567890.5'], ['12345678901234567889.5', '1.234567890123456789e19']],
+    [{ pointer: '/a', some: [{ not: { pointer: '', op: 'lte', value: 1 } }] }, ['[1,1.00000000000000001]'], ['[1,1.0]']],
     ['/a>0.10000000000000000001', ['"0.10000000000000000002"'], ['"0.100000000000000000005"']],
   ])('%s', (filter, passing, failing) => {
     const passes = (json) => failure([filter], `{"a":${json}}`) === undefined;

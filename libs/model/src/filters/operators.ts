@@ -20,6 +20,8 @@ export interface OperatorRow<Kind extends OperandKind = OperandKind> {
   compile(value: Operands[Kind]): Test;
   /** Values to try in a test event, beside a few plain ones. They need not all pass. */
   examples?(value: Operands[Kind]): JsonValue[];
+  /** For a comparison: whether a value passes that is below (negative), equal to or above the operand. */
+  passesOrder?: (order: number) => boolean;
   /** Its share of the work that a routine's filters may do for each character of an event. */
   cost?(value: Operands[Kind]): number;
 }
@@ -80,7 +82,7 @@ function around(bound: Numeric): JsonValue[] {
 function comparison(title: string, symbol: string, passes: (order: number) => boolean): OperatorRow {
   const compile = (bound: Numeric): Test =>
     costing(SCAN_STEPS, (found) => isNumeric(found) && passes(compareNumbers(found, bound)));
-  return row({ title, symbol, takes: 'number', compile, examples: around });
+  return row({ title, symbol, takes: 'number', compile, examples: around, passesOrder: passes });
 }
 
 const itself = (value: JsonValue): JsonValue[] => [value];

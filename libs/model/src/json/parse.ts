@@ -17,6 +17,7 @@ const FOUND_ROUNDED = 1;
 const FOUND_TOO_DEEP = 2;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+const lenientUtf8 = new TextDecoder();
 
 /** Reads untrusted bytes. A leading byte-order mark is skipped. */
 export function parseJson(bytes: Uint8Array): ParsedJson {
@@ -53,16 +54,32 @@ function survey(value: JsonValue | undefined, depth: number): number {
   return found;
 }
 
-/** An escape, a quote, or a whole number token that is long enough to be unsafe. */
-const TOKENS = /\\.|"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g;
+/** A number that a double may not hold: one with many digits, or with an exponent of three. */
+const LONG_NUMBER = String.raw`-?(?:[\d.]{16}|[\d.]{1,15}[eE][+-]?\d{3})[\d.eE+-]*`;
+const MAY_ROUND = new RegExp(String.raw`[:,[\s]${LONG_NUMBER}`);
+
+/** An escape, a quote, or a whole long number. */
+const TOKENS = new RegExp(String.raw`\\.|"|(?<![\d.eE+-])${LONG_NUMBER}`, 'g');
 const INTEGER = /^-?\d+$/;
 
-function quoteBigIntegers(validJson: string): string {
+/** Turns the numbers that `isWanted` picks into strings. */
+function quoteNumbers(validJson: string, isWanted: (token: string) => boolean): string {
   let inString = false;
   return validJson.replace(TOKENS, (token) => {
     if (token === '"') inString = !inString;
-    return inString || !INTEGER.test(token) || Number.isSafeInteger(Number(token)) ? token : `"${token}"`;
+    return inString || token === '"' || !isWanted(token) ? token : `"${token}"`;
   });
+}
+
+function quoteBigIntegers(validJson: string): string {
+  return quoteNumbers(validJson, (token) => INTEGER.test(token) && !Number.isSafeInteger(Number(token)));
+}
+
+/** The JSON with each number that a double may not hold as a string. Undefined if there is none, or it is not JSON. */
+export function parseDigits(bytes: Uint8Array): JsonValue | undefined {
+  const text = lenientUtf8.decode(bytes);
+  if (!MAY_ROUND.test(text) || !parseJsonText(text).ok) return undefined;
+  return JSON.parse(quoteNumbers(text, () => true)) as JsonValue;
 }
 
 /**

@@ -1,7 +1,11 @@
 import { type FilterInput, firstFailure } from '../filters/evaluate.js';
+import type { Pointer } from '../json/pointer.js';
 import type { IgnoreReason, Receipt } from '../records.js';
 import { takesType } from './event-types.js';
 import type { Selection } from './selection.js';
+
+const WHOLE_BODY: Pointer = [];
+const IN_ENVELOPE: Pointer = ['data'];
 
 export interface RoutedEvent extends FilterInput {
   readonly eventType: string | null;
@@ -30,7 +34,7 @@ export interface Skip {
 export function whyIgnored(selection: Selection, event: RoutedEvent): Skip | undefined {
   if (selection.trigger.type === 'schedule') return undefined;
   if (!takesType(selection, event.eventType)) return { reason: 'event_type' };
-  const failed = firstFailure(selection.filters, event);
+  const failed = firstFailure(selection.filters, event, selection.trigger.type === 'subscription' ? WHOLE_BODY : IN_ENVELOPE);
   return failed && { reason: 'filter', failed_filter: failed.label };
 }
 

@@ -36,7 +36,7 @@ function oncePerEvent(runs: readonly Selected[]): Selected[] {
   });
 }
 
-function lacksRun(routine: RoutineEntity, { evidence, receipts }: StoredEvent): boolean {
+function isWithoutRun(routine: RoutineEntity, { evidence, receipts }: StoredEvent): boolean {
   const { routine_id } = routine;
   if (evidence.routine_id === null ? !listensTo(routine, evidence) : evidence.routine_id !== routine_id) return false;
   const own = receipts.filter((receipt) => receipt.routine_id === routine_id);
@@ -47,14 +47,14 @@ function lacksRun(routine: RoutineEntity, { evidence, receipts }: StoredEvent): 
 
 function routed(routine: RoutineEntity, { evidence, stored }: StoredEvent): RoutedEvent {
   const data = routine.filters.length > 0 ? dataOf(evidence, stored) : undefined;
-  return { eventType: evidence.event_type, data, headers: stored.headers, query: stored.query };
+  return { eventType: evidence.event_type, data, body: stored.body, headers: stored.headers, query: stored.query };
 }
 
 /** The events that the routine would take, even if it is paused, and for which it has no run. */
 async function missedAmong(workspaceId: string, routine: RoutineEntity, all: StoredEvent[]): Promise<Evidence[]> {
   const routines = [{ ...routine, active: true }];
   const missed: Evidence[] = [];
-  for (const stored of all.filter((each) => lacksRun(routine, each))) {
+  for (const stored of all.filter((each) => isWithoutRun(routine, each))) {
     const event = routed(routine, stored);
     const [matched] =
       matchQuickly(routines, event, all.length) ??
