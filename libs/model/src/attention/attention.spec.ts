@@ -150,6 +150,16 @@ describe('a worker', () => {
     expect([...kinds(givenBack), ...alertKinds(givenBack)]).not.toContain('target_failing');
   });
 
+  it('with a retry schedule is missed for a run that it gave back, and for a retry that is long due', () => {
+    const given = { routine: { target: { type: 'pull', retry_delays_s: [600] } }, runs: { retrying: 1 }, agoMs: 5 * MINUTE_MS };
+    const givenBack = ['succeeded', 'retrying 1 given_back'];
+    expect(kinds({ ...given, attempts: givenBack, agoMs: 0 })).toEqual([]);
+    expect(kinds({ ...given, attempts: givenBack })).toEqual(['runs_unclaimed']);
+    const failed = [...givenBack, 'retrying 2'];
+    expect(kinds({ ...given, attempts: failed })).toEqual(['target_failing']);
+    expect(kinds({ ...given, attempts: failed, agoMs: HOUR_MS })).toEqual(['runs_unclaimed']);
+  });
+
   it("that stops does not resolve a run's failure", () => {
     expect(alertKinds({ attempts: ['failed', ...stopped.attempts] })).toEqual(['target_failing']);
   });

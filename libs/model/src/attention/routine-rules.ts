@@ -7,6 +7,9 @@ import { routines } from './subjects.js';
 /** A failure keeps its alert open for this long even if a success follows at once, so that the alert is sent. */
 const MIN_ALERT_MS = 10 * SECOND_MS;
 
+/** A retry may come this much later than its delay says. */
+const MOST_JITTER = 1.2;
+
 /**
  * Without a retry schedule, a `pull` run is `retrying` only because its worker stopped or vanished. No attempt has
  * failed then: the run is waiting for the next worker.
@@ -15,14 +18,24 @@ function retriesAreFailures({ target }: WatchedRoutine): boolean {
   return target.type !== 'pull' || Boolean(target.retry_delays_s?.length);
 }
 
+/** How many of a routine's `retrying` runs wait only for a worker. */
+function freeAmong(retrying: number, routine: WatchedRoutine, { health, nowMs, unclaimedAfterMs }: AttentionFacts): number {
+  const { target, routine_id } = routine;
+  if (!retriesAreFailures(routine)) return retrying;
+  if (target.type !== 'pull') return 0;
+  const { changedAtMs = nowMs, givenBack = [] } = health[routine_id] ?? {};
+  const allDueAtMs = changedAtMs + Math.max(...target.retry_delays_s!) * SECOND_MS * MOST_JITTER;
+  return nowMs > allDueAtMs + unclaimedAfterMs ? retrying : Math.min(givenBack.length, retrying);
+}
+
 /** `waiting` runs are free to go, and `retrying` ones wait after a failed attempt. */
 function countsOf(
   routine: WatchedRoutine,
-  { runs }: AttentionFacts,
+  facts: AttentionFacts,
 ): Record<'waiting' | 'running' | 'retrying' | 'failed', number> {
-  const { queued = 0, running = 0, retrying = 0, failed = 0 } = runs[routine.routine_id] ?? {};
-  if (retriesAreFailures(routine)) return { waiting: queued, running, retrying, failed };
-  return { waiting: queued + retrying, running, retrying: 0, failed };
+  const { queued = 0, running = 0, retrying = 0, failed = 0 } = facts.runs[routine.routine_id] ?? {};
+  const free = freeAmong(retrying, routine, facts);
+  return { waiting: queued + free, running, retrying: retrying - free, failed };
 }
 
 function lastAttemptSucceeded({ routine_id }: WatchedRoutine, { health }: AttentionFacts): boolean {

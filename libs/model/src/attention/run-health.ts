@@ -3,6 +3,9 @@ import type { Receipt } from '../records.js';
 /** Fewer are a hiccup that the retries are there for. */
 const FAILURES_IN_A_ROW = 3;
 
+/** Enough to show that a worker is missed, and few enough to keep the record small. */
+const KEPT_GIVEN_BACK = 100;
+
 /** A run that failed for good or for the third time, or a routine's third failed attempt in a row. */
 export interface RunFailure {
   run_id: string;
@@ -19,6 +22,8 @@ export interface RunHealth {
   changedAtMs: number;
   failuresInARow: number;
   failure?: RunFailure;
+  /** The latest runs that a worker has given back, and that none has taken since. */
+  givenBack?: string[];
 }
 
 /** Folds one revision of a run into its routine's health. Revisions come in the ledger's order. */
@@ -37,5 +42,7 @@ export function evolveHealth(
     if (run_status === 'failed' || (Math.max(failuresInARow, attempts) >= FAILURES_IN_A_ROW && !isWorse))
       failure = { run_id: run_id!, run_status, attempts, atMs, recovered: false };
   }
-  return { changedAtMs: atMs, failuresInARow, failure };
+  let givenBack = health?.givenBack?.filter((id) => id !== run_id);
+  if (reason === 'given_back') givenBack = [...(givenBack ?? []), run_id!].slice(-KEPT_GIVEN_BACK);
+  return { changedAtMs: atMs, failuresInARow, failure, givenBack: givenBack?.length ? givenBack : undefined };
 }
