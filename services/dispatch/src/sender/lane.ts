@@ -127,7 +127,7 @@ export class Lane {
     if (this.isResuming)
       this.isResuming = (await tools.queue.change({ kind: 'resume', routineId: this.routineId })).length > 0;
 
-    const limits = { concurrency: routine.concurrency, ratePerS: target.ratePerS };
+    const limits = { concurrency: routine.concurrency, ratePerS: target.ratePerS, hasKeys: routine.order_by !== null };
     const { max: free, probe, waitMs } = pace.allow(performance.now(), slots.size, limits);
     const max = Math.min(free, MAX_CLAIMED);
     this.isFull = true;

@@ -3,6 +3,8 @@ import type { Probe } from '../queue/claim.js';
 
 const FIRST_WINDOW = 16;
 const WIDEST_WINDOW = 128;
+/** A window that has been full for this long may be full of a few keys' attempts that hang. */
+const STUCK_MS = 500;
 const FAILURES_TO_TRIP = 3;
 const PROBE_EVERY_MS = { least: 250, most: 2 * MINUTE_MS };
 
@@ -15,6 +17,8 @@ const LONGEST_PAUSE_MS = MINUTE_MS;
 export interface Limits {
   concurrency: number | null;
   ratePerS: number | null;
+  /** The runs have order keys, and one key's trouble must not hold up the others. */
+  hasKeys?: boolean;
 }
 
 /** How many attempts may start now. If none, `waitMs` says when to ask again, unless an attempt must end first. */
@@ -35,6 +39,7 @@ function probeIntervalMs(ms: number): number {
  */
 export class Pace {
   private window = FIRST_WINDOW;
+  private fullSinceMs?: number;
   private failures = 0;
   private failingSinceMs = 0;
   private probing = false;
@@ -52,8 +57,9 @@ export class Pace {
     return this.failures >= FAILURES_TO_TRIP;
   }
 
-  allow(nowMs: number, inFlight: number, { concurrency, ratePerS }: Limits): Allowance {
+  allow(nowMs: number, inFlight: number, { concurrency, ratePerS, hasKeys }: Limits): Allowance {
     const probe = this.isDown ? this.probeAt(nowMs) : undefined;
+    const widensInMs = hasKeys && !probe && concurrency === null ? this.widenIfStuck(nowMs, inFlight) : undefined;
     let max = probe ? Number(!this.probing) : (concurrency ?? this.window) - inFlight;
     let waitMs = Math.max(this.notBeforeMs, probe ? Math.min(this.untriedProbeAtMs, this.retryProbeAtMs) : 0) - nowMs;
     if (ratePerS !== null) {
@@ -64,7 +70,7 @@ export class Pace {
       max = Math.min(max, Math.floor(this.tokens));
       waitMs = Math.max(waitMs, ((1 - this.tokens) * SECOND_MS) / ratePerS);
     }
-    return waitMs > 0 ? { max: 0, probe, waitMs } : { max: Math.max(max, 0), probe };
+    return waitMs > 0 ? { max: 0, probe, waitMs } : { max: Math.max(max, 0), probe, waitMs: widensInMs };
   }
 
   started(count: number, probe: Probe | undefined): void {
@@ -105,6 +111,16 @@ export class Pace {
   /** Someone has mended something, or asks for a retry. */
   tryNow(): void {
     this.untriedProbeAtMs = this.retryProbeAtMs = this.notBeforeMs = 0;
+  }
+
+  /** Doubles a window that stays full. Gives how long until it would, or undefined if there is room or it is at its widest. */
+  private widenIfStuck(nowMs: number, inFlight: number): number | undefined {
+    if (inFlight >= this.window && inFlight < WIDEST_WINDOW) {
+      const leftMs = (this.fullSinceMs ??= nowMs) + STUCK_MS - nowMs;
+      if (leftMs > 0) return leftMs;
+      this.window = Math.min(2 * inFlight, WIDEST_WINDOW);
+    }
+    return (this.fullSinceMs = undefined);
   }
 
   /** From both ends of the queue in turn, since the runs that fail may lie together at either. */

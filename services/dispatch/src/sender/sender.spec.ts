@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '#libs/model';
-import { Pace } from './pace.js';
+import { type Limits, Pace } from './pace.js';
 import { afterFailure } from './retries.js';
 
 const FREE = { concurrency: null, ratePerS: null };
@@ -49,6 +49,23 @@ describe('retries', () => {
 });
 
 describe('the pace', () => {
+  it('makes room for other keys beside those that hang, up to the widest window', () => {
+    const inFlightAfter = (forMs: number, limits: Limits) => {
+      const pace = new Pace();
+      let inFlight = 0;
+      for (let nowMs = 0; nowMs <= forMs; ) {
+        const { max, waitMs = Infinity } = pace.allow(nowMs, inFlight, limits);
+        inFlight += max;
+        if (max === 0) nowMs += waitMs;
+      }
+      return inFlight;
+    };
+    const keyed = { ...FREE, hasKeys: true };
+    expect([0, 1000, MINUTE_MS].map((forMs) => inFlightAfter(forMs, keyed))).toEqual([16, 64, 128]);
+    expect(inFlightAfter(MINUTE_MS, FREE)).toBe(16);
+    expect(inFlightAfter(MINUTE_MS, { ...keyed, concurrency: 4 })).toBe(4);
+  });
+
   it('probes a dead target about a hundred times in an hour, and opens up at its first answer', () => {
     const pace = new Pace();
     let [nowMs, attempts] = [0, 0];
