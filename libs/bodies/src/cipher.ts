@@ -8,9 +8,19 @@ export function newDataKey(): Buffer {
   return randomBytes(32);
 }
 
+/** Each call for random bytes costs about as much as encrypting a small reply, so nonces are drawn many at a time. */
+let nonces = Buffer.alloc(0);
+
+function newNonce(): Buffer {
+  if (nonces.length === 0) nonces = randomBytes(256 * NONCE_BYTES);
+  const nonce = nonces.subarray(0, NONCE_BYTES);
+  nonces = nonces.subarray(NONCE_BYTES);
+  return nonce;
+}
+
 /** The nonce, the ciphertext and the tag, as parts to be joined. The id binds them to their row. */
 export function encrypt(key: Buffer, id: string, plaintext: Uint8Array): Buffer[] {
-  const nonce = randomBytes(NONCE_BYTES);
+  const nonce = newNonce();
   const cipher = createCipheriv(ALGORITHM, key, nonce).setAAD(Buffer.from(id));
   return [nonce, cipher.update(plaintext), cipher.final(), cipher.getAuthTag()];
 }

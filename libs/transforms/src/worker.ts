@@ -5,8 +5,11 @@ import { LRUCache } from 'lru-cache';
 import { Sandbox } from './sandbox.js';
 import type { Batch, BatchResult, TransformResult } from './types.js';
 
-/** A batch starts no run after this long, so that the next workspace gets its turn. */
-const TURN_MS = 10;
+/**
+ * A batch starts no run after this long, so that the next workspace gets its turn. A whole batch of small transforms
+ * must fit, since the inputs that are left over are copied to the thread again.
+ */
+const TURN_MS = 40;
 
 const sandboxes = new LRUCache<string, Sandbox>({ max: 32 });
 

@@ -69,7 +69,7 @@ function attemptOf(target: HttpTarget, opening: Opening): OpenTarget['attempt'] 
     };
     const message = formatted ?? run.transformed;
     let attempt = send(poster, destination, message ? { ...run, message } : run);
-    if (message && run.transformed && attempt.request) {
+    if (message && attempt.request) {
       const { headers, body } = attempt.request;
       const shown = { ...message, headers, body: without(routingKeys, body) };
       attempt = recording(attempt, sentTo(target, shown));

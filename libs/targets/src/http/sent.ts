@@ -15,12 +15,13 @@ export function withPath(url: URL, path: string | undefined): URL {
 
 /** Built from the target as it reads back, which has no secret in it. */
 export function sentTo(target: HttpTarget, { path, query, headers, body }: Message): Sent {
-  const sealed = target.header_names.map((name) => [name.toLowerCase(), SEALED]);
-  const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  const shown: Record<string, string> = {};
+  for (const name in headers) shown[name.toLowerCase()] = headers[name]!;
+  for (const name of target.header_names) shown[name.toLowerCase()] = SEALED;
   return {
     method: target.method,
     url: withQuery(withPath(new URL(target.url ?? `${target.secret_url}/${SEALED}`), path).href, query),
-    headers: Object.fromEntries([...given, ...sealed]) as Record<string, string>,
+    headers: shown,
     body,
   };
 }
