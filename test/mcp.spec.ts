@@ -89,6 +89,18 @@ it('holds an update until it is accepted, and keeps the URL and the secret', asy
   expect(await cli.receipts(1)).toMatchObject([{ result: 'started' }]);
 });
 
+it('proposes a transform, which is checked at once, and shows how long runs wait', async () => {
+  const { cli, agent } = await setUp();
+  const waits = { delay_s: 5, debounce: { wait_s: 9, by: '/id' } };
+  const { at } = await webhookRoutine(cli, { target: { type: 'pull' }, ...waits });
+  const update = (transform: string) => agent.call('update_webhook_routine', { ...at, transform });
+  expect(await update('export default (event) =>\n;')).toEqual(refusal('line 2'));
+  const transform = 'export default ({ id }) => ({ body: { id } })';
+  expect(JSON.parse((await update(transform)).text)).toMatchObject({ transform: null, proposed_changes: { transform } });
+  await cli.text(['routines', 'accept', 'hook', '--yes']);
+  expect((await agent.json('list_routines')).routines).toMatchObject([{ has_transform: true, ...waits }]);
+});
+
 it("proposes a routine on a vendor's subscription with an agent's token", async () => {
   const { cli, agent } = await setUp('agent');
   const { url, at } = await cli.subscribe();

@@ -22,8 +22,8 @@ const SWITCHES = [
   [
     'pause',
     { active: false },
-    'ignore its events; they start nothing when it resumes',
-    'is paused, and ignores events',
+    'ignore new events for good, and keep its queued runs waiting',
+    'is paused: it ignores events, and its queued runs wait',
   ],
   ['resume', { active: true }, 'end a pause', 'takes events again'],
   ['hold', { hold: true }, 'queue its runs and send none; nothing is dropped', 'is held, and queues its runs'],

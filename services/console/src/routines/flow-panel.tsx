@@ -68,12 +68,12 @@ export function FlowPanel({ routine }: { routine: Routine }): ReactNode {
         )}
         <p>
           <strong>Pause drops events.</strong>{' '}
-          <span className="muted">They are ignored, and resuming starts no run for them.</span>
+          <span className="muted">They are ignored, and resuming starts no run for them. Runs that were already queued wait.</span>
         </p>
         {toggle(
           { active: !active },
           active ? 'Pause' : 'Resume',
-          active ? 'Events are now ignored.' : 'Events start runs again.',
+          active ? 'Events are now ignored, and queued runs wait.' : 'Events start runs again.',
           !active,
         )}
         {trigger.type === 'subscription' && (
