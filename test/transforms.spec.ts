@@ -113,6 +113,18 @@ it('a format says what the transform gives, and shows no routing key', async () 
   expect(JSON.parse(history[0]!.sent!.body).routing_key).toBe('[sealed]');
 });
 
+it('a format shows what was sent without a transform too', async () => {
+  const target = await newTarget();
+  const { send, runs, read } = await newRoutine(stack, {
+    target: { type: 'http', secret_url: `${target.url}/T0KENT0KEN`, format: 'slack' },
+  });
+  await send({ host: 'db1' });
+  const [hit] = await target.got(1);
+  const { sent } = (await read((await runs(1, 'succeeded'))[0]!.run_id)).history[0]!;
+  expect(JSON.parse(sent!.body)).toEqual(hit!.json);
+  expect(JSON.stringify(sent)).not.toContain('T0KEN');
+});
+
 it('refuses code that cannot run, with its line, and a transform for the stream', async () => {
   const { change, send, runs, call } = await newRoutine(stack, { target: { type: 'pull' }, transform: DOUBLING });
   const broken = 'export default (event) => ({\n  body: ,\n})';
@@ -148,7 +160,9 @@ it('the command line tries, saves, applies and exports a transform, and shows a 
   - { name: hook, trigger: webhook, target: { type: http, url: '${target.url}' }, transform: { file: doubling.js } }`;
   expect([await changes(cli.file(yaml)), await changes(cli.file(await cli.text(['export'])))]).toEqual([[], []]);
   writeFileSync(code, '\n\nexport default (');
-  expect((await cli.run(['apply', cli.file(yaml)])).stderr).toMatch(/:2: transform: line 3: SyntaxError/);
+  for (const flags of [['--dry-run'], []]) {
+    expect((await cli.run(['apply', cli.file(yaml), ...flags])).stderr).toMatch(/:2: transform: line 3: SyntaxError/);
+  }
 
   const { routine_id } = await cli.api.call('createRoutine', {
     body: { name: 'agent', trigger: { type: 'webhook' }, instruction: 'Count.' },
