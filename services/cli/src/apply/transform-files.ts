@@ -1,6 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import { readPointer, type JsonValue, isJsonObject } from '#libs/model';
 import { readTransform } from '../routines/changes.js';
+import { note } from '../shared/output.js';
+import type { Step } from './steps.js';
 import type { YamlFile } from './yaml-file.js';
 
 /** Puts the code in place of each `transform: { file: PATH }`. A path starts at the YAML file's folder. */
@@ -17,5 +19,25 @@ export async function inlineTransforms(file: YamlFile): Promise<void> {
     routine.transform = await readTransform(resolve(dirname(file.name), path)).catch((error: Error) =>
       file.fail(at, error.message),
     );
+  }
+}
+
+/** Loads each new or changed transform in the sandbox, as saving it would, so that a bad one stops the file before its first change. */
+export async function checkTransforms(file: YamlFile, steps: readonly Step[]): Promise<void> {
+  const saved = steps.flatMap(({ path, change }) => {
+    const at = path && (change.action === 'create' || change.fields?.transform) && [...path, 'transform'];
+    const code = at && readPointer(file.value as JsonValue, at.map(String));
+    return at && typeof code === 'string' ? { at, code } : [];
+  });
+  if (saved.length === 0) return;
+  const { describeFailure, Transformer } = await import('#libs/transforms');
+  const transformer = new Transformer((error) => note(String(error)));
+  try {
+    for (const { at, code } of saved) {
+      const failure = await transformer.check('local', code);
+      if (failure) file.fail(at, `transform: ${describeFailure(failure)}`);
+    }
+  } finally {
+    await transformer.close();
   }
 }

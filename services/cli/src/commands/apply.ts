@@ -5,7 +5,7 @@ import { readPresent } from '../apply/export.js';
 import { planOf, type PlanOptions } from '../apply/plan.js';
 import { describeChange } from '../apply/report.js';
 import type { Change, Step } from '../apply/steps.js';
-import { inlineTransforms } from '../apply/transform-files.js';
+import { checkTransforms, inlineTransforms } from '../apply/transform-files.js';
 import { namesOwnSender, readWanted } from '../apply/wanted.js';
 import { pathIn, YamlFile } from '../apply/yaml-file.js';
 import { type Client, connect } from '../shared/client.js';
@@ -58,6 +58,7 @@ async function apply(path: string, options: ApplyOptions): Promise<void> {
   const [present, info] = await Promise.all([readPresent(client), client.call('readInfo', {})]);
   const { held } = options.prune ? await client.call('countHeld', {}) : {};
   const { steps, unlisted } = planOf(file, wanted, present, info, { ...options, held });
+  await checkTransforms(file, steps);
   const { dryRun = false } = options;
   if (!dryRun && steps.length > 0) await getConsent(client, steps, options);
 
