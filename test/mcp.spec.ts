@@ -96,7 +96,10 @@ it('proposes a transform, which is checked at once, and shows how long runs wait
   const update = (transform: string) => agent.call('update_webhook_routine', { ...at, transform });
   expect(await update('export default (event) =>\n;')).toEqual(refusal('line 2'));
   const transform = 'export default ({ id }) => ({ body: { id } })';
-  expect(JSON.parse((await update(transform)).text)).toMatchObject({ transform: null, proposed_changes: { transform } });
+  expect(JSON.parse((await update(transform)).text)).toMatchObject({
+    transform: null,
+    proposed_changes: { transform },
+  });
   await cli.text(['routines', 'accept', 'hook', '--yes']);
   expect((await agent.json('list_routines')).routines).toMatchObject([{ has_transform: true, ...waits }]);
 });

@@ -52,7 +52,8 @@ export async function keptDataOf(client: ApiClient, { evidence_id }: Receipt): P
   try {
     const { json, headers, query } = await client.call('readBodyData', { evidence_id });
     const parsed = json === null ? undefined : parseJsonText(json);
-    return { data: parsed?.ok ? parsed.value : undefined, headers, query: query ?? undefined };
+    const body = new TextEncoder().encode(json ?? '');
+    return { data: parsed?.ok ? parsed.value : undefined, body, headers, query: query ?? undefined };
   } catch (error) {
     if (error instanceof ApiError && [404, 410].includes(error.status)) return undefined;
     throw error;

@@ -75,6 +75,7 @@ export {
   MAX_ENVELOPE_BYTES,
   MAX_EVENT_TYPE_LENGTH,
 } from './routing/envelope.js';
+export { exactJson } from './filters/digits.js';
 export { type FilterInput, firstFailure, valuesAt } from './filters/evaluate.js';
 export { type Example, exampleOf } from './filters/example.js';
 export {

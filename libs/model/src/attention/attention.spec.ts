@@ -151,7 +151,11 @@ describe('a worker', () => {
   });
 
   it('with a retry schedule is missed for a run that it gave back, and for a retry that is long due', () => {
-    const given = { routine: { target: { type: 'pull', retry_delays_s: [600] } }, runs: { retrying: 1 }, agoMs: 5 * MINUTE_MS };
+    const given = {
+      routine: { target: { type: 'pull', retry_delays_s: [600] } },
+      runs: { retrying: 1 },
+      agoMs: 5 * MINUTE_MS,
+    };
     const givenBack = ['succeeded', 'retrying 1 given_back'];
     expect(kinds({ ...given, attempts: givenBack, agoMs: 0 })).toEqual([]);
     expect(kinds({ ...given, attempts: givenBack })).toEqual(['runs_unclaimed']);

@@ -19,7 +19,11 @@ function retriesAreFailures({ target }: WatchedRoutine): boolean {
 }
 
 /** How many of a routine's `retrying` runs wait only for a worker. */
-function freeAmong(retrying: number, routine: WatchedRoutine, { health, nowMs, unclaimedAfterMs }: AttentionFacts): number {
+function freeAmong(
+  retrying: number,
+  routine: WatchedRoutine,
+  { health, nowMs, unclaimedAfterMs }: AttentionFacts,
+): number {
   const { target, routine_id } = routine;
   if (!retriesAreFailures(routine)) return retrying;
   if (target.type !== 'pull') return 0;

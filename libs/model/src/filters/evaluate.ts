@@ -145,7 +145,11 @@ function compile(filters: readonly Filter[]): CompiledFilter[] {
  * The first filter that the event does not pass. `dataAt` is where its data lies in its body. A list is compiled once, and
  * kept as long as the list is.
  */
-export function firstFailure(filters: readonly StoredFilter[], event: FilterInput, dataAt: Pointer = []): CompiledFilter | undefined {
+export function firstFailure(
+  filters: readonly StoredFilter[],
+  event: FilterInput,
+  dataAt: Pointer = [],
+): CompiledFilter | undefined {
   if (filters.length === 0) return undefined;
   let list = compiled.get(filters);
   if (!list) compiled.set(filters, (list = compile(readFilters(filters))));

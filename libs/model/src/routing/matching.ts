@@ -34,7 +34,11 @@ export interface Skip {
 export function whyIgnored(selection: Selection, event: RoutedEvent): Skip | undefined {
   if (selection.trigger.type === 'schedule') return undefined;
   if (!takesType(selection, event.eventType)) return { reason: 'event_type' };
-  const failed = firstFailure(selection.filters, event, selection.trigger.type === 'subscription' ? WHOLE_BODY : IN_ENVELOPE);
+  const failed = firstFailure(
+    selection.filters,
+    event,
+    selection.trigger.type === 'subscription' ? WHOLE_BODY : IN_ENVELOPE,
+  );
   return failed && { reason: 'filter', failed_filter: failed.label };
 }
 

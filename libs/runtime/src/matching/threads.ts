@@ -55,7 +55,13 @@ export function matchInThread(workspaceId: string, { routines, events }: Job): P
   clearTimeout(thread.idle);
   thread.jobs++;
   // Only what filters see is copied to the thread. A body may be a view, whose whole buffer would go with it.
-  const seen = events.map(({ eventType, data, body, headers, query }) => ({ eventType, data, body: body && new Uint8Array(body), headers, query }));
+  const seen = events.map(({ eventType, data, body, headers, query }) => ({
+    eventType,
+    data,
+    body: body && new Uint8Array(body),
+    headers,
+    query,
+  }));
   const matches = thread.lastJob.then(() => run(thread, { routines, events: seen }));
   const end = (): void => {
     threads.delete(workspaceId);

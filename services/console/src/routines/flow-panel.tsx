@@ -68,7 +68,9 @@ export function FlowPanel({ routine }: { routine: Routine }): ReactNode {
         )}
         <p>
           <strong>Pause drops events.</strong>{' '}
-          <span className="muted">They are ignored, and resuming starts no run for them. Runs that were already queued wait.</span>
+          <span className="muted">
+            They are ignored, and resuming starts no run for them. Runs that were already queued wait.
+          </span>
         </p>
         {toggle(
           { active: !active },

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { Answer, BodyMatch, Operations } from '#libs/api';
 import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { Bodies, BodyKeys, isReferenceToken, type StoredBody } from '#libs/bodies';
-import { refuse, stringifyJson } from '#libs/model';
+import { exactJson, refuse } from '#libs/model';
 import { Document, found, maskedEvidence, maskOf, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { masked } from '../masking/mask.js';
@@ -70,7 +70,7 @@ export class BodiesController {
     const { evidence, stored } = await this.open(who, evidenceId);
     const data = dataOf(evidence, stored);
     return {
-      json: data === undefined ? null : stringifyJson(data),
+      json: data === undefined ? null : exactJson(data, stored.body, evidence.routine_id === null ? [] : ['data']),
       headers: stored.headers,
       query: stored.query ?? null,
     };

@@ -53,7 +53,7 @@ describe('the pace', () => {
     const inFlightAfter = (forMs: number, limits: Limits) => {
       const pace = new Pace();
       let inFlight = 0;
-      for (let nowMs = 0; nowMs <= forMs; ) {
+      for (let nowMs = 0; nowMs <= forMs;) {
         const { max, waitMs = Infinity } = pace.allow(nowMs, inFlight, limits);
         inFlight += max;
         if (max === 0) nowMs += waitMs;

@@ -95,7 +95,7 @@ export function ownTestEvent(
   if ('cause' in judged) return refuse(judged.status === 413 ? 'too_large' : 'invalid', judged.detail);
   const { event_type: eventType, headers, query } = judged.fact;
   return (
-    mismatch(routine, { eventType, data: example.data, headers, query }, body) ??
+    mismatch(routine, { eventType, data: example.data, body: judged.body, headers, query }, body) ??
     accept({ ...judged, fact: { ...judged.fact, trust: 'test' } })
   );
 }
