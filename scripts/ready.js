@@ -9,6 +9,7 @@ if (process.versions.node.localeCompare('20.19', 'en', { numeric: true }) < 0) {
 }
 
 const root = join(import.meta.dirname, '..');
+const BUNDLER = join('scripts', 'bundle-libs.js');
 const CONSOLE = join('services', 'console');
 
 function changedAt(path) {
@@ -65,6 +66,7 @@ export function ensureBuilt(dirs = ['libs', 'services', 'bench', 'scripts', 'tes
   const compiled = ['tsconfig.json', 'tsconfig.build.json', ...sources.filter((path) => !path.startsWith(CONSOLE))];
   const tsc = ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'];
   buildIfChanged('Building...', 'dist/.built', compiled, tsc);
+  buildIfChanged('Bundling the libraries...', 'dist/.libs-bundled', ['dist/.built', BUNDLER], [BUNDLER]);
 
   const bundled = sources.filter((path) => path.startsWith(CONSOLE) || path.startsWith('libs'));
   if (!bundled.some((path) => path.startsWith(CONSOLE))) return;
