@@ -5,6 +5,7 @@ import {
   MAX_CACHED_KEYS,
   MAX_FORM_FIELDS,
   MAX_LABEL_LENGTH,
+  MAX_NEW_FETCHES_A_MINUTE,
   NEW_FETCHES_A_MINUTE,
 } from '#libs/signatures';
 import {
@@ -63,9 +64,9 @@ function handshakeOf(handshake: Handshake): string {
   if (typeof handshake === 'string') return HANDSHAKES[handshake];
   if ('visit' in handshake)
     return `A verified ${code(handshake.when.is)} is confirmed by fetching its ${place(handshake.visit)}.`;
-  const { method, at, signAs, echoAs, isSecret } = handshake;
+  const { method, at, when, signAs, echoAs, isSecret } = handshake;
   if (at === undefined) return `A ${method} gets an empty 200.`;
-  const request = `A ${method} with ${place(at)}`;
+  const request = `A ${method} with ${place(at)}${when ? ` ${when.at === at ? '' : `and ${place(when.at)} `}set to ${code(when.is)}` : ''}`;
   if (isSecret)
     return `${request} brings the secret. It is kept and echoed only while ${code('hookwell add')} or the console waits for it.`;
   if (signAs) return `${request} gets that value's HMAC, unless the value could be the text of an event.`;
@@ -104,6 +105,7 @@ function cannotProve({ scheme, signsBody, broker, id, type }: Profile): string {
   const gaps = [
     !signsBody && 'that the body is what was sent',
     broker && 'that the vendor behind the broker sent it',
+    scheme.account && !scheme.account.at && !scheme.signedBytes.includes('account') && 'that it is for your account',
     !windowOf(scheme) && 'that it is recent',
     signsBody && idAt && !isInBody(idAt) && !scheme.signedId?.includes(idAt) && 'the id, which is a header',
     signsBody &&
@@ -226,10 +228,11 @@ export function vendorsPage(): string {
     'topic, an account or a webhook id. It is entered, sealed and rotated as a secret is.',
     '',
     '- A request for another account or topic gets 401, with the cause `other_account`, and nothing is fetched for it.',
+    '  [Plaid](#plaid) is the exception: its requests name no account.',
     "- A key is fetched only from the vendor's own hosts, over HTTPS and without redirects. `HTTPS_PROXY` and `NO_PROXY` apply.",
     '- A failed fetch gets 503, with the cause `key_unavailable`, so that the vendor sends the event again.',
-    `- Each gateway keeps up to ${MAX_CACHED_KEYS} keys for a source, for ${KEY_CACHE_MS / MINUTE_MS} minutes. It fetches at most ${NEW_FETCHES_A_MINUTE} new ones a minute for a source,`,
-    '  and answers 503 past that. Keys that it knows go on working meanwhile.',
+    `- Each gateway keeps up to ${MAX_CACHED_KEYS} keys for a source, for ${KEY_CACHE_MS / MINUTE_MS} minutes. It fetches ${NEW_FETCHES_A_MINUTE} new ones a minute for a source,`,
+    `  and then one for each address that has caused none, up to ${MAX_NEW_FETCHES_A_MINUTE}. Past that it answers 503. Keys that it knows go on working.`,
     '- Hookwell cannot sign as these vendors, so `hookwell send` does not work for them. `hookwell routines test` does.',
     '',
     '## Profiles',

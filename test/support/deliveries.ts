@@ -58,7 +58,13 @@ export function inspectDelivery(
 
 /** For any profile. It fetches nothing: a test of fetched keys brings a fetcher of its own. */
 export function inspectOffline(expectation: Expectation, delivery: Delivery, nowMs: number): Promise<Inspection> {
-  return inspectAsync(expectation, received(delivery), nowMs, new Fetcher(() => Promise.reject(new Error('offline'))));
+  return inspectAsync(
+    expectation,
+    received(delivery),
+    nowMs,
+    new Fetcher(() => Promise.reject(new Error('offline'))),
+    '',
+  );
 }
 
 export function eventsIn(inspection: Inspection): InspectedEvent[] {

@@ -14,9 +14,11 @@ export function keysOfAccount(
   const own = keys.filter(({ key }) => {
     const { account, environment = rule.environment?.usual } = key.account!();
     if (namedEnvironment !== undefined && namedEnvironment !== environment?.toLowerCase()) return false;
-    return account === undefined || account === named;
+    return account?.split(',').some((each) => each.trim() === named);
   });
   if (own.length > 0 || keys.length === 0) return own;
+  if (keys.every(({ key }) => key.account!().account === undefined))
+    return new Fault('other_account', `this source's key names no account yet; rotate it to ${rule.words}`);
   const what = nameOf(rule.at[0]) + (rule.environment ? ' or its environment' : '');
   return new Fault('other_account', `${what} does not match this source's ${rule.label}`);
 }

@@ -3,7 +3,9 @@ import { MINUTE_MS, SECOND_MS } from '#libs/model';
 import { Fault } from './inspection.js';
 
 export const MAX_CACHED_KEYS = 16;
+/** Past this many, only an address that has caused none gets one, so that a stranger cannot use up the vendor's. */
 export const NEW_FETCHES_A_MINUTE = 10;
+export const MAX_NEW_FETCHES_A_MINUTE = 100;
 export const KEY_CACHE_MS = 60 * MINUTE_MS;
 
 /** The least time between two fetches of one thing. */
@@ -31,6 +33,8 @@ export type Transport = (
 export interface Wanted<Value> {
   /** The caller has checked that it is the vendor's, and HTTPS. */
   readonly url: string;
+  /** The address of the unverified request that asks for it. Without one, the fetch is not rationed. */
+  readonly askedBy?: string;
   /** Makes it a POST. */
   readonly json?: string;
   /** Throws if the answer is not what was asked for. */
@@ -47,7 +51,7 @@ export class Fetcher {
   /** In the order of their last use. */
   private readonly cache = new Map<string, { value: unknown; atMs: number }>();
   /** The fetches of the last minute, which requests for the same thing share. */
-  private recent: { id: string; atMs: number; isNew: boolean; result: Promise<unknown> }[] = [];
+  private recent: { id: string; atMs: number; chargedTo: string | undefined; result: Promise<unknown> }[] = [];
 
   constructor(private readonly transport: Transport) {}
 
@@ -63,14 +67,20 @@ export class Fetcher {
     this.recent = this.recent.filter((each) => isWithin(MINUTE_MS, each));
     const shared = this.recent.findLast((each) => each.id === id && isWithin(COOLDOWN_MS, each));
     if (shared) return shared.result as Promise<Value | Fault>;
-    if (!cached && this.recent.filter(({ isNew }) => isNew).length >= NEW_FETCHES_A_MINUTE) return TOO_MANY;
+    const chargedTo = cached ? undefined : wanted.askedBy;
+    if (chargedTo !== undefined && !this.hasRationFor(chargedTo)) return TOO_MANY;
 
     const result = this.download(wanted);
-    this.recent.push({ id, atMs: nowMs, isNew: !cached, result });
+    this.recent.push({ id, atMs: nowMs, chargedTo, result });
     const value = await result;
     // A key that the vendor has withdrawn is read as a fault too, and is asked for again like any unknown one.
     if (!(value instanceof Fault)) this.remember(id, { value, atMs: nowMs });
     return value;
+  }
+
+  private hasRationFor(address: string): boolean {
+    const charged = this.recent.flatMap(({ chargedTo }) => chargedTo ?? []);
+    return charged.length < (charged.includes(address) ? NEW_FETCHES_A_MINUTE : MAX_NEW_FETCHES_A_MINUTE);
   }
 
   private remember(id: string, entry: { value: unknown; atMs: number }): void {

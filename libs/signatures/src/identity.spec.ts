@@ -27,6 +27,9 @@ const docusign = {
 const mailgun = { id: 'e', timestamp: 1.5 };
 const push = { ref: 'refs/heads/main', before: 'a', after: 'b', repository: { pushed_at: 1 } };
 const action = { callbackId: 'ap-1-2-3-0', origin: { portalId: 1 } };
+const moved = { updatedRefs: [{ oldSha: 'a', newSha: 'b' }] };
+const deal = (attempt: number) => ({ meta: { id: 'e', entity: 'deal', action: 'change', attempt } });
+const charge = (id: string) => ({ webhook_id: 'w', data: { id } });
 const order = (updated_at: number) => ({ data: { id: '1', attributes: { updated_at } } });
 const whatsapp = (value: object) => ({ entry: [{ id: '1', changes: [{ field: 'messages', value }] }] });
 const message = { messages: [{ id: 'wamid.1' }] };
@@ -51,6 +54,8 @@ describe('an event’s identity', () => {
     ['meta_sha256', messenger(1, 5), messenger(2, 5)],
     ['meta_sha256', feed(1), feed(1)],
     ['lemonsqueezy_sha256', order(1), order(1)],
+    ['pipedrive_basic', deal(1), deal(2)],
+    ['flutterwave_sha256', charge('a'), charge('a')],
     ['sentry_sha256', { data: { error: { event_id: 'e' } } }, { data: { error: { event_id: 'e' } } }],
   ])('makes a repeat of a retry from %s', (name, first, second) => {
     expect(areSame(name, first, second)).toBe(true);
@@ -74,6 +79,9 @@ describe('an event’s identity', () => {
     ['Meta updates without an id or a time', 'meta_sha256', whatsapp({ a: 1 }), whatsapp({ a: 1 })],
     ['updates of one order', 'lemonsqueezy_sha256', order(1), order(2)],
     ['an issue resolved twice', 'sentry_sha256', { data: { issue: { id: 1 } } }, { data: { issue: { id: 1 } } }],
+    ['changes to one deal in version 1', 'pipedrive_basic', { meta: { id: 7 }, n: 1 }, { meta: { id: 7 }, n: 2 }],
+    ['a branch that is moved to one commit twice', 'hugging_face_token', moved, moved],
+    ['charges under one webhook_id', 'flutterwave_sha256', charge('a'), charge('b')],
     ['equal bytes from Sanity', 'sanity_v1', { _id: 'a' }, { _id: 'a' }],
     ['equal bytes from Nango', 'nango_sha256', { type: 'sync' }, { type: 'sync' }],
     ['equal bytes from Dropbox', 'dropbox_sha256', { list_folder: {} }, { list_folder: {} }],

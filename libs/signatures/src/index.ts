@@ -1,5 +1,12 @@
 export { MAX_BATCH_ITEMS } from './batches.js';
-export { Fetcher, KEY_CACHE_MS, MAX_CACHED_KEYS, NEW_FETCHES_A_MINUTE, type Transport } from './fetcher.js';
+export {
+  Fetcher,
+  KEY_CACHE_MS,
+  MAX_CACHED_KEYS,
+  MAX_NEW_FETCHES_A_MINUTE,
+  NEW_FETCHES_A_MINUTE,
+  type Transport,
+} from './fetcher.js';
 export { readFetched } from './fetched.js';
 export { MAX_FORM_FIELDS } from './forms.js';
 export { forward } from './forward.js';

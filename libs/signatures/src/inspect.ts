@@ -60,18 +60,20 @@ export function inspect(expectation: Expectation, request: IncomingRequest, nowM
   return fromVariant && lacksParts ? fromVariant : inspection;
 }
 
-/** As `inspect`, for any profile. `fetcher` belongs to the source. */
+/** As `inspect`, for any profile. `fetcher` belongs to the source, and `askedBy` names the request's address. */
 export async function inspectAsync(
   expectation: Expectation,
   request: IncomingRequest,
   nowMs: number,
   fetcher: Fetcher,
+  askedBy: string,
 ): Promise<Inspection> {
   const { profile } = expectation;
   if (!isAsync(profile)) return inspect(expectation, request, nowMs);
   const opened = open(expectation, request);
   if (opened.kind !== 'unverified') return opened;
-  const inspection = read(expectation, opened, await awaitSigner(expectation, opened, nowMs, fetcher), nowMs);
+  const signer = await awaitSigner(expectation, opened, nowMs, fetcher, askedBy);
+  const inspection = read(expectation, opened, signer, nowMs);
   const { handshake } = profile;
   if (inspection.kind !== 'events' || typeof handshake !== 'object' || !('visit' in handshake)) return inspection;
   if (textAt(opened.request, handshake.when.at) !== handshake.when.is) return inspection;
@@ -83,10 +85,12 @@ export async function inspectAsync(
   return visited instanceof Fault ? refusal(profile, visited, opened.request, true) : visited;
 }
 
-/** Reads a sample that Hookwell has just made itself, without asking who signed it. */
+/** Reads a sample that Hookwell has just made itself, without asking who signed it or for which account. */
 export function inspectOwnSample(expectation: Expectation, sample: IncomingRequest, nowMs: number): Inspection {
+  const { profile, keys } = expectation;
   const opened = open(expectation, sample);
-  return opened.kind === 'unverified' ? read(expectation, opened, expectation.keys[0]!, nowMs) : opened;
+  const forAnyAccount = { ...expectation, profile: { ...profile, scheme: { ...profile.scheme, account: undefined } } };
+  return opened.kind === 'unverified' ? read(forAnyAccount, opened, keys[0]!, nowMs) : opened;
 }
 
 /** Everything that comes before the signature. */
@@ -125,6 +129,7 @@ async function awaitSigner(
   { request, items }: Unverified,
   nowMs: number,
   fetcher: Fetcher,
+  askedBy: string,
 ): Promise<ActiveKey | Fault> {
   const { profile } = expectation;
   const { scheme } = profile;
@@ -138,6 +143,7 @@ async function awaitSigner(
   if (scheme.keySource && own[0]) {
     const material = await findVendorKey(scheme.keySource, {
       fetcher,
+      askedBy,
       request,
       token,
       account: own[0].key.account!(),
@@ -168,7 +174,8 @@ function read(expectation: Expectation, unverified: Unverified, signer: ActiveKe
   if (fault) return refuse(fault);
   if (content instanceof Fault) return refuse(content);
   const contradiction = checkBody(expectation, message);
-  if (contradiction) return refuse(contradiction);
+  const { testHeader } = profile.scheme.account ?? {};
+  if (contradiction) return testHeader && textAt(message, testHeader) === 'true' ? EMPTY : refuse(contradiction);
 
   const handshake = signedHandshake(profile, content.data, signer.key);
   if (handshake) return handshake instanceof Fault ? refuse(handshake) : handshake;

@@ -115,6 +115,7 @@ describe('a handshake', () => {
     ['front', { 'X-Front-Challenge': 'abc' }, {}, 'abc'],
     ['onfleet', {}, get('?check=abc'), 'abc'],
     ['mailchimp', {}, get(''), ''],
+    ['mailersend', {}, { body: '{"type":"webhook.test"}' }, 'webhook.test'],
   ])('of %s is answered', async (provider, headers, request, body) => {
     expect(await send(provider, headers, request)).toMatchObject({ kind: 'handshake', reply: { status: 200, body } });
   });
@@ -198,15 +199,21 @@ describe('a public key that the user gives', () => {
 
   it("admits only its own subscription's events from Wise", async () => {
     const ours = '01234567-89ab-cdef-0123-456789abcdef';
-    const wise = (subscription_id: string) => {
+    const wise = (subscription_id: string, secret = `${ours} ${pem}`, headers = {}) => {
       const body = JSON.stringify({ subscription_id });
       return send(
         'wise',
-        { 'X-Signature-SHA256': sign('sha256', Buffer.from(body), privateKey).toString('base64') },
-        { body, secret: `${ours} ${pem}` },
+        { 'X-Signature-SHA256': sign('sha256', Buffer.from(body), privateKey).toString('base64'), ...headers },
+        { body, secret },
       );
     };
     expect([await wise(ours), await wise('theirs')]).toMatchObject([{ kind: 'events' }, { cause: 'other_account' }]);
+    expect(await wise(ours, `${ours.replace('0', 'f')}, ${ours} ${pem}`)).toMatchObject({ kind: 'events' });
+
+    const test = { 'X-Test-Notification': 'true' };
+    expect(await wise(ours, pem)).toMatchObject({ status: 401, detail: expect.stringContaining('no account yet') });
+    expect(await wise(ours, pem, test)).toMatchObject({ kind: 'handshake', reply: { status: 200 } });
+    expect(await wise(ours, pem, { ...test, 'X-Signature-SHA256': 'AAAA' })).toMatchObject({ status: 401 });
   });
 
   it('is never taken for a shared secret, whatever the token says', async () => {

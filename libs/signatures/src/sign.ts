@@ -74,7 +74,7 @@ export function newSigningPair(profile: Profile): { secret: string; signingSecre
   const der = pair.publicKey.export({ format: 'der', type: 'spki' });
   const publicKey = edwards ? der.subarray(-32).toString(key === 'base64' ? key : 'hex') : der.toString('base64');
   return {
-    secret: keySource ? account!.example : publicKey,
+    secret: keySource ? account!.example : account ? `${account.example} ${publicKey}` : publicKey,
     signingSecret: pair.privateKey.export({ format: 'pem', type: 'pkcs8' }).toString(),
   };
 }

@@ -23,11 +23,13 @@ function stampBytes({ signature }: Scheme, text: string): string | Buffer {
   return NOT_ASCII.test(text) && !isInBody(signature.at[0]) ? Buffer.from(text, 'latin1') : text;
 }
 
-function spellingsOfValue(request: Addressed, { at, before = '', after = '', or }: SignedValue): string[] | Fault {
+function spellingsOfValue(request: Addressed, value: SignedValue): string[] | Fault {
+  const { at, before = '', after = '', or, oneLine } = value;
   const text = textAt(request, at);
   // An object or a boolean would count as absent, and so pass unsigned.
   if (text === undefined)
     return valueAt(request, at) ? new Fault('signature_mismatch', `${nameOf(at)} is not text`) : [''];
+  if (oneLine && text.includes('\n')) return new Fault('signature_mismatch', `${nameOf(at)} has a line feed`);
   const other = or && (or === 'lower-case' ? text.toLowerCase() : `${text}\n`);
   return (other && other !== text ? [text, other] : [text]).map((each) => before + each + after);
 }

@@ -7,7 +7,7 @@ import { crc32 } from 'node:zlib';
 import { afterAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { SignJWT } from 'jose';
 import { type Delivery, eventsIn, expecting, profileNamed, received } from '#test/deliveries';
-import { Fetcher, KEY_CACHE_MS, MAX_CACHED_KEYS, NEW_FETCHES_A_MINUTE } from './fetcher.js';
+import { Fetcher, KEY_CACHE_MS, MAX_CACHED_KEYS, MAX_NEW_FETCHES_A_MINUTE, NEW_FETCHES_A_MINUTE } from './fetcher.js';
 import { inspectAsync } from './inspect.js';
 
 const { rsa, chain } = JSON.parse(readFileSync('test/fixtures/vendor-certificates.json', 'utf8'));
@@ -18,6 +18,7 @@ const url = 'https://hooks.example.com/in';
 let asked: string[];
 let answer: (response: ServerResponse, meant: string, body: string) => unknown;
 let fetcher: Fetcher;
+let address: string;
 const server = createServer((request, response) => {
   const meant = decodeURIComponent(request.url!.slice(1));
   asked.push(meant);
@@ -28,13 +29,14 @@ const origin = `http://127.0.0.1:${(server.address() as any).port}`;
 afterAll(() => server.close().closeAllConnections());
 beforeEach(() => {
   asked = [];
+  address = 'one';
   answer = (response) => response.end(rsa.certificate);
   fetcher = new Fetcher((meant, init) => fetch(`${origin}/${encodeURIComponent(meant)}`, init) as any);
 });
 
 function inspectAs(profile: any, secret: string, delivery: Omit<Delivery, 'url'>, nowMs = NOW) {
   const known = typeof profile === 'string' ? profileNamed(profile) : profile;
-  return inspectAsync(expecting(known, secret, url), received({ url, ...delivery }), nowMs, fetcher);
+  return inspectAsync(expecting(known, secret, url), received({ url, ...delivery }), nowMs, fetcher, address);
 }
 
 const json = (value: object) => Buffer.from(JSON.stringify(value));
@@ -84,6 +86,13 @@ describe('Amazon SNS', () => {
     expect(asked).toEqual([]);
   });
 
+  it("refuses a message of somebody else's topic that is cut anew to name ours", async () => {
+    const theirs = topic.replace('1234', '9999');
+    const rest = (arn: string) => `\nMessageId\nm1\nTimestamp\nt\nTopicArn\n${arn}\nType\nNotification`;
+    const after = { Message: 'forged', TopicArn: topic, Type: `Notification${rest(theirs)}` };
+    expect(await sns({ TopicArn: theirs, Message: `forged${rest(topic)}` }, { after })).toMatchObject({ status: 401 });
+  });
+
   it.each([
     'http://sns.eu-west-1.amazonaws.com/a.pem',
     'https://sns.eu-west-1.amazonaws.com.example.com/a.pem',
@@ -120,6 +129,15 @@ describe('Amazon SNS', () => {
     expect(asked).toHaveLength(1 + NEW_FETCHES_A_MINUTE);
     expect(eventsIn(await sns())).toHaveLength(1);
     expect(asked).toHaveLength(2 + NEW_FETCHES_A_MINUTE);
+  });
+
+  it('leaves the vendor a fetch when a stranger has used up the ration, and bounds those of many addresses', async () => {
+    for (let n = 0; n < NEW_FETCHES_A_MINUTE; n++) await naming(n);
+    expect(await naming('more')).toMatchObject(UNAVAILABLE);
+    address = 'the vendor';
+    expect(eventsIn(await sns())).toHaveLength(1);
+    for (let n = 0; n < MAX_NEW_FETCHES_A_MINUTE; n++) await naming((address = `many${n}`));
+    expect(asked).toHaveLength(MAX_NEW_FETCHES_A_MINUTE);
   });
 
   it('forgets the key that was used longest ago once its cache is full', async () => {

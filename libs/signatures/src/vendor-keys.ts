@@ -17,6 +17,8 @@ type From<Name> = Extract<KeySource, { from: Name }>;
 /** One request's search for its key. */
 export interface KeySearch {
   readonly fetcher: Fetcher;
+  /** The request's address. */
+  readonly askedBy: string;
   readonly request: Message;
   /** Empty unless the signature is a JSON Web Token. */
   readonly token: string;
@@ -40,27 +42,30 @@ function fromJwk(key: JsonWebKey): KeyObject {
 /** HTTPS to the vendor's own host is what vouches for the certificate. */
 async function fromCertificate(
   { at, urls }: From<'certificate'>,
-  { fetcher, request, nowMs }: KeySearch,
+  { fetcher, askedBy, request, nowMs }: KeySearch,
 ): Promise<Found> {
   const url = textAt(request, at) ?? '';
   if (!urls.test(url))
     return new Fault('header_invalid', `${nameOf(at)} is not the URL of a certificate on the vendor's own host`);
-  const certificate = await fetcher.get({ url, read: (text) => new X509Certificate(text) }, nowMs);
+  const certificate = await fetcher.get({ url, askedBy, read: (text) => new X509Certificate(text) }, nowMs);
   if (certificate instanceof Fault) return certificate;
   if (isValidAt(certificate, nowMs) && certificate.publicKey.asymmetricKeyType === 'rsa') return certificate.publicKey;
   return new Fault('signature_mismatch', `${nameOf(at)} names a certificate that has expired or has no RSA key`);
 }
 
-async function fromJwks({ url }: From<'jwks'>, { fetcher, token, nowMs }: KeySearch): Promise<Found> {
+async function fromJwks({ url }: From<'jwks'>, { fetcher, askedBy, token, nowMs }: KeySearch): Promise<Found> {
   const kid = keyIdOf(token);
   if (kid === undefined) return UNKNOWN_KEY;
   const read = (text: string): Map<unknown, KeyObject> =>
     new Map((JSON.parse(text) as { keys: JsonWebKey[] }).keys.map((key) => [key.kid, fromJwk(key)]));
-  const keys = await fetcher.get({ url, read, isEnough: (known) => known.has(kid) }, nowMs);
+  const keys = await fetcher.get({ url, askedBy, read, isEnough: (known) => known.has(kid) }, nowMs);
   return keys instanceof Fault ? keys : (keys.get(kid) ?? UNKNOWN_KEY);
 }
 
-async function fromKeyApi(source: From<'key-api'>, { fetcher, token, account, nowMs }: KeySearch): Promise<Found> {
+async function fromKeyApi(
+  source: From<'key-api'>,
+  { fetcher, askedBy, token, account, nowMs }: KeySearch,
+): Promise<Found> {
   const kid = keyIdOf(token);
   if (kid === undefined) return UNKNOWN_KEY;
   const url = source.url.replace('{environment}', account.environment ?? 'production');
@@ -69,7 +74,7 @@ async function fromKeyApi(source: From<'key-api'>, { fetcher, token, account, no
     const { key } = JSON.parse(text) as { key: JsonWebKey };
     return key.expired_at ? UNKNOWN_KEY : fromJwk(key);
   };
-  return fetcher.get({ url, json, read }, nowMs);
+  return fetcher.get({ url, askedBy, json, read }, nowMs);
 }
 
 /** Nothing is fetched: the root is known by its digest. Dates are judged at the time of signing, as a retry keeps it. */

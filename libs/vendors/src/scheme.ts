@@ -45,6 +45,8 @@ export interface SignedValue {
   readonly after?: string;
   /** Another spelling of the value that the sender may have signed. */
   readonly or?: 'lower-case' | 'line-feed-added';
+  /** Where line feeds part the values, one with a line feed could hide those that were really signed, and is refused. */
+  readonly oneLine?: boolean;
 }
 
 /** One piece of the signed bytes. */
@@ -120,13 +122,15 @@ export interface AccountRule {
   readonly label: string;
   /**
    * The secret's shape. Its groups are `account`, and where they apply `audience`, `environment`, `password` and
-   * `key`, a public key.
+   * `key`, a public key. `account` may be a list with commas. A secret without one admits nothing.
    */
   readonly pattern: RegExp;
   readonly words: string;
   readonly example: string;
   /** Where a request names the account: in a token's claims if it has one, or else in the body. */
   readonly at?: readonly [Place, ...Place[]];
+  /** Marks the vendor's test of the URL, which comes before the account is known. Rightly signed, it gets an empty 200. */
+  readonly testHeader?: string;
   /** The same for the environment, with the one that is meant where the secret names none. */
   readonly environment?: { readonly at: readonly Place[]; readonly usual: string };
 }

@@ -15,4 +15,3 @@ export { catchUpFromTexts, catchUpToTexts, sealCatchUp } from './catch-up.js';
 export { rotationTo } from './keys.js';
 export { awaitPostedSecret } from './posted-secret.js';
 export { verifyTokenOf } from './verify-token.js';
-export { profileOfSource } from './profiles.js';

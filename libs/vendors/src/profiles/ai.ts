@@ -35,7 +35,6 @@ export const AI: readonly ProfileData[] = [
     provider: 'hugging_face',
     title: 'Hugging Face',
     scheme: tokenAt('X-Webhook-Secret'),
-    identity: [{ by: 'body', stamps: ['/updatedRefs/0/newSha'] }],
     type: { joined: ['/event/scope', '/event/action'] },
     eventTypes: ['repo.content.update', 'repo.create', 'discussion.create'],
     setup: {
@@ -44,6 +43,7 @@ export const AI: readonly ProfileData[] = [
       secretFrom: 'user',
     },
     confirmed: { by: 'docs', source: 'Hugging Face docs, webhooks' },
+    notes: 'Distinct events can have equal bytes, so repeats are admitted.',
   },
   {
     name: 'cursor_sha256',

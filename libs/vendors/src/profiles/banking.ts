@@ -8,6 +8,8 @@ const HOOK0: Scheme = {
   signature: { at: ['X-Hook0-Signature', 'X-Webhook-Signature'], separator: ',', prefix: 'v1=', encoding: 'hex' },
 };
 
+const WISE_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
+
 export const BANKING: readonly ProfileData[] = [
   {
     name: 'plaid_jwt',
@@ -38,7 +40,7 @@ export const BANKING: readonly ProfileData[] = [
     },
     confirmed: { by: 'second-hand', source: "other receivers' source code; plaid.com for the header and ES256" },
     notes:
-      'The token does not name the client, so act only on an item_id that you know. Most of its events hold no id or time, so their repeats are admitted.',
+      'Plaid has the same keys for all its clients, and names none in a token or an event. Another client who learns the URL can have Plaid send events there, so keep the URL secret and act only on an item_id that you know. Most of its events hold no id or time, so their repeats are admitted.',
   },
   {
     name: 'wise_rsa',
@@ -47,11 +49,12 @@ export const BANKING: readonly ProfileData[] = [
     scheme: {
       algorithm: 'rsa-sha256',
       account: {
-        label: 'Subscription id and public key',
-        pattern: /^(?:(?<account>[0-9a-f-]{36})\s*)?(?<key>(?:-----BEGIN |M)[^]{100,})$/,
-        words: "a subscription id, if there is one yet, and then Wise's public key in base64 or PEM",
-        example: '',
+        label: 'Subscription ids and public key',
+        pattern: /^(?:(?<account>[0-9a-f-]{36}(?:\s*,\s*[0-9a-f-]{36})*)\s*)?(?<key>(?:-----BEGIN |M)[^]{100,})$/,
+        words: "the subscriptions' ids with commas between them, and then Wise's public key in base64 or PEM",
+        example: WISE_SUBSCRIPTION,
         at: ['/subscription_id'],
+        testHeader: 'X-Test-Notification',
       },
       signature: { at: ['X-Signature-SHA256'], encoding: 'base64' },
       signedBytes: ['body'],
@@ -60,15 +63,17 @@ export const BANKING: readonly ProfileData[] = [
     identity: [{ by: 'body', stamps: ['/data/occurred_at'], ignoring: '/sent_at' }],
     type: ['/event_type'],
     eventHeaders: ['X-Test-Notification'],
+    sample: { subscription_id: WISE_SUBSCRIPTION },
     eventTypes: ['balances.credit'],
     setup: {
       url: 'Settings > Webhooks > Create a new webhook > URL',
-      secret: "the subscription's id, a space, and the public key that Wise publishes for production or the sandbox",
+      secret:
+        "the subscriptions' ids with commas, a space, and the public key that Wise publishes for production or the sandbox; until there is an id, the key alone",
       secretFrom: 'vendor',
     },
     confirmed: { by: 'sdk', source: "Wise's signature examples" },
     notes:
-      "One key signs for all of Wise's customers. Wise tests the URL before the subscription has an id, so start with the key alone, then rotate to the id and the key: only then are other customers' events refused.",
+      "One key signs for all of Wise's customers, so only the listed subscriptions' events are admitted. The key alone lets Wise's test of the URL pass. Once the subscription has an id, rotate to the id and the key; until then its events get 401.",
   },
   {
     name: 'revolut_v1',

@@ -22,7 +22,7 @@ export const CLOUD: readonly ProfileData[] = [
       },
       signature: { at: ['/Signature'], encoding: 'base64' },
       signedBytes: ['Message', 'MessageId', 'Subject', 'SubscribeURL', 'Timestamp', 'Token', 'TopicArn', 'Type'].map(
-        (name) => ({ at: `/${name}`, before: `${name}\n`, after: '\n' }),
+        (name) => ({ at: `/${name}`, before: `${name}\n`, after: '\n', oneLine: name !== 'Message' }),
       ),
       coversEvent: true,
     },

@@ -45,6 +45,8 @@ export const CUSTOMERS: readonly ProfileData[] = [
     title: 'Pipedrive',
     scheme: BASIC_AUTH,
     id: ['/meta/id'],
+    // Version 1 has no `entity`, and its id is the deal's or the person's.
+    identity: [{ by: 'fields', all: ['/meta/id', '/meta/entity'], also: ['/meta/action'] }],
     type: { joined: ['/meta/action', '/meta/entity'] },
     eventTypes: ['create.deal', 'change.person'],
     setup: {

@@ -137,11 +137,14 @@ export const EMAIL: readonly ProfileData[] = [
     scheme: bodyHmac('Signature', 'hex'),
     identity: [{ by: 'fields', all: ['/data/id', '/type'], also: ['/created_at'] }],
     type: ['/type'],
+    // Its test of the URL is signed with a published secret, which proves nothing.
+    handshake: { method: 'POST', at: '/type', when: { at: '/type', is: 'webhook.test' } },
     eventTypes: ['activity.delivered', 'activity.opened'],
     setup: {
       url: "your domain's Webhooks > Endpoint URL",
       secret: "the webhook's signing secret",
       secretFrom: 'vendor',
+      urlFirst: true,
     },
     confirmed: { by: 'sdk', source: 'mailersend' },
   },

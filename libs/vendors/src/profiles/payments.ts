@@ -266,6 +266,12 @@ export const PAYMENTS: readonly ProfileData[] = [
     scheme: bodyHmac('flutterwave-signature', 'base64'),
     variants: [{ scheme: tokenAt('verif-hash'), id: [], identity: [{ by: 'body', stamps: ['/data/id'] }] }],
     id: ['/webhook_id', '/id'],
+    // It is unconfirmed that webhook_id names the event, and not the webhook.
+    identity: ['/webhook_id', '/id'].map((id) => ({
+      by: 'fields',
+      all: [id],
+      also: ['/type', '/data/id', '/data/status'],
+    })),
     type: ['/type', '/event'],
     eventTypes: ['charge.completed', 'transfer.completed'],
     setup: { url: 'Settings > Webhooks > URL', secret: 'the Secret hash field of the same form', secretFrom: 'user' },

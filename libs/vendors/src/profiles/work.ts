@@ -75,7 +75,7 @@ export const WORK: readonly ProfileData[] = [
     provider: 'clickup',
     title: 'ClickUp',
     scheme: bodyHmac('X-Signature', 'hex'),
-    identity: [{ by: 'fields', all: ['/webhook_id', '/history_items/0/id', '/event'] }],
+    identity: [{ by: 'fields', all: ['/webhook_id', '/history_items/0/id', '/event'], also: ['/task_id'] }],
     type: ['/event'],
     refusalStatuses: { 401: 403 },
     eventTypes: ['taskCreated', 'taskUpdated', 'taskCommentPosted'],
@@ -105,6 +105,14 @@ export const WORK: readonly ProfileData[] = [
     title: 'monday.com',
     scheme: jwtAt('Authorization', { url: { claim: 'aud' }, life: 'exp' }),
     id: ['/event/triggerUuid'],
+    // Nothing promises that the events which one action causes have ids of their own.
+    identity: [
+      {
+        by: 'fields',
+        all: ['/event/triggerUuid'],
+        also: ['/event/subscriptionId', '/event/type', '/event/pulseId', '/event/columnId'],
+      },
+    ],
     type: ['/event/type'],
     handshake: { method: 'POST', at: '/challenge', echoAs: 'challenge' },
     eventTypes: ['create_pulse', 'update_column_value'],

@@ -1,7 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react';
 import type { Source } from '#libs/api';
-import { profileOfSource } from '#libs/client/sources';
-import type { Profile } from '#libs/vendors';
+import { type Profile, profileOfSource } from '#libs/vendors';
 
 /** The server takes no connection whose vendor it does not know, and the console is built with it. */
 export function profileOf(source: Source): Profile {

@@ -92,7 +92,7 @@ export class SubscriptionRoute {
     };
     const received = { method, target, headers, body };
     const inspection = fetcher
-      ? await inspectAsync(expectation, received, nowMs, fetcher)
+      ? await inspectAsync(expectation, received, nowMs, fetcher, caller.key)
       : inspect(expectation, received, nowMs);
     if (inspection.kind === 'handshake') return this.greet(caller, inspection);
     if (inspection.kind === 'refused') {

@@ -1,1 +1,0 @@
-export { profileOfSource } from '#libs/vendors';
