@@ -1,10 +1,10 @@
 // Node spends about a millisecond on each module that it loads, and these libraries, which most commands need, have
-// 150 of them. So the entry point that tsc wrote for each is replaced by one file that holds the whole library.
-// Only a library with a single entry point can be listed: a second one would get its own copy of every class.
+// 170 of them. So the entry point that tsc wrote for each is replaced by one file that holds the whole library.
+// A library's other entry points keep their own copies of what they import, so they must share no class or state with it.
 import { join } from 'node:path';
 import { build } from 'vite';
 
-const LIBRARIES = ['model', 'runtime', 'signatures', 'vendors'];
+const LIBRARIES = ['api', 'client', 'model', 'runtime', 'signatures', 'vendors'];
 
 const root = join(import.meta.dirname, '..');
 
