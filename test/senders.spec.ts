@@ -170,6 +170,28 @@ it('is worked out from a sample, applied, sent to, rotated and pruned at the com
   expect(await apply(exported.replace('sha1', 'sha512'))).toEqual(['update sender']);
   const elsewhere = ['--workspace', (await newWorkspace(stack)).id];
   expect(await apply(exported, ...elsewhere)).toEqual(['create sender', 'create source', 'create routine']);
+  const filteringOn = (header: string) =>
+    JSON.stringify({
+      senders: [{ name: 'custom_acme', verify: { type: 'basic' }, type: { header } }],
+      sources: [{ name: 'acme', vendor: 'custom_acme' }],
+      routines: [
+        {
+          name: 'paid',
+          trigger: { type: 'subscription', source: 'acme' },
+          filters: [{ header, value: 'paid' }],
+          target: { type: 'stream' },
+        },
+      ],
+    });
+  const third = ['--workspace', (await newWorkspace(stack)).id];
+  await apply(filteringOn('X-Old'), ...third);
+  expect(await apply(filteringOn('X-New'), ...third)).toEqual([
+    'update source',
+    'update sender',
+    'update routine',
+    'update source',
+  ]);
+  expect(await apply(filteringOn('X-New'), ...third)).toEqual([]);
   expect(await apply('{senders: [], sources: [], routines: []}', '--prune', '--yes')).toEqual([
     'delete routine',
     'delete source',

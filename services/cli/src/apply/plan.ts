@@ -6,7 +6,7 @@ import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
 import { planRoutine, sourceOf } from './routine-steps.js';
 import { planSender, senderDeletion } from './sender-steps.js';
-import { type Known, planSource } from './source-steps.js';
+import { keepFilteredHeaders, type Known, planSource } from './source-steps.js';
 import { type Change, pairUp, type Step } from './steps.js';
 import type { Wanted } from './wanted.js';
 import type { YamlFile } from './yaml-file.js';
@@ -44,7 +44,10 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
   const routines = pairUp(file, entries, present.routines, ({ routine_id, name }) => ({ id: routine_id, name }));
 
   const resendSecrets = options.resendSecrets ?? options.resendHeaders ?? false;
-  const planned = listed.map((entry) => planSource(file, info, entry, sources.pairs.get(entry), resendSecrets));
+  const planned = listed.map((entry) => {
+    const { source, firstStep } = keepFilteredHeaders(entry, sources.pairs.get(entry), present.routines);
+    return { firstStep, ...planSource(file, info, entry, source, resendSecrets) };
+  });
   const others = sources.unpaired.map(({ name, connection_id, subscriptions }): Known => ({
     name,
     ids: [connection_id],
@@ -57,6 +60,7 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
     resendSecrets,
   };
   const steps = [
+    ...planned.map(({ firstStep }) => firstStep),
     ...(wanted.senders ?? []).map(({ path, name, profile }) =>
       planSender(
         path,

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Info, isMintedKey, type Source, sourceSettingsOf } from '#libs/api';
+import { type Info, isMintedKey, type Routine, type Source, sourceSettingsOf } from '#libs/api';
 import { windowOf } from '#libs/api/documents';
 import { addSource, finishSource, firstSubscriptionId } from '#libs/client/sources';
-import { Secret } from '#libs/model';
+import { conditionsOf, Secret } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
-import { keyShape, newSecret } from '#libs/vendors';
+import { keyShape, newSecret, profileOfSource } from '#libs/vendors';
 import type { Client } from '../shared/client.js';
 import { secretFromEnvironment } from '../shared/input.js';
 import { keepKey } from '../sources/kept-keys.js';
@@ -114,34 +114,58 @@ function planKey(
   };
 }
 
+function missingFrom(names: readonly string[]): (header: string) => boolean {
+  return (header) => !names.some((each) => each.toLowerCase() === header.toLowerCase());
+}
+
+function keepHeadersStep({ path, name }: WantedSource, id: string, from: string[], to: string[]): Step {
+  return {
+    path,
+    change: { action: 'update', kind: 'source', name, id, fields: { keep_headers: { from, to } } },
+    run: (client) =>
+      client.call('changeConnection', { connection_id: id, body: { keep_headers: to } }).then(() => ({})),
+  };
+}
+
 /**
  * A header must be kept while any routine filters on it. So this leaves only the added headers among `fields`, and gives
  * the step that drops the others once the routines have changed.
  */
 function deferDroppedHeaders(
-  { path, name }: WantedSource,
+  wanted: WantedSource,
   present: Source,
   fields: NonNullable<Change['fields']>,
 ): Step | undefined {
   const { connection_id, keep_headers: before } = present;
   const after = (fields.keep_headers?.to ?? before) as string[];
-  const missingFrom = (names: string[]) => (header: string) =>
-    !names.some((each) => each.toLowerCase() === header.toLowerCase());
   if (!before.some(missingFrom(after))) return undefined;
   const both = [...before, ...after.filter(missingFrom(before))];
   if (both.length > before.length) fields.keep_headers = { from: before, to: both };
   else delete fields.keep_headers;
-  return {
-    path,
-    change: {
-      action: 'update',
-      kind: 'source',
-      name,
-      id: connection_id,
-      fields: { keep_headers: { from: both, to: after } },
-    },
-    run: (client) => client.call('changeConnection', { connection_id, body: { keep_headers: after } }).then(() => ({})),
-  };
+  return keepHeadersStep(wanted, connection_id, both, after);
+}
+
+/**
+ * A sender of the workspace's own may stop passing on a header that routines filter on until they have changed too. So
+ * this step, before the sender's, has the source keep it. `planSource` drops it last, given the source that comes back.
+ */
+export function keepFilteredHeaders(
+  wanted: WantedSource,
+  present: Source | undefined,
+  routines: readonly Routine[],
+): { source: Source | undefined; firstStep?: Step } {
+  if (!present?.sender) return { source: present };
+  const { connection_id, keep_headers: from } = present;
+  const filtered = routines
+    .filter(({ trigger }) => trigger.type === 'subscription' && trigger.connection_id === connection_id)
+    .flatMap(({ filters }) => conditionsOf(filters))
+    .flatMap((condition) => ('header' in condition ? condition.header : []));
+  const lost = profileOfSource(present)!.eventHeaders.filter(
+    (header) => missingFrom([...wanted.profile.eventHeaders, ...from])(header) && !missingFrom(filtered)(header),
+  );
+  if (lost.length === 0) return { source: present };
+  const to = [...new Set([...from, ...lost])];
+  return { source: { ...present, keep_headers: to }, firstStep: keepHeadersStep(wanted, connection_id, from, to) };
 }
 
 /** Makes the source, or changes it in place. The secret of one that has a key is left to `rotate`. */
