@@ -131,6 +131,8 @@ it('judges a costly filter exactly, on arrival and in a backfill', async () => {
   await source.deliver({ extra: { text: `${text}!?` } });
 
   expect((await costly.receipts(2, { routine_id })).map(({ result }) => result)).toEqual(['ignored', 'started']);
+  const tested = costly.api.call('testRoutine', { routine_id, body: { body: JSON.stringify({ text }) } });
+  await expect(tested).rejects.toMatchObject({ status: 413, message: expect.stringContaining('too long') });
   const later = await source.routine({ name: 'later', filters });
   const body = { routine_id: later.routine_id, since: new Date(Date.now() - 3_600_000).toISOString() };
   expect(await costly.api.call('backfillRuns', { body })).toMatchObject({ count: 1 });

@@ -12,6 +12,7 @@ export function spend(steps: number): void {
 
 /** What `work` gives, or undefined if the filters that it runs could take more than `steps`. */
 export function withinSteps<Result>(steps: number, work: () => Result): Result | undefined {
+  const before = stepsLeft;
   stepsLeft = steps;
   try {
     return work();
@@ -19,6 +20,6 @@ export function withinSteps<Result>(steps: number, work: () => Result): Result |
     if (error === EXHAUSTED) return undefined;
     throw error;
   } finally {
-    stepsLeft = Infinity;
+    stepsLeft = before;
   }
 }

@@ -4,13 +4,21 @@ import type { TestEvent } from '#libs/api';
 import { type RoutineEntity, Snapshot, type WorkspaceConfiguration } from '#libs/config';
 import { OnRequest } from '#libs/jetstream';
 import type { Delivery } from '#libs/messages';
-import { accept, type Decision, refuse, TEST_ROUTINE, type TestRequest } from '#libs/model';
+import { accept, type Decision, refuse, TEST_ROUTINE, type TestRequest, withinSteps } from '#libs/model';
 import { Admitter, type Caller } from '../admission/admitter.js';
 import { Endpoints } from '../subscriptions/endpoints.js';
 import { callerOf } from './judge.js';
 import { RoutineKeys } from './keys.js';
 import { SAVED, UNREADABLE } from './route.js';
 import { ownTestEvent, vendorTestEvent } from './test-events.js';
+
+/** A test event is made and judged on the gateway's event loop, so its filters get about 0.2 s at worst. */
+const MAX_STEPS = 20_000_000;
+const TOO_COSTLY = refuse('too_large', "the routine's filters would take too long on this test event; give a shorter body");
+
+function bounded(make: () => Decision<Delivery>): Decision<Delivery> {
+  return withinSteps(MAX_STEPS, make) ?? TOO_COSTLY;
+}
 
 @Controller()
 export class TestEventController {
@@ -52,10 +60,10 @@ export class TestEventController {
     if (trigger.type === 'subscription') {
       const endpoint = this.endpoints.find(workspace, trigger.connection_id, trigger.subscription_id);
       if (!endpoint) return refuse('conflict', "the routine's subscription no longer exists");
-      return vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, body, Date.now());
+      return bounded(() => vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, body, Date.now()));
     }
     const key = await this.keys.of(workspace.id, routine);
-    if (key || trigger.type !== 'webhook') return ownTestEvent(caller, routine, key, body, Date.now());
+    if (key || trigger.type !== 'webhook') return bounded(() => ownTestEvent(caller, routine, key, body, Date.now()));
     return routine.secret_ref === null
       ? refuse('conflict', 'the routine has no secret yet; make one first')
       : refuse('unavailable', UNREADABLE.detail);
