@@ -59,7 +59,7 @@ function keepProfiles(from: string, prefix: string, processes: Processes): void 
   }
 }
 
-/** Starts the built product with its defaults, but for the folder, the ports, the rate limit and these settings. */
+/** Starts the built product with its defaults, but for the folder, the ports and these settings. */
 export async function install(
   scope: Scope,
   name = 'Hookwell',
@@ -71,7 +71,7 @@ export async function install(
   const env: NodeJS.ProcessEnv = { ...process.env };
   for (const setting of Object.values(SETTINGS)) delete env[setting.name];
   for (const key of ['gatewayPort', 'apiPort', 'runsPort'] as const) env[SETTINGS[key].name] = String(await freePort());
-  Object.assign(env, { HOOKWELL_DATA_DIR: dataDir, HOOKWELL_RATE_LIMIT: '1000000000' }, settings);
+  Object.assign(env, { HOOKWELL_DATA_DIR: dataDir }, settings);
 
   const serviceProcesses = (): Processes => {
     const files = readdirSync(dataDir).filter((file) => file.endsWith('.pid'));
