@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Receipt } from '#libs/model';
-import type { Life } from './lives.js';
+import type { Life } from './retention-classes.js';
 
 /** Senders choose event types, so they are grouped to keep the number of facets bounded. */
 const TYPE_BUCKETS = 1024;

@@ -5,7 +5,7 @@ import { lines, type Sql, Uptime } from '#libs/postgres';
 import { countEntries } from '../overview/counts.js';
 import { updateHealth } from '../overview/routine-health.js';
 import { Facets } from './facets.js';
-import { expiryIds, type Life, lifeOf } from './lives.js';
+import { expiryIds, type Life, lifeOf } from './retention-classes.js';
 import { rowOf } from './rows.js';
 import { Sweeper } from './sweeper.js';
 

@@ -4,7 +4,7 @@ import { MINUTE_MS } from '#libs/model';
 import { Database, inSteps, sweepEvery, Uptime } from '#libs/postgres';
 import { RefusalRow } from '../refusals/refusal.entity.js';
 import { ID_IN_FACET } from './facets.js';
-import { expiryIds } from './lives.js';
+import { expiryIds } from './retention-classes.js';
 
 const STEP_ROWS = 1000;
 
