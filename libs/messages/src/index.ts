@@ -22,4 +22,4 @@ export { record } from './intake/outbox.js';
 export { evidenceOf, firstReceipt, receiptOfRun, recordsOf } from './intake/records.js';
 export { bulkIntakeStream, INTAKE_SUBJECT, intakeStream, SET_ASIDE_LIST } from './intake/stream.js';
 export { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from './kek/messages.js';
-export { answersRollCall, callRoll, type KekHolder } from './kek/holdings.js';
+export { reportsKekHoldings, gatherKekHoldings, type KekHolder } from './kek/holdings.js';

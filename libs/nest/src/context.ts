@@ -38,7 +38,7 @@ export class ServiceContext {
   }
 
   /** The names of the `/readyz` conditions that fail now. */
-  async lacks(): Promise<string[]> {
+  async unmetNeeds(): Promise<string[]> {
     const results = await Promise.all(
       [...this.checks].map(async ([what, check]) =>
         (await within(CHECK_TIMEOUT_MS, Promise.resolve(check())).catch(() => false)) ? [] : [what],

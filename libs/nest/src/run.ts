@@ -41,11 +41,11 @@ export async function runServices(
     ...services.map((service) => {
       const { context } = service;
       return monitorService(context.name, context.metrics, async () =>
-        service.started ? context.lacks() : [context.name],
+        service.started ? context.unmetNeeds() : [context.name],
       );
     }),
   ]);
-  const lacks = (): Promise<string[]> => monitored.lacks();
+  const unmetNeeds = (): Promise<string[]> => monitored.unmetNeeds();
   const listeners = new Map<ListenerName, Listener>();
   const stop = async (): Promise<void> => {
     for (const { context } of services) context.closing.abort();
@@ -64,7 +64,7 @@ export async function runServices(
   let starts: Promise<void>[] = [];
   try {
     for (const name of new Set(definitions.flatMap(({ listener }) => listener ?? []))) {
-      const listener = new Listener(definitions.filter((definition) => definition.listener === name).length, lacks);
+      const listener = new Listener(definitions.filter((definition) => definition.listener === name).length, unmetNeeds);
       listeners.set(name, listener);
       await listener.open(name, settings);
     }

@@ -69,7 +69,7 @@ export interface TargetKind<Given = never, Stored = never> {
   /** The target to store. `filled` has each setting's value or default, and what a read shows of each sealed one. */
   complete(filled: Stored, given: Given): Stored;
   /** What the completed target still needs. */
-  lacks?(target: Stored): string | undefined;
+  missingSetting?(target: Stored): string | undefined;
   /** The lists that a read shows although the user gave none. */
   defaulted?(target: Stored): string[];
   /** Where its runs go, as far as that may be shown. */

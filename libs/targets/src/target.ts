@@ -85,8 +85,8 @@ export function givenProblem(given: GivenTarget): string | undefined {
 /** Why a request cannot replace `stored`, for reasons that depend on what is stored. */
 export function changeProblem(given: GivenTarget, stored?: Target): string | undefined {
   const target = targetOf(given, stored);
-  const lack = TARGET_KINDS[given.type].lacks?.(target);
-  if (lack) return `target.${lack}`;
+  const missing = TARGET_KINDS[given.type].missingSetting?.(target);
+  if (missing) return `target.${missing}`;
   const [held, fresh] = [secretsHeld(target), secretsGiven(given, stored)];
   // A copy of another routine's read has only what shows of its secrets, such as a URL's origin.
   const isRead = TARGET_KINDS[given.type].readOnly?.some((name) => name in given);

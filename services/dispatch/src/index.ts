@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Bodies, BodyKeys, CacheInvalidation } from '#libs/bodies';
 import { Snapshot } from '#libs/config';
 import { Follower, Projection } from '#libs/ledger';
-import { answersRollCall, BulkIntake, Intake, RefusalCounter } from '#libs/messages';
+import { reportsKekHoldings, BulkIntake, Intake, RefusalCounter } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
@@ -63,7 +63,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     databaseProvider(schema),
     uptimeProvider(schema),
     fromSettings(Keyring, Keyring.load),
-    answersRollCall(Keyring),
+    reportsKekHoldings(Keyring),
     { provide: Projection, useClass: RunsProjection },
     Alerter,
     Archive,

@@ -1,7 +1,7 @@
 import { Module, type OnModuleInit } from '@nestjs/common';
 import { Bodies, BodyKeys, CacheInvalidation } from '#libs/bodies';
 import { LedgerKey } from '#libs/ledger';
-import { answersRollCall } from '#libs/messages';
+import { reportsKekHoldings } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { Keyring } from '#libs/secrets/keyring';
@@ -43,7 +43,7 @@ import { schema } from './schema.js';
     databaseProvider(schema),
     uptimeProvider(schema),
     fromSettings(Keyring, Keyring.load),
-    answersRollCall(Keyring),
+    reportsKekHoldings(Keyring),
     fromSettings(LedgerKey, LedgerKey.load),
     AuditChannel,
     Bodies,

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Snapshot } from '#libs/config';
-import { answersRollCall, BulkIntake, Intake, RefusalCounter, SecretCaptures } from '#libs/messages';
+import { reportsKekHoldings, BulkIntake, Intake, RefusalCounter, SecretCaptures } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { RequestHandler } from '#libs/runtime';
 import { Keyring } from '#libs/secrets/keyring';
@@ -24,7 +24,7 @@ import { Turns } from './turns.js';
   providers: [
     { provide: RequestHandler, useClass: Gateway },
     fromSettings(Keyring, Keyring.load),
-    answersRollCall(Keyring),
+    reportsKekHoldings(Keyring),
     Admitter,
     BulkIntake,
     Endpoints,

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Snapshot } from '#libs/config';
-import { answersRollCall, Intake } from '#libs/messages';
+import { reportsKekHoldings, Intake } from '#libs/messages';
 import type { ServiceDefinition } from '#libs/nest';
 import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
@@ -54,7 +54,7 @@ import { Installer } from './workspaces/installer.js';
   ],
   providers: [
     databaseProvider(schema),
-    answersRollCall(Installer),
+    reportsKekHoldings(Installer),
     Commands,
     ConsolePages,
     EventStore,

@@ -2,7 +2,7 @@ import type { InjectionToken, Provider } from '@nestjs/common';
 import { Broker, decodeJson } from '#libs/jetstream';
 import { ServiceContext } from '#libs/nest';
 
-const ROLL_CALL = 'hookwell.kek.roll-call';
+const KEK_HOLDINGS = 'hookwell.kek.roll-call';
 const WAIT_MS = 1500;
 
 /** What a service has of the KEK: either half. */
@@ -17,12 +17,12 @@ export interface Holding {
 }
 
 /** Makes every replica of a service say which KEKs it holds, so that none is left behind by a replacement. */
-export function answersRollCall(holderToken: InjectionToken<KekHolder>): Provider {
+export function reportsKekHoldings(holderToken: InjectionToken<KekHolder>): Provider {
   return {
-    provide: ROLL_CALL,
+    provide: KEK_HOLDINGS,
     inject: [holderToken, Broker, ServiceContext],
     useFactory: (holder: KekHolder, broker: Broker, { name }: ServiceContext) =>
-      broker.subscribe(ROLL_CALL, (message) => {
+      broker.subscribe(KEK_HOLDINGS, (message) => {
         void holder
           .reload()
           .catch(() => [])
@@ -32,6 +32,6 @@ export function answersRollCall(holderToken: InjectionToken<KekHolder>): Provide
 }
 
 /** The answers of all replicas but the caller. */
-export async function callRoll(broker: Broker): Promise<Holding[]> {
-  return (await broker.gather(ROLL_CALL, WAIT_MS)).map((answer) => decodeJson<Holding>(answer));
+export async function gatherKekHoldings(broker: Broker): Promise<Holding[]> {
+  return (await broker.gather(KEK_HOLDINGS, WAIT_MS)).map((answer) => decodeJson<Holding>(answer));
 }

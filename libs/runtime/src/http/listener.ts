@@ -26,10 +26,10 @@ export class Listener {
   private drainMs = DRAIN_MS;
   private endStalled?: () => void;
 
-  /** `lacks` names what the process's services are waiting for. */
+  /** `unmetNeeds` names what the process's services are waiting for. */
   constructor(
     private readonly services: number,
-    private readonly lacks: () => Promise<string[]>,
+    private readonly unmetNeeds: () => Promise<string[]>,
     upgrade?: Upgrade,
   ) {
     this.server = createServer(
@@ -90,8 +90,8 @@ export class Listener {
   }
 
   private async answerReadiness(response: ServerResponse): Promise<void> {
-    const lacking = await this.lacks();
-    if (lacking.length === 0) sendJson(response, 200, { status: 'ready' });
-    else sendJson(response, 503, { detail: `waiting for ${lacking.join(', ')}` });
+    const unmet = await this.unmetNeeds();
+    if (unmet.length === 0) sendJson(response, 200, { status: 'ready' });
+    else sendJson(response, 503, { detail: `waiting for ${unmet.join(', ')}` });
   }
 }

@@ -16,7 +16,7 @@ async function expose(families: Family[], response: ServerResponse): Promise<voi
 /** Serves `/metrics` and the health routes. Scrapes that overlap share one reading. */
 export async function openMetricsListener(settings: Settings, monitored: Monitored): Promise<Listener> {
   let reading: Promise<Family[]> | undefined;
-  const listener = new Listener(1, () => monitored.lacks());
+  const listener = new Listener(1, () => monitored.unmetNeeds());
   listener.mount({
     serves: () => true,
     handle(request, response) {

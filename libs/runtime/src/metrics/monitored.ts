@@ -4,22 +4,22 @@ import { type Family, Metrics } from './metrics.js';
 export interface Monitored {
   metrics(): Promise<Family[]>;
   /** The dependencies that are not available, as `/readyz` lists them. Empty when it is ready. */
-  lacks(): Promise<string[]>;
+  unmetNeeds(): Promise<string[]>;
 }
 
 /** Adds `hookwell_ready` to a service's metrics. By default the service is one that is not running. */
 export function monitorService(
   name: string,
   metrics = new Metrics(name),
-  lacks = (): Promise<string[]> => Promise.resolve([name]),
+  unmetNeeds = (): Promise<string[]> => Promise.resolve([name]),
 ): Monitored {
   return {
-    lacks,
+    unmetNeeds,
     async metrics() {
       // In parallel, since during an outage each of the two waits for its whole time-out.
-      const [families, lacking] = await Promise.all([metrics.read(), lacks()]);
+      const [families, unmet] = await Promise.all([metrics.read(), unmetNeeds()]);
       const readiness = new Metrics(name);
-      readiness.gauge('hookwell_ready', () => Number(lacking.length === 0));
+      readiness.gauge('hookwell_ready', () => Number(unmet.length === 0));
       return [...families, ...(await readiness.read())];
     },
   };
@@ -32,12 +32,12 @@ export function monitorProcess(component: string): Monitored {
     const { user, system } = process.cpuUsage();
     return (user + system) / 1e6;
   });
-  return { metrics: () => metrics.read(), lacks: () => Promise.resolve([]) };
+  return { metrics: () => metrics.read(), unmetNeeds: () => Promise.resolve([]) };
 }
 
 export function monitorAll(parts: readonly Monitored[]): Monitored {
   return {
     metrics: async () => (await Promise.all(parts.map((part) => part.metrics()))).flat(),
-    lacks: async () => [...new Set((await Promise.all(parts.map((part) => part.lacks()))).flat())],
+    unmetNeeds: async () => [...new Set((await Promise.all(parts.map((part) => part.unmetNeeds()))).flat())],
   };
 }

@@ -60,7 +60,7 @@ export const http: TargetKind<GivenHttpTarget, HttpTarget> = {
   urlPattern: /^https?:\/\//i,
   problem,
   complete,
-  lacks({ url, secret_url, format, has_routing_key }) {
+  missingSetting({ url, secret_url, format, has_routing_key }) {
     if (!url && !secret_url) return 'url: give it, or a secret_url';
     return format === 'pagerduty' && !has_routing_key ? 'routing_key: the format pagerduty needs it' : undefined;
   },

@@ -28,9 +28,9 @@ async function ask<Asked extends Question>(
   return undefined;
 }
 
-/** A process that says what it lacks is alive, whatever it lacks. */
+/** A process that says what it waits for is alive, whatever that is. */
 export async function processAnswers(child: ChildProcess, signal: AbortSignal): Promise<boolean> {
-  return (await ask(child, 'lacks', signal).catch(() => undefined)) !== undefined;
+  return (await ask(child, 'unmetNeeds', signal).catch(() => undefined)) !== undefined;
 }
 
 /** One process of `up`, through its restarts. While it is dead or frozen, its services are reported as not ready. */
@@ -46,7 +46,7 @@ export class ProcessMonitor implements Monitored {
     return (await ask(this.child, 'metrics').catch(() => undefined)) ?? this.absent.metrics();
   }
 
-  async lacks(): Promise<string[]> {
-    return (await ask(this.child, 'lacks').catch(() => undefined)) ?? this.absent.lacks();
+  async unmetNeeds(): Promise<string[]> {
+    return (await ask(this.child, 'unmetNeeds').catch(() => undefined)) ?? this.absent.unmetNeeds();
   }
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Receipt } from '#libs/model';
-import type { Life } from './retention-classes.js';
+import type { RetentionClass } from './retention-classes.js';
 
 /** Senders choose event types, so they are grouped to keep the number of facets bounded. */
 const TYPE_BUCKETS = 1024;
@@ -23,7 +23,7 @@ export interface Facet extends Pick<
   facet_id: string;
   workspace_id: string;
   type_bucket: number;
-  life: Life;
+  life: RetentionClass;
 }
 
 export function typeBucket(eventType: string | null): number {
@@ -34,7 +34,7 @@ export function typeBucket(eventType: string | null): number {
 export class Facets {
   private readonly byKey = new Map<string, Facet>();
 
-  idOf(workspace_id: string, receipt: Receipt, life: Life): string {
+  idOf(workspace_id: string, receipt: Receipt, life: RetentionClass): string {
     const { connection_id, subscription_id, routine_id, result, run_status, event_type } = receipt;
     const key = `${life} ${workspace_id} ${connection_id} ${subscription_id} ${routine_id} ${result} ${run_status} ${event_type === null} ${event_type}`;
     const known = this.byKey.get(key);

@@ -5,7 +5,7 @@ import { lines, type Sql, Uptime } from '#libs/postgres';
 import { countEntries } from '../overview/counts.js';
 import { updateHealth } from '../overview/routine-health.js';
 import { Facets } from './facets.js';
-import { expiryIds, type Life, lifeOf } from './retention-classes.js';
+import { expiryIds, type RetentionClass, retentionClassOf } from './retention-classes.js';
 import { rowOf } from './rows.js';
 import { Sweeper } from './sweeper.js';
 
@@ -13,7 +13,7 @@ interface Revision {
   workspaceId: string;
   receipt: Receipt;
   evidence: Evidence;
-  life: Life;
+  life: RetentionClass;
 }
 
 /** One statement cannot change a row twice, so each receipt enters it once, at its greatest revision. */
@@ -24,7 +24,7 @@ function latestRevisions(entries: readonly LedgerEntry[]): Revision[] {
     const { evidence } = event.data;
     for (const receipt of receiptsOf(event)) {
       if (receipt.revision <= (latest.get(receipt.receipt_id)?.receipt.revision ?? 0)) continue;
-      latest.set(receipt.receipt_id, { workspaceId, receipt, evidence, life: lifeOf(receipt, evidence) });
+      latest.set(receipt.receipt_id, { workspaceId, receipt, evidence, life: retentionClassOf(receipt, evidence) });
     }
   }
   return [...latest.values()];

@@ -1,27 +1,27 @@
 import { DAY_MS, type Evidence, type Receipt, stemFloor } from '#libs/model';
 import { EXPIRED_RUN_GRACE_MS, type Uptime } from '#libs/postgres';
 
-const URL_LIFE_MS = 7 * DAY_MS;
+const URL_RETENTION_MS = 7 * DAY_MS;
 
 /**
- * A receipt's retention class. `url` is for an event at a routine's URL. `overdue` is for a run that is unfinished or
+ * A receipt's retention class, which is stored as `life`. `url` is for an event at a routine's URL. `overdue` is for a run that is unfinished or
  * has expired, whose failure must be seen.
  */
-export type Life = 'usual' | 'url' | 'overdue';
+export type RetentionClass = 'usual' | 'url' | 'overdue';
 
-export function lifeOf({ run_status, reason }: Receipt, evidence: Evidence): Life {
+export function retentionClassOf({ run_status, reason }: Receipt, evidence: Evidence): RetentionClass {
   if (run_status === 'queued' || run_status === 'running' || run_status === 'retrying' || reason === 'expired')
     return 'overdue';
   return evidence.routine_id !== null && evidence.trust !== 'internal' ? 'url' : 'usual';
 }
 
 /** For each retention class, the id below which receipts have expired. */
-export function expiryIds(uptime: Uptime): Record<Life, string> {
+export function expiryIds(uptime: Uptime): Record<RetentionClass, string> {
   const usualMs = uptime.cutoffMs();
   const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
   return {
     usual: idAt(usualMs),
-    url: idAt(Math.max(usualMs, uptime.agoMs(URL_LIFE_MS))),
+    url: idAt(Math.max(usualMs, uptime.agoMs(URL_RETENTION_MS))),
     overdue: idAt(uptime.cutoffMs(EXPIRED_RUN_GRACE_MS)),
   };
 }

@@ -3,7 +3,7 @@ import type { Answer } from '#libs/api';
 import { KekReplacement } from '#libs/api/documents';
 import type { Installation } from '#libs/config';
 import { Broker, JetStreamClient } from '#libs/jetstream';
-import { callRoll, KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from '#libs/messages';
+import { gatherKekHoldings, KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from '#libs/messages';
 import { accept, refuse } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { type Caller, Document, Operation, orRefuse, Refused, Who } from '#libs/rest';
@@ -54,7 +54,7 @@ export class KekController {
     await this.store.catchUp();
     const present = this.store.state.installation!.kek_id;
     const own = { service: 'subscriptions', kek_ids: await this.installer.reload().catch((): string[] => []) };
-    const holdings = [own, ...(await callRoll(this.broker))];
+    const holdings = [own, ...(await gatherKekHoldings(this.broker))];
     const lacking = holdings.filter(({ kek_ids }) => kek_ids[0] !== kekId || !kek_ids.includes(present));
     if (lacking.length > 0) {
       const services = [...new Set(lacking.map(({ service }) => service))].sort().join(', ');

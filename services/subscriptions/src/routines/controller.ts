@@ -12,7 +12,7 @@ import { Installer } from '../workspaces/installer.js';
 import { type Accepting, acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
 import { changeRoutine, createRoutine, deleteRoutine, renewSecret, renewTargetSecret, type Writing } from './rules.js';
 import type { Result } from './saving.js';
-import { makeSupplies, type Supplies } from './secrets.js';
+import { makeNewSecrets, type NewSecrets } from './secrets.js';
 import { resolveBriefly, targetProblem } from './targets.js';
 import { RoutineViews } from './views.js';
 
@@ -45,7 +45,7 @@ export class RoutinesController {
     const writing = await this.prepare(who, flag, given);
     const command = { ...writing, routineId: newId('rtn'), given, maxRoutines: this.context.settings.maxRoutines };
     const decision = await this.commands.run(who, (before, nowMs) => createRoutine(before, { ...command, nowMs }));
-    return this.views.one(orRefuse(decision), command.routineId, writing.supplies);
+    return this.views.one(orRefuse(decision), command.routineId, writing.newSecrets);
   }
 
   @Operation('changeRoutine')
@@ -59,7 +59,7 @@ export class RoutinesController {
     const after = await this.run(who, id, (stored, nowMs, before) =>
       changeRoutine(before, stored, { ...writing, given, nowMs }),
     );
-    return this.views.one(after, id, writing.supplies);
+    return this.views.one(after, id, writing.newSecrets);
   }
 
   @Operation('deleteRoutine')
@@ -75,7 +75,7 @@ export class RoutinesController {
   ): Promise<Answer<'renewRoutineSecret'>> {
     const command = await this.accepting(who, seen);
     await this.run(who, id, (stored, _nowMs, before) => renewSecret(before, stored, command));
-    return { secret: command.supplies.secret.plain.reveal() };
+    return { secret: command.newSecrets.secret.plain.reveal() };
   }
 
   @Operation('renewTargetSecret')
@@ -86,11 +86,11 @@ export class RoutinesController {
   ): Promise<Answer<'renewTargetSecret'>> {
     const own = secret?.trim();
     if (own === '') throw new Refused(refuse('invalid', 'secret: it is blank'));
-    const supplies = await this.supplies(who, { signing_secret: own ?? null });
+    const newSecrets = await this.newSecrets(who, { signing_secret: own ?? null });
     const after = await this.run(who, id, (stored, nowMs, workspace) =>
-      renewTargetSecret(workspace, stored, supplies, nowMs),
+      renewTargetSecret(workspace, stored, newSecrets, nowMs),
     );
-    return { secret: own ?? found(this.views.one(after, id, supplies).target_secret, 'target') };
+    return { secret: own ?? found(this.views.one(after, id, newSecrets).target_secret, 'target') };
   }
 
   @Operation('acceptProposal')
@@ -127,12 +127,12 @@ export class RoutinesController {
     return orRefuse(decision);
   }
 
-  private supplies(who: Member, given?: Record<string, SecretValue | null>): Promise<Supplies> {
-    return makeSupplies(this.installer.kek, who.workspace.id, given);
+  private newSecrets(who: Member, given?: Record<string, SecretValue | null>): Promise<NewSecrets> {
+    return makeNewSecrets(this.installer.kek, who.workspace.id, given);
   }
 
   private async accepting(who: Member, { proposal_id }: ProposalSeen): Promise<Accepting> {
-    return { supplies: await this.supplies(who), maxRoutines: this.context.settings.maxRoutines, seenId: proposal_id };
+    return { newSecrets: await this.newSecrets(who), maxRoutines: this.context.settings.maxRoutines, seenId: proposal_id };
   }
 
   private async prepare(who: Member, flag: ProposalFlag, given: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
@@ -141,11 +141,11 @@ export class RoutinesController {
     if (failure) throw new Refused(refuse('invalid', `transform: ${describeFailure(failure)}`));
     const proposes = flag.propose === 'true' || !permits(who.actor.role, 'routine.manage');
     const proposer = proposes ? { actor: who.actor, proposalId: newId('prp') } : undefined;
-    if (!target || target.type === 'pull') return { proposer, supplies: await this.supplies(who) };
+    if (!target || target.type === 'pull') return { proposer, newSecrets: await this.newSecrets(who) };
     // Before the look-up, whose answer would tell a proposer about the network.
     if (proposer) throw new Refused(ONLY_PULL);
     const problem = await targetProblem(target, this.context.settings.allowTargets, resolveBriefly);
     if (problem) throw new Refused(refuse('invalid', problem));
-    return { supplies: await this.supplies(who, secretsGiven(target)) };
+    return { newSecrets: await this.newSecrets(who, secretsGiven(target)) };
   }
 }

@@ -2,7 +2,7 @@ import type { RoutineEntity, RoutineSettings, StoredProposal, WorkspaceConfigura
 import { accept, type Actor, formatInstant, type Refusal, refuse } from '#libs/model';
 import { routineLimit } from './limits.js';
 import { changesProblem, type Result, save, withRoute } from './saving.js';
-import type { Supplies } from './secrets.js';
+import type { NewSecrets } from './secrets.js';
 
 export interface Proposer {
   actor: Actor;
@@ -10,7 +10,7 @@ export interface Proposer {
 }
 
 export interface Accepting {
-  supplies: Supplies;
+  newSecrets: NewSecrets;
   maxRoutines: number;
   /** The id of the proposal that the person reviewed, if the request names one. */
   seenId?: string;
@@ -50,21 +50,21 @@ export function propose(
   workspace: WorkspaceConfiguration,
   stored: RoutineEntity,
   changes: Partial<RoutineSettings>,
-  { proposer, supplies, nowMs }: { proposer: Proposer; supplies: Supplies; nowMs: number },
+  { proposer, newSecrets, nowMs }: { proposer: Proposer; newSecrets: NewSecrets; nowMs: number },
 ): Result {
   if (stored.target.type !== 'pull' || (changes.target?.type ?? 'pull') !== 'pull') return ONLY_PULL;
   if (Object.keys(changes).length === 0) return refuse('invalid', 'a proposal must give at least one field');
   const problem = changesProblem(workspace, asAccepted(stored), changes, nowMs);
   if (problem) return refuse('invalid', problem);
   const proposal = { proposal_id: proposer.proposalId, proposed_by: proposer.actor, proposed_at: formatInstant(nowMs) };
-  return save('RoutineProposed', withRoute(withPending(stored, changes, proposal), supplies));
+  return save('RoutineProposed', withRoute(withPending(stored, changes, proposal), newSecrets));
 }
 
 /** The routine or its subscription may have changed since the proposal was made, so it is checked again. */
 export function acceptProposal(
   workspace: WorkspaceConfiguration,
   stored: RoutineEntity,
-  { supplies, nowMs, maxRoutines, seenId }: Accepting & { nowMs: number },
+  { newSecrets, nowMs, maxRoutines, seenId }: Accepting & { nowMs: number },
 ): Result {
   const refusal = staleProposal(stored, seenId) ?? (stored.accepted ? undefined : routineLimit(workspace, maxRoutines));
   if (refusal) return refusal;
@@ -74,7 +74,7 @@ export function acceptProposal(
       ? 'the target is no longer pull'
       : changesProblem(workspace, stored, changes, nowMs);
   if (problem) return refuse('conflict', `the proposal no longer fits the routine: ${problem}`);
-  return save('ProposalAccepted', withRoute(asAccepted(stored), supplies));
+  return save('ProposalAccepted', withRoute(asAccepted(stored), newSecrets));
 }
 
 export function rejectProposal(stored: RoutineEntity, seenId: string | undefined): Result {

@@ -5,25 +5,25 @@ import { generateKek } from '#libs/secrets/keyring';
 import { given, refused } from '#test/decider';
 import { acceptProposal, rejectProposal } from './proposals.js';
 import { changeRoutine, createRoutine, deleteRoutine, renewSecret } from './rules.js';
-import { makeSupplies, type Supplies } from './secrets.js';
+import { makeNewSecrets, type NewSecrets } from './secrets.js';
 
 const [nowMs, maxRoutines] = [0, 20];
-let supplies: Supplies;
+let newSecrets: NewSecrets;
 beforeAll(async () => {
-  supplies = await makeSupplies(await importPublicKek(generateKek().publicPem), 'ws_1');
+  newSecrets = await makeNewSecrets(await importPublicKek(generateKek().publicPem), 'ws_1');
 });
 
 const by = (token_id: string, proposalId = 'prp_1'): any => ({ actor: { token_id, role: 'agent' }, proposalId });
 const create = (routineId: string, proposer?: any) => (workspace: WorkspaceConfiguration) => {
   const given = { name: routineId, trigger: { type: 'webhook' }, target: { type: 'pull' } } as const;
-  return createRoutine(workspace, { routineId, given, maxRoutines, nowMs, supplies, proposer });
+  return createRoutine(workspace, { routineId, given, maxRoutines, nowMs, newSecrets, proposer });
 };
 const change = (fields: object, proposer?: any) => (workspace: WorkspaceConfiguration) =>
-  changeRoutine(workspace, workspace.routines.get('a')!, { given: fields, nowMs, supplies, proposer });
+  changeRoutine(workspace, workspace.routines.get('a')!, { given: fields, nowMs, newSecrets, proposer });
 const accept = (seenId?: string) => (workspace: WorkspaceConfiguration) =>
-  acceptProposal(workspace, workspace.routines.get('a')!, { supplies, nowMs, maxRoutines, seenId });
+  acceptProposal(workspace, workspace.routines.get('a')!, { newSecrets, nowMs, maxRoutines, seenId });
 const makeSecret = (workspace: WorkspaceConfiguration) =>
-  renewSecret(workspace, workspace.routines.get('a')!, { supplies, maxRoutines });
+  renewSecret(workspace, workspace.routines.get('a')!, { newSecrets, maxRoutines });
 const reject = ({ routines }: WorkspaceConfiguration) => rejectProposal(routines.get('a')!, undefined);
 const many = (length: number, token?: string) =>
   Array.from({ length }, (_, n) => create(`${token}${n}`, token && by(token)));
@@ -32,9 +32,9 @@ const saved = (type: string, routine: object) => ({ events: [{ type, routine }] 
 it('gives a webhook routine a URL and a secret, of which the event has only a reference', () => {
   const then = given().when(create('a'));
   expect(then).toMatchObject(
-    saved('RoutineCreated', { route_id: supplies.routeId, secret_refs: [supplies.secret.ref] }),
+    saved('RoutineCreated', { route_id: newSecrets.routeId, secret_refs: [newSecrets.secret.ref] }),
   );
-  expect(JSON.stringify(then)).not.toContain(supplies.secret.plain.reveal());
+  expect(JSON.stringify(then)).not.toContain(newSecrets.secret.plain.reveal());
 });
 
 it('takes the URL and its secret away with the webhook trigger', () => {
@@ -48,7 +48,7 @@ describe('a proposal', () => {
     const { when } = given();
     expect(when(create('a', by('agent')))).toMatchObject(saved('RoutineProposed', { active: false, secret_ref: null }));
     expect(when(makeSecret)).toMatchObject(
-      saved('ProposalAccepted', { active: true, secret_ref: supplies.secret.ref }),
+      saved('ProposalAccepted', { active: true, secret_ref: newSecrets.secret.ref }),
     );
   });
 

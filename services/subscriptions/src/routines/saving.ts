@@ -6,7 +6,7 @@ import { isCustom } from '#libs/vendors';
 import type { Effect } from '../store/decider.js';
 import type { RoutineEvent, Saving } from './events.js';
 import { unkeptHeader } from './kept-headers.js';
-import { envelopesOf, type Supplies } from './secrets.js';
+import { envelopesOf, type NewSecrets } from './secrets.js';
 
 export type Result = Decision<Effect<RoutineEvent>>;
 
@@ -41,13 +41,13 @@ export function changesProblem(
 }
 
 /** Gives a `webhook` trigger its URL, and takes the URL and its secret from any other. */
-export function withRoute(routine: RoutineEntity, { routeId }: Supplies): RoutineEntity {
+export function withRoute(routine: RoutineEntity, { routeId }: NewSecrets): RoutineEntity {
   return routine.trigger.type === 'webhook'
     ? { ...routine, route_id: routine.route_id ?? routeId }
     : { ...routine, route_id: null, secret_ref: null };
 }
 
-export function save(type: Saving, given: RoutineEntity, supplies?: Supplies): Result {
+export function save(type: Saving, given: RoutineEntity, newSecrets?: NewSecrets): Result {
   const refs = [
     given.secret_ref,
     ...Object.values(given.setting_refs),
@@ -58,5 +58,5 @@ export function save(type: Saving, given: RoutineEntity, supplies?: Supplies): R
     const detail = `a routine, with what is proposed for it, may have ${MAX_ROUTINE_BYTES} bytes as JSON`;
     return refuse('too_large', `${detail}; shorten its instruction, transform or filters`);
   }
-  return accept({ events: [{ type, routine }], sealed: supplies && envelopesOf(supplies) });
+  return accept({ events: [{ type, routine }], sealed: newSecrets && envelopesOf(newSecrets) });
 }

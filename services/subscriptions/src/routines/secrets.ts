@@ -15,7 +15,7 @@ export type SecretForm = 'standard' | 'hex';
  * The ids and secrets that a command may need. Deciders are synchronous, so all are made first; unused ones are
  * dropped.
  */
-export interface Supplies {
+export interface NewSecrets {
   routeId: string;
   secret: Minted;
   targetSecret: Record<SecretForm, Minted>;
@@ -23,17 +23,17 @@ export interface Supplies {
   settings: Record<string, Minted>;
 }
 
-export async function makeSupplies(
+export async function makeNewSecrets(
   kek: PublicKek,
   workspaceId: string,
   given: Record<string, SecretValue | null> = {},
-): Promise<Supplies> {
+): Promise<NewSecrets> {
   const mint = async (text: string): Promise<Minted> => ({
     ref: newId('key'),
     plain: new Secret(text),
     envelope: await seal(kek, workspaceId, text),
   });
-  const settings: Supplies['settings'] = {};
+  const settings: NewSecrets['settings'] = {};
   for (const [name, value] of Object.entries(given)) {
     if (value !== null) settings[name] = await mint(typeof value === 'string' ? value : JSON.stringify(value));
   }
@@ -48,7 +48,7 @@ export async function makeSupplies(
   };
 }
 
-export function envelopesOf({ secret, targetSecret, settings }: Supplies): Record<string, Envelope> {
+export function envelopesOf({ secret, targetSecret, settings }: NewSecrets): Record<string, Envelope> {
   const all = [secret, ...Object.values(targetSecret), ...Object.values(settings)];
   return Object.fromEntries(all.map(({ ref, envelope }) => [ref, envelope]));
 }

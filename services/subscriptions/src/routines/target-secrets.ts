@@ -3,7 +3,7 @@ import { DAY_MS } from '#libs/model';
 import { prepareKey } from '#libs/signatures';
 import { type GivenTarget, secretsGiven, secretsHeld, signAsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { isCustom, keyShape, signsPart } from '#libs/vendors';
-import type { SecretForm, Supplies } from './secrets.js';
+import type { SecretForm, NewSecrets } from './secrets.js';
 
 const MAX_OLD_SECRETS = 4;
 
@@ -28,7 +28,7 @@ export function secretFormOf(target: Target): SecretForm | undefined {
 export function ownSecretProblem(
   { senders }: WorkspaceConfiguration,
   target: Target,
-  { settings }: Supplies,
+  { settings }: NewSecrets,
 ): string | undefined {
   const [own, signer] = [settings[OWN], TARGET_KINDS[target.type].signerOf?.(target, senders)];
   if (!own || !signer || prepareKey(signer, own.plain.reveal())?.material.type === 'secret') return undefined;
@@ -50,13 +50,13 @@ type TargetSecrets = Pick<RoutineEntity, 'target' | 'target_secrets'>;
 export function renewed(
   { target, target_secrets }: TargetSecrets,
   form: SecretForm,
-  supplies: Supplies,
+  newSecrets: NewSecrets,
   nowMs: number,
 ): TargetSecrets {
-  const own = supplies.settings[OWN];
+  const own = newSecrets.settings[OWN];
   return {
     target: Object.assign({}, target, { own_signing_secret: own !== undefined }),
-    target_secrets: rotated(target_secrets, (own ?? supplies.targetSecret[form]).ref, nowMs),
+    target_secrets: rotated(target_secrets, (own ?? newSecrets.targetSecret[form]).ref, nowMs),
   };
 }
 
@@ -64,17 +64,17 @@ export function renewed(
 export function withTargetSecrets(
   before: RoutineEntity,
   after: RoutineEntity,
-  { given, supplies, nowMs }: { given?: GivenTarget; supplies: Supplies; nowMs: number },
+  { given, newSecrets, nowMs }: { given?: GivenTarget; newSecrets: NewSecrets; nowMs: number },
 ): RoutineEntity {
   if (!given) return after;
   const fresh = secretsGiven(given, before.target);
   const refs = secretsHeld(after.target)
     .filter((name) => name !== OWN)
-    .map((name) => [name, fresh[name] ? supplies.settings[name]!.ref : before.setting_refs[name]!] as const);
+    .map((name) => [name, fresh[name] ? newSecrets.settings[name]!.ref : before.setting_refs[name]!] as const);
   const form = secretFormOf(after.target);
   const target_secrets = form === secretFormOf(before.target) ? before.target_secrets : [];
   const routine = { ...after, setting_refs: Object.fromEntries(refs), target_secrets };
   return form && (fresh[OWN] || target_secrets.length === 0)
-    ? { ...routine, ...renewed(routine, form, supplies, nowMs) }
+    ? { ...routine, ...renewed(routine, form, newSecrets, nowMs) }
     : routine;
 }

@@ -5,7 +5,7 @@ import { readFilters } from '#libs/model';
 import { found } from '#libs/rest';
 import { GatewayUrl } from '../relay/gateway-url.js';
 import { lacksSource } from './saving.js';
-import type { Supplies } from './secrets.js';
+import type { NewSecrets } from './secrets.js';
 
 function showProposal({ changes: { filters, ...changes }, ...proposal }: StoredProposal): Proposal {
   return { ...proposal, changes: { ...changes, filters: filters && readFilters(filters) } };
@@ -22,14 +22,14 @@ export class RoutineViews {
     };
   }
 
-  /** One routine, with the plaintext of any secret in `supplies` that it now uses. */
-  one(workspace: WorkspaceConfiguration, routineId: string, supplies?: Supplies): RoutineWithSecrets {
+  /** One routine, with the plaintext of any secret in `newSecrets` that it now uses. */
+  one(workspace: WorkspaceConfiguration, routineId: string, newSecrets?: NewSecrets): RoutineWithSecrets {
     const routine = found(workspace.routines.get(routineId), 'routine');
     const used = ({ ref }: { ref: string }): boolean => routine.secret_refs?.includes(ref) ?? false;
     return {
       ...this.show(workspace, routine),
-      secret: supplies && [supplies.secret].find(used)?.plain.reveal(),
-      target_secret: supplies && Object.values(supplies.targetSecret).find(used)?.plain.reveal(),
+      secret: newSecrets && [newSecrets.secret].find(used)?.plain.reveal(),
+      target_secret: newSecrets && Object.values(newSecrets.targetSecret).find(used)?.plain.reveal(),
     };
   }
 
