@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { BodyKeys } from '#libs/bodies';
-import type { Database } from '#libs/postgres';
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import { BodyKeyRow, BodyKeys } from '#libs/bodies';
+import { Database } from '#libs/postgres';
 import type { Settings } from '#libs/runtime';
 import { importPublicKek } from '#libs/secrets';
 import { generateKek, Keyring } from '#libs/secrets/keyring';
@@ -59,8 +61,9 @@ it('replaces the KEK of separate services while deliveries go on, and then needs
   await stack.stop('gateway', 'data', 'control');
   writeFileSync(privateFile, fresh.privatePem);
   writeFileSync(publicFile, fresh.publicPem);
-  const keys = new BodyKeys({ query: stack.sql.bind(stack) } as Database, frozen);
-  const [key, same] = await Promise.all([keys.current(), keys.current()]);
+  const orm = await new DataSource({ type: 'postgres', driver: pg, url: stack.database.url, entities: [BodyKeyRow] }).initialize();
+  const keys = new BodyKeys(new Database(orm), frozen);
+  const [key, same] = await Promise.all([keys.current(), keys.current()]).finally(() => orm.destroy());
   expect(same.id).toBe(key.id);
   expect(await stack.sql('SELECT DISTINCT kek_id FROM evidence.body_keys')).toEqual([{ kek_id: kek.id }]);
   const { streams } = await stack.nats.jetstreamManager();

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { Not, type Repository } from 'typeorm';
 import { DAY_MS, newId } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { type Envelope, seal } from '#libs/secrets';
+import { seal } from '#libs/secrets';
 import { Keyring } from '#libs/secrets/keyring';
+import { BodyKeyRow } from './body-key.entity.js';
 import { DamagedError, newDataKey } from './cipher.js';
 
 /** Stands where a workspace id does for a vendor's secret. No workspace has this id, so neither can pass for the other. */
@@ -19,14 +21,17 @@ export interface BodyKey {
 /** The keys that encrypt bodies. Each is stored sealed under the KEK. */
 @Injectable()
 export class BodyKeys {
+  private readonly stored: Repository<BodyKeyRow>;
   private readonly opened = new Map<string, Buffer>();
   private inUse?: BodyKey & { madeAtMs: number };
   private making?: Promise<BodyKey>;
 
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly keyring: Keyring,
-  ) {}
+  ) {
+    this.stored = database.orm.getRepository(BodyKeyRow);
+  }
 
   /** Refuses to go on with a KEK that cannot open what is stored. */
   async assertReadable(): Promise<void> {
@@ -46,25 +51,18 @@ export class BodyKeys {
     const key = { id: newId('key'), bytes: newDataKey(), madeAtMs: Date.now() };
     const { publicKek } = this.keyring;
     const envelope = await seal(publicKek, SCOPE, key.bytes.toString('base64'));
-    await this.database.query('INSERT INTO evidence.body_keys VALUES ($1, $2, $3)', [key.id, publicKek.id, envelope]);
+    await this.stored.insert({ key_id: key.id, kek_id: publicKek.id, envelope });
     return (this.inUse = key);
   }
 
   /** Moves some keys to the keyring's first KEK, and says how many. The bodies stay as they are. */
   async rewrapSome(): Promise<number> {
     const { id: kekId } = this.keyring.publicKek;
-    const rows = await this.database.query<{ key_id: string; envelope: Envelope }>(
-      'SELECT key_id, envelope FROM evidence.body_keys WHERE kek_id <> $1 LIMIT 20',
-      [kekId],
-    );
+    const rows = await this.stored.find({ where: { kek_id: Not(kekId) }, take: 20 });
     for (const { key_id, envelope } of rows) {
       const dek_wrapped_b64 = await this.keyring.rewrap(envelope.dek_wrapped_b64);
       if (!dek_wrapped_b64) throw new Error(`the body key ${key_id} cannot be opened with these KEKs`);
-      await this.database.query('UPDATE evidence.body_keys SET kek_id = $2, envelope = $3 WHERE key_id = $1', [
-        key_id,
-        kekId,
-        { ...envelope, dek_wrapped_b64 },
-      ]);
+      await this.stored.update({ key_id }, { kek_id: kekId, envelope: { ...envelope, dek_wrapped_b64 } });
     }
     return rows.length;
   }
@@ -79,10 +77,7 @@ export class BodyKeys {
   async find(keyId: string): Promise<Buffer | undefined> {
     const known = this.opened.get(keyId);
     if (known) return known;
-    const [row] = await this.database.query<{ envelope: Envelope }>(
-      'SELECT envelope FROM evidence.body_keys WHERE key_id = $1',
-      [keyId],
-    );
+    const row = await this.stored.findOneBy({ key_id: keyId });
     if (!row) return undefined;
     const secret = await this.keyring.open(SCOPE, row.envelope);
     if (!secret) throw new Error(`the body key ${keyId} cannot be opened with this KEK`);
@@ -92,9 +87,7 @@ export class BodyKeys {
   }
 
   private async latestKekId(): Promise<string | undefined> {
-    const [latest] = await this.database.query<{ kek_id: string }>(
-      'SELECT kek_id FROM evidence.body_keys ORDER BY key_id DESC LIMIT 1',
-    );
+    const [latest] = await this.stored.find({ order: { key_id: 'DESC' }, take: 1 });
     return latest?.kek_id;
   }
 }

@@ -1,4 +1,5 @@
 export { Bodies, type FramedBatch, type SealedBatch, type StoredBody } from './bodies.js';
+export { BodyKeyRow } from './body-key.entity.js';
 export { KEY_IN_USE_MS, BodyKeys } from './body-keys.js';
 export { isReferenceToken, referenceToken } from './references.js';
 export { CacheInvalidation, LARGE_FRAME_BYTES, recentBatches } from './cache.js';

@@ -1,3 +1,4 @@
+import { BodyKeyRow } from '#libs/bodies';
 import type { Schema } from '#libs/postgres';
 import { AlertRow } from './alerts/alert.entity.js';
 import { CatchUpRow } from './catch-up/catch-up.entity.js';
@@ -31,5 +32,5 @@ export const schema: Schema = {
     EraseBodies1798992000000,
     CreateCatchUps1798991834000,
   ],
-  entities: [AlertRow, CatchUpRow, ScheduleRow],
+  entities: [BodyKeyRow, AlertRow, CatchUpRow, ScheduleRow],
 };

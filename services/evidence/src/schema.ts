@@ -1,3 +1,4 @@
+import { BodyKeyRow } from '#libs/bodies';
 import type { Schema } from '#libs/postgres';
 import { DeadLetterRow } from './admission/dead-letter.entity.js';
 import { CutRow } from './ledger/cut.entity.js';
@@ -16,5 +17,5 @@ export const schema: Schema = {
     CountUptime1798990758000,
     EraseFromStream1798991900000,
   ],
-  entities: [CutRow, DeadLetterRow],
+  entities: [BodyKeyRow, CutRow, DeadLetterRow],
 };
