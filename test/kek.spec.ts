@@ -61,7 +61,12 @@ it('replaces the KEK of separate services while deliveries go on, and then needs
   await stack.stop('gateway', 'data', 'control');
   writeFileSync(privateFile, fresh.privatePem);
   writeFileSync(publicFile, fresh.publicPem);
-  const orm = await new DataSource({ type: 'postgres', driver: pg, url: stack.database.url, entities: [BodyKeyRow] }).initialize();
+  const orm = await new DataSource({
+    type: 'postgres',
+    driver: pg,
+    url: stack.database.url,
+    entities: [BodyKeyRow],
+  }).initialize();
   const keys = new BodyKeys(new Database(orm), frozen);
   const [key, same] = await Promise.all([keys.current(), keys.current()]).finally(() => orm.destroy());
   expect(same.id).toBe(key.id);

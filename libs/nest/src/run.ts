@@ -64,7 +64,10 @@ export async function runServices(
   let starts: Promise<void>[] = [];
   try {
     for (const name of new Set(definitions.flatMap(({ listener }) => listener ?? []))) {
-      const listener = new Listener(definitions.filter((definition) => definition.listener === name).length, unmetNeeds);
+      const listener = new Listener(
+        definitions.filter((definition) => definition.listener === name).length,
+        unmetNeeds,
+      );
       listeners.set(name, listener);
       await listener.open(name, settings);
     }

@@ -14,7 +14,10 @@ import { ownTestEvent, vendorTestEvent } from './test-events.js';
 
 /** A test event is made and judged on the gateway's event loop, so its filters get about 0.2 s at worst. */
 const MAX_STEPS = 20_000_000;
-const TOO_COSTLY = refuse('too_large', "the routine's filters would take too long on this test event; give a shorter body");
+const TOO_COSTLY = refuse(
+  'too_large',
+  "the routine's filters would take too long on this test event; give a shorter body",
+);
 
 function bounded(make: () => Decision<Delivery>): Decision<Delivery> {
   return withinSteps(MAX_STEPS, make) ?? TOO_COSTLY;
@@ -60,7 +63,9 @@ export class TestEventController {
     if (trigger.type === 'subscription') {
       const endpoint = this.endpoints.find(workspace, trigger.connection_id, trigger.subscription_id);
       if (!endpoint) return refuse('conflict', "the routine's subscription no longer exists");
-      return bounded(() => vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, body, Date.now()));
+      return bounded(() =>
+        vendorTestEvent({ ...caller, source: endpoint.source }, routine, endpoint, body, Date.now()),
+      );
     }
     const key = await this.keys.of(workspace.id, routine);
     if (key || trigger.type !== 'webhook') return bounded(() => ownTestEvent(caller, routine, key, body, Date.now()));

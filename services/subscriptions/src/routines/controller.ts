@@ -132,7 +132,11 @@ export class RoutinesController {
   }
 
   private async accepting(who: Member, { proposal_id }: ProposalSeen): Promise<Accepting> {
-    return { newSecrets: await this.newSecrets(who), maxRoutines: this.context.settings.maxRoutines, seenId: proposal_id };
+    return {
+      newSecrets: await this.newSecrets(who),
+      maxRoutines: this.context.settings.maxRoutines,
+      seenId: proposal_id,
+    };
   }
 
   private async prepare(who: Member, flag: ProposalFlag, given: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {

@@ -75,7 +75,8 @@ export function changeRoutine(
   const changes = changesOf(given, stored.target);
   if (proposer) return propose(workspace, stored, changes, { proposer, newSecrets, nowMs });
   const problem =
-    targetChangeProblem(workspace, given, stored.target, newSecrets) ?? changesProblem(workspace, stored, changes, nowMs);
+    targetChangeProblem(workspace, given, stored.target, newSecrets) ??
+    changesProblem(workspace, stored, changes, nowMs);
   if (problem) return refuse('invalid', problem);
   const changed = stored.accepted ? { ...stored, ...changes } : withPending(stored, changes, stored.proposal!);
   return save('RoutineChanged', withSecrets(stored, changed, { given, newSecrets, nowMs }), newSecrets);
