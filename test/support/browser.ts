@@ -56,6 +56,7 @@ export function useBrowser(stack: Stack) {
         faults.push(message.text());
     });
     context.on('dialog', (dialog) => {
+      if (dialog.type() === 'beforeunload') return void dialog.accept();
       faults.push(`alert: ${dialog.message()}`);
       void dialog.dismiss();
     });

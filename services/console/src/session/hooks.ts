@@ -6,6 +6,7 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import type { Answer, OperationName } from '#libs/api';
 import type { ApiClient, Input } from '#libs/client';
 import { useSession } from './session.js';
@@ -50,7 +51,10 @@ export function useApi<Name extends OperationName>(
 
 export type Action<Argument = void, Result = unknown> = UseMutationResult<Result, Error, Argument>;
 
-/** Changes something, then reads again what is on the page. `onDone` comes before that, and `onRead` after. */
+/**
+ * Changes something, then reads again what is on the page. `onDone` comes before that, and `onRead` after. Until then,
+ * `mutate` does nothing.
+ */
 export function useAction<Argument = void, Result = unknown>(
   act: (client: ApiClient, argument: Argument) => Promise<Result>,
   onDone?: (result: Result) => void,
@@ -58,12 +62,26 @@ export function useAction<Argument = void, Result = unknown>(
 ): Action<Argument, Result> {
   const { client } = useSession();
   const cache = useQueryClient();
-  return useMutation({
+  // `isPending` changes only with the next render, and a second click can come before that.
+  const running = useRef(false);
+  const readAgain = (): Promise<void> => cache.invalidateQueries({ predicate: ({ meta }) => !meta?.fixed });
+  const action = useMutation({
     mutationFn: (argument: Argument) => act(client, argument),
     onSuccess: async (result) => {
       onDone?.(result);
-      await cache.invalidateQueries({ predicate: ({ meta }) => !meta?.fixed });
+      await readAgain();
       onRead?.();
     },
+    // The page may be out of date, or some of the action's requests may have succeeded.
+    onError: () => void readAgain(),
+    onSettled: () => void (running.current = false),
   });
+  return {
+    ...action,
+    mutate: (...given) => {
+      if (running.current) return;
+      running.current = true;
+      action.mutate(...given);
+    },
+  };
 }

@@ -15,6 +15,7 @@ import { NewSourcePage } from '../sources/new-source-page.js';
 import { SourcePage } from '../sources/source-page.js';
 import { SourcesPage } from '../sources/sources-page.js';
 import { Missing } from '../ui/empty.js';
+import { LeaveGuard } from '../ui/leave-guard.js';
 import { Notice } from '../ui/notice.js';
 import { Toasts } from '../ui/toasts.js';
 import { Sidebar } from './sidebar.js';
@@ -69,6 +70,7 @@ export function Layout(): ReactNode {
           </Switch>
         </Boundary>
       </main>
+      <LeaveGuard />
       <Toasts />
     </div>
   );

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'rea
 import { Dialog } from '../ui/dialog.js';
 import { Facts } from '../ui/facts.js';
 import { useGo } from '../ui/link.js';
+import { confirmLeaving } from '../ui/unsaved.js';
 import type { Section } from './sections.js';
 
 function focusRow(step: number): void {
@@ -24,7 +25,7 @@ export function Shortcuts({ sections }: { sections: Section[] }): ReactNode {
     if ((event.target as Element).closest('input, textarea, select, dialog')) return;
     const section = previous.current === 'g' && sections.find(({ key }) => key === event.key);
     previous.current = event.key;
-    if (section) go(section.path);
+    if (section) confirmLeaving(() => go(section.path));
     else if (event.key === 'j' || event.key === 'k') focusRow(event.key === 'j' ? 1 : -1);
     else if (event.key === '/') document.querySelector<HTMLElement>('main input[type=search]')?.focus();
     else if (event.key === '?') setOpen(true);

@@ -5,6 +5,7 @@ import { SLOW_MS, useApi } from '../session/hooks.js';
 import { leave } from '../session/link.js';
 import { useSession } from '../session/session.js';
 import { Link } from '../ui/link.js';
+import { confirmLeaving } from '../ui/unsaved.js';
 import { Brand } from './brand.js';
 import { SECTIONS } from './sections.js';
 import { Shortcuts } from './shortcuts.js';
@@ -42,7 +43,12 @@ export function Sidebar(): ReactNode {
         <button className="icon" onClick={toggleTheme} aria-label="Switch theme" title="Switch between light and dark">
           <SunMoon />
         </button>
-        <button className="icon" onClick={() => void leave()} aria-label="Sign out" title="Sign out">
+        <button
+          className="icon"
+          onClick={() => confirmLeaving(() => void leave())}
+          aria-label="Sign out"
+          title="Sign out"
+        >
           <LogOut />
         </button>
       </footer>

@@ -8,6 +8,7 @@ import { useSession } from '../session/session.js';
 import { FormDialog } from '../ui/dialog.js';
 import { TextField } from '../ui/fields.js';
 import { useGo } from '../ui/link.js';
+import { confirmLeaving } from '../ui/unsaved.js';
 
 function NewWorkspaceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [id, setId] = useState('ws_');
@@ -67,7 +68,7 @@ export function WorkspacePicker(): ReactNode {
       <select
         aria-label="Workspace"
         value={workspaceId}
-        onChange={({ target }) => go('/', { workspace: target.value })}
+        onChange={({ target: { value } }) => confirmLeaving(() => go('/', { workspace: value }))}
       >
         {workspaces.map(({ workspace_id }) => (
           <option key={workspace_id}>{workspace_id}</option>

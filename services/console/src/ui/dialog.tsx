@@ -1,8 +1,10 @@
 import { X } from 'lucide-react';
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import type { ApiClient } from '#libs/client';
 import { type Action, useAction } from '../session/hooks.js';
+import { DOUBLE_PRESS_MS, ignoreSecondClick } from './double-press.js';
 import { Form, Submit } from './form.js';
+import { confirmLeaving } from './unsaved.js';
 
 interface DialogProps {
   title: string;
@@ -10,21 +12,47 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** The browser's own modal dialog, which keeps the focus, closes on Escape, and gives the focus back. */
+/**
+ * The browser's own modal dialog, which keeps the focus and gives it back. It cannot be closed while a form in it waits
+ * for an answer. Without a field, the focus starts on the button that has `data-harmless`.
+ */
 export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
+  /** Until then, Enter is taken for the second half of the double press that opened the dialog. */
+  const readyAtMs = useRef(0);
   useLayoutEffect(() => {
     const dialog = ref.current!;
     dialog.showModal();
+    readyAtMs.current = performance.now() + DOUBLE_PRESS_MS;
+    if (!dialog.querySelector('input, select, textarea')) dialog.querySelector<HTMLElement>('[data-harmless]')?.focus();
     return () => dialog.close();
   }, []);
+  const close = (): void => confirmLeaving(onClose, ref.current!);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, repeat, timeStamp } = event;
+    if (key !== 'Enter' && key !== 'Escape') readyAtMs.current = 0;
+    else if (repeat || (key === 'Enter' && timeStamp < readyAtMs.current)) event.preventDefault();
+  };
   return (
-    <dialog ref={ref} aria-label={title} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      aria-label={title}
+      onKeyDown={onKeyDown}
+      onInput={() => (readyAtMs.current = 0)}
+      onClickCapture={ignoreSecondClick}
+      onCancel={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        close();
+      }}
+      // A browser lets a page prevent only one Escape in a row.
+      onClose={() => ref.current?.showModal()}
+    >
       <div className="stack">
         <h2>{title}</h2>
         {children}
       </div>
-      <button type="button" className="icon close" onClick={onClose} aria-label="Close">
+      <button type="button" className="icon close" onClick={close} aria-label="Close">
         <X />
       </button>
     </dialog>

@@ -1,6 +1,7 @@
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { Link as RouterLink, useLocation, useSearchParams } from 'wouter';
 import { useSession } from '../session/session.js';
+import { confirmLeaving } from './unsaved.js';
 
 export type Params = Record<string, string | null | undefined>;
 
@@ -12,11 +13,20 @@ function useHref(): (path: string, params?: Params) => string {
   };
 }
 
-/** A link within the present workspace. */
+/** A link within the present workspace. It asks before it leaves a page that has unsaved edits. */
 export function Link({ to, params, ...rest }: { to: string; params?: Params } & ComponentProps<'a'>): ReactNode {
-  return <RouterLink {...rest} href={useHref()(to, params)} />;
+  const [path, navigate] = useLocation();
+  const href = useHref()(to, params);
+  const follow = (event: MouseEvent<HTMLAnchorElement>): void => {
+    rest.onClick?.(event);
+    if (to === path || event.defaultPrevented) return;
+    event.preventDefault();
+    confirmLeaving(() => navigate(href));
+  };
+  return <RouterLink {...rest} href={href} onClick={follow} />;
 }
 
+/** Goes without asking. Where the user may not mean to leave their edits, call it through `confirmLeaving`. */
 export function useGo(): (path: string, params?: Params) => void {
   const [, navigate] = useLocation();
   const hrefOf = useHref();

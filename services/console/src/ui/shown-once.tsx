@@ -18,19 +18,22 @@ interface ShownOnceProps {
 
 export function ShownOnce({ title, secrets, onClose }: ShownOnceProps): ReactNode {
   return (
-    <Dialog title={title} onClose={onClose}>
-      {secrets.map(({ label, value, use }) => (
-        <div className="field" key={label}>
-          <p>{use}</p>
-          <Copyable label={label} value={value} />
+    // Outside the dialog, so that leaving the page asks and closing the dialog does not.
+    <div data-unsaved style={{ display: 'contents' }}>
+      <Dialog title={title} onClose={onClose}>
+        {secrets.map(({ label, value, use }) => (
+          <div className="field" key={label}>
+            <p>{use}</p>
+            <Copyable label={label} value={value} />
+          </div>
+        ))}
+        <Notice tone="warn">Copy it now. It is shown only this once.</Notice>
+        <div className="row submit">
+          <button type="button" className="primary" onClick={onClose}>
+            Done
+          </button>
         </div>
-      ))}
-      <Notice tone="warn">Copy it now. It is shown only this once.</Notice>
-      <div className="row submit">
-        <button type="button" className="primary" onClick={onClose}>
-          Done
-        </button>
-      </div>
-    </Dialog>
+      </Dialog>
+    </div>
   );
 }

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { ApiClient } from '#libs/client';
 import { useAction } from '../session/hooks.js';
+import { DOUBLE_PRESS_MS, ignoreSecondClick } from './double-press.js';
 import { sentenceOf } from './problems.js';
 
 const SHOWN_MS = 5000;
@@ -43,16 +44,26 @@ interface ActionButtonProps {
   children: ReactNode;
 }
 
-/** A button that acts at once, and says how it went. */
+/** A button that acts at once, and says how it went. A double press acts once, however quickly the answer comes. */
 export function ActionButton({ act, className, children }: ActionButtonProps): ReactNode {
   const { mutate, isPending } = useAction(act, toast);
   const onError = (error: Error): void => toast(sentenceOf(error), true);
+  const [resting, setResting] = useState(false);
+  const press = (): void => {
+    if (resting) return;
+    setResting(true);
+    setTimeout(() => setResting(false), DOUBLE_PRESS_MS);
+    mutate(undefined, { onError });
+  };
   return (
     <button
       type="button"
       className={className}
       aria-busy={isPending}
-      onClick={() => isPending || mutate(undefined, { onError })}
+      aria-disabled={isPending || resting}
+      onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
+      onClickCapture={ignoreSecondClick}
+      onClick={press}
     >
       {children}
     </button>
