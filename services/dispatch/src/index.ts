@@ -7,6 +7,7 @@ import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { Keyring } from '#libs/secrets/keyring';
+import { tracerProvider } from '#libs/tracing';
 import { transformerProvider } from '#libs/transforms';
 import { Alerter } from './alerts/alerter.js';
 import { Archive } from './archive/archive.js';
@@ -34,7 +35,7 @@ import { Reports } from './pull/reports.js';
 import { BacklogGauge } from './queue/backlog.js';
 import { BodyBudget } from './queue/budget.js';
 import { RunEvents } from './queue/events.js';
-import { Queue } from './queue/queue.js';
+import { queueProvider } from './queue/traced-queue.js';
 import { Upkeep } from './queue/upkeep.js';
 import { Wakeups, WakeupsController } from './queue/wakeups.js';
 import { RunsController } from './runs/controller.js';
@@ -84,7 +85,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     InFlight,
     Intake,
     Leader,
-    Queue,
+    queueProvider,
     Received,
     RefusalCounter,
     Replies,
@@ -98,6 +99,7 @@ import { WorkerTransforms } from './transforms/for-workers.js';
     Snapshot,
     StripeCatchUp,
     Targets,
+    tracerProvider,
     transformerProvider,
     Upkeep,
     Wakeups,

@@ -5,6 +5,7 @@ import { reportsKekHoldings } from '#libs/messages';
 import { fromSettings, type ServiceDefinition } from '#libs/nest';
 import { databaseProvider, uptimeProvider } from '#libs/postgres';
 import { Keyring } from '#libs/secrets/keyring';
+import { tracerProvider } from '#libs/tracing';
 import { AdmissionController } from './admission/controller.js';
 import { LedgerWriter } from './admission/ledger-writer.js';
 import { SetAside } from './admission/set-aside.js';
@@ -17,6 +18,7 @@ import { Checkpoints } from './ledger/checkpoints.js';
 import { LedgerController } from './ledger/controller.js';
 import { ExportController } from './ledger/export-controller.js';
 import { LedgerReader } from './ledger/reader.js';
+import { LedgerSpans } from './ledger/spans.js';
 import { AuditChannel } from './publishing/audit-channel.js';
 import { SubscribersController } from './publishing/controller.js';
 import { DeletedRoutines } from './publishing/deleted-routines.js';
@@ -56,6 +58,7 @@ import { schema } from './schema.js';
     Hold,
     LedgerReader,
     LedgerRetention,
+    LedgerSpans,
     LedgerWriter,
     MarkerRetention,
     Publishers,
@@ -63,6 +66,7 @@ import { schema } from './schema.js';
     Releaser,
     RunsChannel,
     SetAside,
+    tracerProvider,
   ],
 })
 class EvidenceModule implements OnModuleInit {

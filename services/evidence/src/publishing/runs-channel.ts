@@ -1,10 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { ROUTES } from '#libs/api';
 import { Bodies, BodyKeys, referenceToken, type StoredBody } from '#libs/bodies';
 import { Broker, encodeAttribute, type StoredMessage, type StreamSpec } from '#libs/jetstream';
 import { type LedgerEntry, receiptsOf, type RunHeaders, runsStream, runsSubject, SOURCE_PREFIX } from '#libs/ledger';
 import type { Receipt } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
+import { Tracer } from '#libs/tracing';
 import type { Channel, Draft, Publication } from './channel.js';
 import { DeletedRoutines } from './deleted-routines.js';
 
@@ -42,6 +43,11 @@ function publicationOf(
   return { id, subject, data: body, headers };
 }
 
+/** Makes the run's `publish` span the parent of what its subscriber does. */
+function traced({ evidenceId, receipt }: Run, stored: StoredBody, tracer: Tracer): StoredBody {
+  return { ...stored, headers: tracer.headersFor(evidenceId, stored.headers, receipt.run_id!) };
+}
+
 /** Each run of a routine with a `stream` target, with its original body. */
 @Injectable()
 export class RunsChannel implements Channel<Run> {
@@ -53,6 +59,7 @@ export class RunsChannel implements Channel<Run> {
     private readonly broker: Broker,
     private readonly deletedRoutines: DeletedRoutines,
     private readonly context: ServiceContext,
+    @Inject(Tracer) private readonly tracer: Tracer | null,
   ) {
     this.stream = runsStream(context.settings);
   }
@@ -90,7 +97,7 @@ export class RunsChannel implements Channel<Run> {
         this.context.logger.error({ run_id: run.receipt.run_id }, why);
         continue;
       }
-      const publication = publicationOf(run, body);
+      const publication = publicationOf(run, this.tracer ? traced(run, body, this.tracer) : body);
       const fits = publication.data.length + HEADERS_BYTES <= maxBytes;
       publications.push(fits ? publication : await this.byReference(run, publication));
     }
