@@ -5,7 +5,8 @@ import type { Logger } from '#libs/runtime';
 import { Database } from './database.js';
 import { probe } from './probe.js';
 
-const OLDEST_SERVER = 150_000;
+/** PostgreSQL 14 brought `idle_session_timeout`, by which leadership lapses, and lz4 compression. */
+const OLDEST_SERVER = 140_000;
 const STATEMENT_TIMEOUT_MS = 10_000;
 
 /** Wrong credentials, no such database, and missing rights: waiting will not mend these. */
@@ -70,7 +71,7 @@ async function assertFit(orm: DataSource, logger: Logger): Promise<void> {
        current_setting('fsync')::boolean AS fsync`,
   );
   if (!server || server.version < OLDEST_SERVER || server.encoding !== 'UTF8') {
-    throw new SetupError('HOOKWELL_DATABASE_URL must name a UTF8 database on PostgreSQL 15 or later.');
+    throw new SetupError('HOOKWELL_DATABASE_URL must name a UTF8 database on PostgreSQL 14 or later.');
   }
   if (!server.fsync) logger.warn('PostgreSQL runs with fsync off, so a loss of power can lose acknowledged events');
 }

@@ -42,7 +42,7 @@ export const SETTINGS = {
     name: 'HOOKWELL_DATABASE_URL',
     format: serverUrl('postgres', 'postgresql'),
     otherwise: '`up` starts a private server',
-    description: 'PostgreSQL 15 or later. For TLS, add `?sslmode=verify-full&sslrootcert=FILE`.',
+    description: 'PostgreSQL 14 or later. For TLS, add `?sslmode=verify-full&sslrootcert=FILE`.',
   },
   natsUrl: {
     name: 'HOOKWELL_NATS_URL',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { readSettings } from '#libs/runtime';
+import { checkBroker } from '../doctor/broker.js';
 import { type Finding, printFindings } from '../doctor/findings.js';
 import { checkDataFolder, checkStopped } from '../doctor/machine.js';
 import { checkClock, checkServer, probe } from '../doctor/server.js';
@@ -35,6 +36,8 @@ async function examine(options: Options, report: Report): Promise<boolean> {
     return false;
   }
   for (const finding of checkClock(api.response, Date.now())) report(finding);
+  const natsUrl = client.target.local?.nats_url ?? settings.natsUrl?.reveal();
+  if (natsUrl) for await (const finding of checkBroker(natsUrl)) report(finding);
   try {
     for await (const finding of checkServer(client)) report(finding);
   } catch (error) {
@@ -59,7 +62,7 @@ async function doctor(options: Options): Promise<void> {
 export function define(command: Command): void {
   apiCommand(command)
     .description(
-      'Check the settings, the data folder, each listener, the clock, the token and what needs attention. When the ' +
+      "Check the settings, the data folder, each listener, the broker's version, the clock, the token and what needs attention. When the " +
         'server is down, it looks for why. The exit code is 1 for a problem, 3 if the API does not answer, and 0 for warnings.',
     )
     .action(doctor);

@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { entriesOf } from './files.js';
 import { run } from './run.js';
 
@@ -12,7 +12,7 @@ export interface Place {
 }
 
 export interface Installer {
-  readonly name: 'apt' | 'conda' | 'brew';
+  readonly name: 'apt' | 'debian-testing' | 'conda' | 'brew';
   /** The commands that can do the work; the first one on the PATH is used. */
   readonly tools: readonly string[];
   /** Where an installed package has its programs. `home` is the package's own folder in the cache. */
@@ -20,9 +20,35 @@ export interface Installer {
   install(tool: string, home: string, name: string, onProgress: OnProgress): Promise<void>;
 }
 
-/** Downloads a package, and whatever it needs that the system lacks, with lists of its own. No install script runs. */
-async function unpackDebianPackages(aptGet: string, home: string, name: string, onProgress: OnProgress): Promise<void> {
-  const work = mkdtempSync(`${home}.download-`);
+const DEBIAN_KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
+
+type Apt = (...args: string[]) => Promise<string>;
+
+/** Puts .deb files into apt's cache of archives, which is also its working directory. `work` is a scratch folder. */
+type Download = (apt: Apt, name: string, work: string) => Promise<unknown>;
+
+/** The system's own release of a package, and whatever it needs that the system lacks. */
+const withDependencies: Download = (apt, name) =>
+  apt('install', '--yes', '--download-only', '--reinstall', '--no-install-recommends', name);
+
+/** One package of Debian's next release, from the mirror that the system uses. It must need no newer library. */
+const fromTesting: Download = async (apt, name, work) => {
+  const mirrors = await apt('indextargets', '--format', '$(REPO_URI)', 'Origin: Debian', 'Label: Debian');
+  const mirror = /^[\w+]+:\/\S+$/m.exec(mirrors)?.[0];
+  if (!mirror) throw new Error('This system has no Debian mirror among its package sources.');
+  const list = join(work, 'testing.list');
+  writeFileSync(list, `deb [signed-by=${DEBIAN_KEYRING}] ${mirror} testing main\n`);
+  const sources = ['-o', `Dir::Etc::sourcelist=${list}`, '-o', 'Dir::Etc::sourceparts=-'];
+  await apt(...sources, 'update');
+  await apt(...sources, 'download', name);
+};
+
+/** Downloads with package lists of its own, and unpacks into `home`. No install script runs. */
+async function unpackDebianPackages(
+  download: Download,
+  ...[aptGet, home, name, onProgress]: Parameters<Installer['install']>
+): Promise<void> {
+  const work = mkdtempSync(`${resolve(home)}.download-`);
   try {
     for (const dir of ['lists/partial', 'archives/partial', 'root']) mkdirSync(join(work, dir), { recursive: true });
     // The system's hooks would refresh or clean the system's own caches.
@@ -39,15 +65,16 @@ async function unpackDebianPackages(aptGet: string, home: string, name: string, 
       'Acquire::Retries=2',
     ];
     chmodSync(work, 0o755);
-    const apt = (...args: string[]): Promise<string> =>
+    const apt: Apt = (...args) =>
       run(aptGet, ['-q', '-c', join(work, 'apt.conf'), ...settings.flatMap((setting) => ['-o', setting]), ...args], {
+        cwd: join(work, 'archives'),
         env: { ...process.env, LC_ALL: 'C' },
         onLine: (line) => {
           if (/^(Get:|Need to get|Fetched)/.test(line)) onProgress(`  ${line.replace(/^Get:\d+ \S+/, 'Getting')}`);
         },
       });
     await apt('update');
-    await apt('install', '--yes', '--download-only', '--reinstall', '--no-install-recommends', name);
+    await download(apt, name, work);
 
     const root = join(work, 'root');
     const archives = entriesOf(join(work, 'archives'), /\.deb$/);
@@ -75,7 +102,13 @@ const apt: Installer = {
     const env = libraries.length > 0 ? { LD_LIBRARY_PATH: libraries.join(delimiter) } : undefined;
     return usualDirs(home).map((dir) => ({ dir, env }));
   },
-  install: unpackDebianPackages,
+  install: (...args) => unpackDebianPackages(withDependencies, ...args),
+};
+
+const debianTesting: Installer = {
+  ...apt,
+  name: 'debian-testing',
+  install: (...args) => unpackDebianPackages(fromTesting, ...args),
 };
 
 const conda: Installer = {
@@ -101,7 +134,7 @@ const brew: Installer = {
   },
 };
 
-export const INSTALLERS: readonly Installer[] = [apt, conda, brew];
+export const INSTALLERS: readonly Installer[] = [apt, debianTesting, conda, brew];
 
 /** Makes the cache so that the account that runs PostgreSQL for root can read it, whatever root's umask. */
 export function makeCacheFor(home: string): void {

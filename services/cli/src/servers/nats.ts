@@ -22,6 +22,9 @@ const RELOAD_TIMEOUT_MS = 10_000;
  */
 const MAX_FILE_STORE_BYTES = 1024 * 1024 * MIB;
 
+/** The oldest line of nats-server that still gets fixes. */
+export const MAINTAINED_NATS = '2.14';
+
 export interface NatsOptions extends ServerOptions {
   /** The largest message that it carries: 8 MiB unless given. */
   readonly maxPayloadBytes?: number;
@@ -33,9 +36,11 @@ export interface NatsOptions extends ServerOptions {
 
 export function findNats(onProgress?: OnProgress): Promise<Program> {
   const name = 'nats-server';
-  const alternative = 'Or set HOOKWELL_NATS_URL to a server that has JetStream on.';
-  const packages = { apt: name, conda: name, brew: name };
-  return findProgram({ name, minVersion: '2.9', packages, alternative }, onProgress);
+  const alternative =
+    'Or take the single program from https://nats.io/download, or set HOOKWELL_NATS_URL to a server that has JetStream on.';
+  // A stable distribution's own package is years old, so the others are tried before it.
+  const packages = { conda: name, 'debian-testing': name, apt: name, brew: name };
+  return findProgram({ name, minVersion: '2.9', preferredVersion: MAINTAINED_NATS, packages, alternative }, onProgress);
 }
 
 function writeUsers(dir: string, users: readonly NatsUser[]): void {

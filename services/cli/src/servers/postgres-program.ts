@@ -27,8 +27,8 @@ export function postgresAccount(): Account | undefined {
 function postgresSpec(): ProgramSpec {
   return {
     name: 'postgres',
-    minVersion: '15',
-    packages: { apt: 'postgresql', conda: 'postgresql>=15', brew: 'postgresql@17' },
+    minVersion: '14',
+    packages: { apt: 'postgresql', conda: 'postgresql>=14', brew: 'postgresql@17' },
     extraDirs: (root) =>
       [
         ...entriesOf(join(root, 'usr/lib/postgresql')),

@@ -5,15 +5,15 @@ import { connect, type NetConnectOpts } from 'node:net';
 const SSL_REQUEST = Buffer.from('0000000804d2162f', 'hex');
 
 /**
- * Sends a request on a new connection, and says whether `answer` came before the signal aborted. It speaks the servers'
- * protocols itself, so that a supervisor which otherwise only waits need not load their clients.
+ * Sends a request on a new connection, and gives the match of `answer`, or null if the signal aborts first. It speaks the
+ * servers' protocols itself, so that a supervisor which otherwise only waits need not load their clients.
  */
 async function exchange(
   address: NetConnectOpts,
   request: string | Buffer,
   answer: RegExp,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<RegExpExecArray | null> {
   const socket = connect(address).setEncoding('latin1');
   // Given to `connect`, the signal would keep a listener for every socket.
   const giveUp = (): void => void socket.destroy(new Error('no answer'));
@@ -22,10 +22,13 @@ async function exchange(
     await once(socket, 'connect');
     socket.write(request);
     let received = '';
-    for await (const text of socket) if (answer.test((received += text as string))) return true;
-    return false;
+    for await (const text of socket) {
+      const match = answer.exec((received += text as string));
+      if (match) return match;
+    }
+    return null;
   } catch {
-    return false;
+    return null;
   } finally {
     signal.removeEventListener('abort', giveUp);
     socket.destroy();
@@ -34,7 +37,7 @@ async function exchange(
 
 /** True also while it recovers from a crash, or has no connection to spare: a restart would help with neither. */
 export function postgresAnswers(address: NetConnectOpts, signal: AbortSignal): Promise<boolean> {
-  return exchange(address, SSL_REQUEST, /^[NS]/, signal);
+  return exchange(address, SSL_REQUEST, /^[NS]/, signal).then(Boolean);
 }
 
 /** Lists the streams, which takes each one's lock. A server with a stream that hangs still answers pings. */
@@ -48,5 +51,13 @@ export function jetStreamAnswers(
     'SUB _INBOX.supervisor 1',
     'PUB $JS.API.STREAM.LIST _INBOX.supervisor 0\r\n',
   ];
-  return exchange({ host: '127.0.0.1', port }, `${lines.join('\r\n')}\r\n`, /"streams":\[/, signal);
+  return exchange({ host: '127.0.0.1', port }, `${lines.join('\r\n')}\r\n`, /"streams":\[/, signal).then(Boolean);
+}
+
+/** From the greeting that nats-server sends before any sign-in. Of a cluster's URLs, the first is asked. */
+export async function natsVersionAt(urls: string, signal: AbortSignal): Promise<string | undefined> {
+  const url = URL.parse(urls.split(',')[0]!);
+  if (!url) return undefined;
+  const address = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || 4222) };
+  return (await exchange(address, '', /^INFO .*"version":"(\d[\w.-]*)"/, signal))?.[1];
 }

@@ -21,6 +21,14 @@ it('passes over a copy that is too old or broken', async () => {
   expect(await findProgram({ ...spec, extraDirs: () => dirs })).toMatchObject({ version: '2.10.1' });
 });
 
+it('takes a copy of the preferred version before an older one that comes first, and the older one if it is alone', async () => {
+  const dirs = [install('usable', spec.name, 'echo v2.9.10'), install('preferred', spec.name, 'echo v2.14.0')];
+  const versionIn = async (extraDirs: string[]) =>
+    (await findProgram({ ...spec, preferredVersion: '2.14', extraDirs: () => extraDirs })).version;
+  expect(await versionIn(dirs)).toBe('2.14.0');
+  expect(await versionIn([old, dirs[0]])).toBe('2.9.10');
+});
+
 it('says what to install, and what went wrong, when it cannot be fetched', async () => {
   const { PATH, HOOKWELL_CACHE_DIR = '' } = process.env;
   process.env.PATH = install('tools', 'apt-get', 'echo "E: the network is down" >&2; exit 100');

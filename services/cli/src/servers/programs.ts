@@ -19,7 +19,9 @@ export interface ProgramSpec {
   readonly versionArgs?: readonly string[];
   /** Such as `2.9`. */
   readonly minVersion: string;
-  /** The package that has it, for each package manager. */
+  /** A copy of this version or later is taken before an older one, wherever each is installed. */
+  readonly preferredVersion?: string;
+  /** The package that has it, for each package manager, in the order in which they are tried. */
   readonly packages: Readonly<Partial<Record<Installer['name'], string>>>;
   /** Where packages put it besides the bin folders, under the root of a system or of an unpacked package. */
   readonly extraDirs?: (root: string) => string[];
@@ -49,10 +51,15 @@ function pathDirs(): string[] {
 }
 
 function sourcesOf(spec: ProgramSpec): { installer: Installer; name: string; home: string }[] {
-  return INSTALLERS.flatMap((installer) => {
-    const name = spec.packages[installer.name];
-    return name ? [{ installer, name, home: join(cacheDir(), `${installer.name}-${spec.name}-${process.arch}`) }] : [];
-  });
+  return Object.entries(spec.packages).map(([manager, name]) => ({
+    installer: INSTALLERS.find((installer) => installer.name === manager)!,
+    name,
+    home: join(cacheDir(), `${manager}-${spec.name}-${process.arch}`),
+  }));
+}
+
+export function isAtLeast(version: string, oldest: string): boolean {
+  return version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
 }
 
 function placesOf(spec: ProgramSpec): Place[] {
@@ -83,11 +90,13 @@ export async function* installedCopies(spec: ProgramSpec): AsyncGenerator<Progra
 export async function findProgram(spec: ProgramSpec, onProgress: OnProgress = () => {}): Promise<Program> {
   const problems = new Set<string>();
   const look = async (): Promise<Program | undefined> => {
+    let usable: Program | undefined;
     for await (const copy of installedCopies(spec)) {
-      if (copy.version.localeCompare(spec.minVersion, 'en', { numeric: true }) >= 0) return copy;
-      problems.add(`${copy.path} is version ${copy.version}, which is too old.`);
+      if (isAtLeast(copy.version, spec.preferredVersion ?? spec.minVersion)) return copy;
+      if (isAtLeast(copy.version, spec.minVersion)) usable ??= copy;
+      else problems.add(`${copy.path} is version ${copy.version}, which is too old.`);
     }
-    return undefined;
+    return usable;
   };
 
   const installed = await look();
