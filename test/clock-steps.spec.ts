@@ -38,6 +38,34 @@ describe('a schedule', () => {
     for (const { routine_id } of [made, changed]) await api.call('deleteRoutine', { routine_id });
   });
 
+  // Berlin's clocks change at 01:00 UTC: in March from 2:00 to 3:00, and in October from 3:00 back to 2:00.
+  it.each([
+    ['skips 2:30, and fires at 3:00 instead', 2, '01:00', '00:30'],
+    ['has 2:30 twice, and fires at the first', 9, '00:30', '01:30'],
+  ])('keeps local time through a night that %s', async (_night, month, thatNight, nextNight) => {
+    const lastDay = new Date(Date.UTC(new Date(Date.now()).getUTCFullYear() + 1, month, 31));
+    const sundayMs = lastDay.getTime() - lastDay.getUTCDay() * DAY_MS;
+    clock.set(sundayMs - HOUR_MS / 2);
+    const [nightly, hourly] = await Promise.all(
+      ['30 2 * * *', '0 * * * *'].map(async (cron) => {
+        const trigger = { ...every(cron), timezone: 'Europe/Berlin' };
+        return (await workspace.api.call('createRoutine', { body: { name: cron, trigger } })).routine_id;
+      }),
+    );
+    const timesOf = async (id: string) => (await ticksOf(id)).map((ms) => new Date(ms).toISOString().slice(11, 16));
+
+    // Hour by hour, so that the scheduler looks for its next tick from inside each of them.
+    const hours = ['00:00', '01:00', '02:00', '03:00'];
+    for (const passed of hours.keys()) {
+      clock.set(sundayMs + (passed + 0.25) * HOUR_MS);
+      await eventually(async () => expect(await timesOf(hourly)).toEqual(hours.slice(0, passed + 1)));
+    }
+    await workspace.api.call('deleteRoutine', { routine_id: hourly });
+    clock.advance(DAY_MS);
+    await eventually(async () => expect(await timesOf(nightly)).toEqual([thatNight, nextNight]));
+    await workspace.api.call('deleteRoutine', { routine_id: nightly });
+  });
+
   it('goes on after the clock was ahead, and through times that it has had', async () => {
     const { api } = workspace;
     const { routine_id } = await api.call('createRoutine', { body: { name: 'tick', trigger: every('* * * * * *') } });

@@ -196,7 +196,7 @@ it('shows a viewer every page without a control that it could not use, also on a
     '/routines': 'active',
     [`/routines/${routine_id}`]: MARKUP,
     '/receipts': 'queued',
-    [`/receipts/${receipt_id}`]: 'Only admins see bodies',
+    [`/receipts/${receipt_id}`]: 'Your role does not see bodies',
     '/tokens': 'Only an admin',
     '/audit': 'webhook.configure',
   };

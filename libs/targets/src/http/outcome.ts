@@ -1,7 +1,11 @@
-import { DAY_MS, SECOND_MS } from '#libs/model';
+import { DAY_MS, networkFailureInWords, SECOND_MS } from '#libs/model';
 import type { Outcome, Verdict } from '../attempt.js';
 
-export const NOTHING_LISTENS = 'no answer (ECONNREFUSED)';
+function noAnswer(code: string): string {
+  return `no answer (${networkFailureInWords(code) ?? `the connection failed with ${code}`})`;
+}
+
+export const NOTHING_LISTENS = noAnswer('ECONNREFUSED');
 
 /** OpenSSL's codes for a certificate whose chain ends at no authority that Node trusts. */
 const UNTRUSTED =
@@ -26,7 +30,7 @@ export function describeError(error: NodeJS.ErrnoException): string {
   const advice = UNTRUSTED.test(code)
     ? "its certificate is from an unknown authority; to trust a private one, set NODE_EXTRA_CA_CERTS to that authority's PEM file"
     : TLS_ADVICE[code];
-  return advice ? `${advice} (${code})` : `no answer (${code})`;
+  return advice ? `${advice} (${code})` : noAnswer(code);
 }
 
 /** Seconds or an HTTP date, up to a day. */

@@ -61,7 +61,7 @@ describe('a name under .localhost that the resolver lacks', () => {
     const { port, seen } = await listening();
     const refused = await post(`http://shop.localhost:${port}/`, { addressProblem: allowing('') });
     expect(refused.error).toContain('127.0.0.1 is not a public address');
-    expect((await post(`http://notlocalhost:${port}/`)).error).toBe('no answer (ENOTFOUND)');
+    expect((await post(`http://notlocalhost:${port}/`)).error).toBe('no answer (the host name is unknown)');
     expect(seen).toEqual([]);
   });
 });

@@ -1,5 +1,6 @@
 import type { OperationName } from '#libs/api';
 import { ApiClient, ApiError, type Input } from '#libs/client';
+import { networkFailureInWords } from '#libs/model';
 import { CliError, EXIT } from './failure.js';
 import { commandName } from './output.js';
 import { resolveTarget, type Target, type TargetOptions } from './target.js';
@@ -7,7 +8,7 @@ import { resolveTarget, type Target, type TargetOptions } from './target.js';
 /** Why `fetch` got no answer, in a few words. */
 export function networkCause(error: unknown): string {
   const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
-  return cause?.code ?? cause?.message ?? message;
+  return networkFailureInWords(cause?.code ?? '') ?? (cause?.message || cause?.code) ?? message;
 }
 
 /** The API's client, with failures worded for someone at a terminal. */

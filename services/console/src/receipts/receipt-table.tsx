@@ -24,15 +24,7 @@ export function ReceiptTable({ receipts, within = {} }: { receipts: Receipt[]; w
             </Link>
           ),
         },
-        {
-          title: 'Event',
-          cell: (receipt) => (
-            <>
-              <Outside text={receipt.event_type} />
-              {receipt.result === 'ignored' && <small className="narrow-only">{remarkOn(receipt)}</small>}
-            </>
-          ),
-        },
+        { title: 'Event', cell: (receipt) => <Outside text={receipt.event_type} /> },
         !within.connection_id &&
           !within.routine_id && {
             title: 'Source',

@@ -52,7 +52,7 @@ function PresentStep({ run: { run_status, next_attempt_at } }: { run: Run }): Re
     case 'queued':
       return (
         <Step mark={Clock} tone="info" title="Queued">
-          <p className="muted">It waits for a worker, for its turn, or for a hold to end.</p>
+          <p className="muted">It waits for a worker or for its turn, and while its routine is on hold or paused.</p>
         </Step>
       );
     case 'running':

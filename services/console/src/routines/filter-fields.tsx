@@ -2,6 +2,7 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { loadRegexEngine, MAX_FILTER_DEPTH, MAX_FILTERS, OPERATOR_NAMES, OPERATORS } from '#libs/model';
 import { useRead } from '../session/hooks.js';
+import { useFieldProblem } from '../ui/field-problems.js';
 import { Select, TextField, TextInput } from '../ui/fields.js';
 import type { DraftProps } from './draft.js';
 import { EMPTY_ROW, type FilterDraft, isGroup } from './filter-draft.js';
@@ -73,12 +74,19 @@ function Comparison({ number, filter: { op, kind, text }, edit }: RowProps): Rea
   );
 }
 
-function FilterRow({ onRemove, ...props }: RowProps & { onRemove: () => void }): ReactNode {
+/** Where the API's document has a group's member. "None of" holds a single filter without a list. */
+function memberPath(path: string, { on, members }: FilterDraft, index: number): string {
+  if (on !== 'not') return `${path}.${on}.${index}`;
+  return members.length === 1 ? `${path}.not` : `${path}.not.any.${index}`;
+}
+
+function FilterRow({ path, onRemove, ...props }: RowProps & { path: string; onRemove: () => void }): ReactNode {
   const { number, filter, edit } = props;
   const { on, members } = filter;
   const placeField = PLACE_FIELDS[on];
+  const { group, message } = useFieldProblem({ label: `Filter ${number}`, path });
   return (
-    <div className="filter" role="group" aria-label={`Filter ${number}`}>
+    <div className="filter" role="group" aria-label={`Filter ${number}`} {...group}>
       <div className="filter-row">
         <Select<FilterDraft['on']>
           aria-label={`Form ${number}`}
@@ -100,9 +108,15 @@ function FilterRow({ onRemove, ...props }: RowProps & { onRemove: () => void }):
       <button type="button" className="icon" aria-label={`Remove filter ${number}`} onClick={onRemove}>
         <X />
       </button>
+      {message}
       {isGroup(on) && (
         <div className="filter-members">
-          <FilterRows prefix={`${number}.`} filters={members} onChange={(to) => edit({ members: to })} />
+          <FilterRows
+            prefix={`${number}.`}
+            pathOf={(index) => memberPath(path, filter, index)}
+            filters={members}
+            onChange={(to) => edit({ members: to })}
+          />
           <button type="button" onClick={() => edit({ members: [...members, EMPTY_ROW] })}>
             <Plus /> Add to group {number}
           </button>
@@ -114,15 +128,17 @@ function FilterRow({ onRemove, ...props }: RowProps & { onRemove: () => void }):
 
 interface RowsProps {
   prefix: string;
+  pathOf: (index: number) => string;
   filters: FilterDraft[];
   onChange: (filters: FilterDraft[]) => void;
 }
 
-function FilterRows({ prefix, filters, onChange }: RowsProps): ReactNode {
+function FilterRows({ prefix, pathOf, filters, onChange }: RowsProps): ReactNode {
   return filters.map((filter, index) => (
     <FilterRow
       key={index}
       number={`${prefix}${index + 1}`}
+      path={pathOf(index)}
       filter={filter}
       edit={(fields) => onChange(filters.with(index, { ...filter, ...fields, saved: undefined }))}
       onRemove={() => onChange(filters.toSpliced(index, 1))}
@@ -158,7 +174,12 @@ export function FilterFields({ draft, change, children }: DraftProps & { childre
       )}
       <div className="field">
         <strong>Filters</strong>
-        <FilterRows prefix="" filters={filters} onChange={(to) => change({ filters: to })} />
+        <FilterRows
+          prefix=""
+          pathOf={(index) => `filters.${index}`}
+          filters={filters}
+          onChange={(to) => change({ filters: to })}
+        />
         <small>
           All must match. A field is a JSON Pointer into{' '}
           {trigger === 'subscription' ? "the vendor's event" : "the event's data"}. Spaces around a value count only

@@ -4,8 +4,10 @@ import { DAY_MS, formatInstant, HOUR_MS } from '#libs/model';
 import { CountedDialog } from '../receipts/counted-dialog.js';
 import { Opens } from '../ui/dialog.js';
 import { SelectField } from '../ui/fields.js';
+import { Notice } from '../ui/notice.js';
 import { Panel } from '../ui/page.js';
 import { ActionButton } from '../ui/toasts.js';
+import { FLOW_WORDS } from './words.js';
 
 const SPANS = [
   [String(HOUR_MS), 'the last hour'],
@@ -38,6 +40,12 @@ function BackfillDialog({ routine: { routine_id }, onClose }: { routine: Routine
   );
 }
 
+/** A pause outweighs a hold, so ending one of the two does not always let runs go. */
+function flowInWords({ active, hold }: Pick<Routine, 'active' | 'hold'>): string {
+  if (!active) return `${hold ? 'Paused and on hold' : 'Paused'}. ${FLOW_WORDS.paused}`;
+  return hold ? `On hold. ${FLOW_WORDS.onHold}` : 'Events start runs, and queued runs go out.';
+}
+
 export function FlowPanel({ routine }: { routine: Routine }): ReactNode {
   const { routine_id, active, hold, trigger } = routine;
   const toggle = (
@@ -55,29 +63,20 @@ export function FlowPanel({ routine }: { routine: Routine }): ReactNode {
   );
   return (
     <Panel title="Flow">
+      {(hold || !active) && <Notice tone="warn">{flowInWords(routine)}</Notice>}
       <div className="switches">
         <p>
           <strong>Hold keeps events.</strong>{' '}
           <span className="muted">Their runs queue, and go out when the hold ends.</span>
         </p>
-        {toggle(
-          { hold: !hold },
-          hold ? 'End hold' : 'Hold',
-          hold ? 'The queued runs are going out.' : 'Runs now queue.',
-          hold,
-        )}
+        {toggle({ hold: !hold }, hold ? 'End hold' : 'Hold', flowInWords({ active, hold: !hold }), hold)}
         <p>
           <strong>Pause drops events.</strong>{' '}
           <span className="muted">
             They are ignored, and resuming starts no run for them. Runs that were already queued wait.
           </span>
         </p>
-        {toggle(
-          { active: !active },
-          active ? 'Pause' : 'Resume',
-          active ? 'Events are now ignored, and queued runs wait.' : 'Events start runs again.',
-          !active,
-        )}
+        {toggle({ active: !active }, active ? 'Pause' : 'Resume', flowInWords({ active: !active, hold }), !active)}
         {trigger.type === 'subscription' && (
           <>
             <p>

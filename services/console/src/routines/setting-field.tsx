@@ -4,6 +4,7 @@ import { AreaField, SelectField, TextField } from '../ui/fields.js';
 import type { TargetDraft } from './target-draft.js';
 
 interface TextProps {
+  path: string;
   setting: Setting;
   value: string;
   onChange: (text: string) => void;
@@ -51,6 +52,7 @@ export function SettingField({ name, setting, target, onChange }: SettingProps):
       )}
       {(stored?.choice ?? 'replace') === 'replace' && (
         <ValueField
+          path={`target.${name}`}
           setting={setting}
           value={target.texts[name] ?? ''}
           onChange={(text) => onChange({ ...target, texts: { ...target.texts, [name]: text } })}

@@ -47,12 +47,14 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
           <div className="fields">
             <TextField
               label="Runs at once"
+              path="concurrency"
               hint="1 means in order."
               value={draft.concurrency}
               onChange={(concurrency) => change({ concurrency })}
             />
             <TextField
               label="In order by"
+              path="order_by"
               hint="Runs with one value there go in order."
               placeholder="/order/id"
               value={draft.orderBy}
@@ -63,12 +65,14 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
           <div className="fields">
             <TextField
               label="Delay in seconds"
+              path="delay_s"
               hint="Each run waits this long first."
               value={draft.delay}
               onChange={(delay) => change({ delay })}
             />
             <TextField
               label="Debounce in seconds"
+              path="debounce.wait_s"
               hint="A run waits, and a later one cancels it."
               value={draft.debounce}
               onChange={(debounce) => change({ debounce })}
@@ -76,6 +80,7 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
             {draft.debounce.trim() !== '' && (
               <TextField
                 label="Debounce by"
+                path="debounce.by"
                 hint="Only a run with the same value there cancels it."
                 placeholder="/repository/id"
                 value={draft.debounceBy}
@@ -97,7 +102,12 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
               ]}
             />
             {draft.ownerType && (
-              <TextField label="Owner's id" value={draft.ownerId} onChange={(ownerId) => change({ ownerId })} />
+              <TextField
+                label="Owner's id"
+                path="owner.id"
+                value={draft.ownerId}
+                onChange={(ownerId) => change({ ownerId })}
+              />
             )}
           </div>
         </div>

@@ -19,6 +19,7 @@ function SourceFields({ draft, change }: DraftProps): ReactNode {
     <div className="fields">
       <SelectField
         label="Source"
+        path="trigger.connection_id"
         hint={options.length === 0 && <Link to="/sources/new">Add a source first</Link>}
         value={draft.source}
         onChange={(source) => change({ source })}
@@ -26,6 +27,7 @@ function SourceFields({ draft, change }: DraftProps): ReactNode {
       />
       <AreaField
         label="Any of these types"
+        path="trigger.event_types"
         hint="One a line. With none, every type."
         rows={2}
         value={draft.eventTypes}
@@ -63,6 +65,7 @@ export function TriggerFields({ draft, change }: DraftProps): ReactNode {
         <div className="fields">
           <TextField
             label="Cron"
+            path="trigger.cron"
             hint={nextRun(draft)}
             value={draft.cron}
             onChange={(cron) => change({ cron })}
@@ -71,6 +74,7 @@ export function TriggerFields({ draft, change }: DraftProps): ReactNode {
           />
           <TextField
             label="Time zone"
+            path="trigger.timezone"
             hint="Such as Europe/Berlin."
             value={draft.timezone}
             onChange={(timezone) => change({ timezone })}

@@ -31,6 +31,12 @@ export function Where({ target }: { target: Target }): ReactNode {
   return address ? <Outside text={address} /> : TARGET_KINDS[target.type].title;
 }
 
+/** What each of the two ways to stop a routine does to its events. */
+export const FLOW_WORDS = {
+  onHold: 'New events are kept, and their runs queue until the hold ends.',
+  paused: 'New events are ignored for good, and queued runs wait.',
+};
+
 export function RoutineState({
   routine: { accepted, proposal, active, hold, source_deleted },
 }: {
@@ -38,8 +44,18 @@ export function RoutineState({
 }): ReactNode {
   if (!accepted) return <Badge tone="info">proposed</Badge>;
   if (source_deleted) return <Badge tone="warn">source deleted</Badge>;
-  if (!active) return <Badge tone="plain">paused</Badge>;
-  if (hold) return <Badge tone="warn">on hold</Badge>;
+  if (!active)
+    return (
+      <span title={FLOW_WORDS.paused}>
+        <Badge tone="plain">paused</Badge>
+      </span>
+    );
+  if (hold)
+    return (
+      <span title={FLOW_WORDS.onHold}>
+        <Badge tone="warn">on hold</Badge>
+      </span>
+    );
   return proposal ? <Badge tone="info">to review</Badge> : <Badge tone="good">active</Badge>;
 }
 
@@ -78,8 +94,8 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
         Delay: delay_s ? `${delay_s} s` : none(delay_s, 'None'),
         Debounce: debounce ? `${debounce.wait_s} s` : none(debounce, 'None'),
         'Debounced by': typeof debounce?.by === 'string' && <Outside text={debounce.by} />,
-        Paused: active !== undefined && (active ? 'No' : 'Yes'),
-        'On hold': hold !== undefined && (hold ? 'Yes' : 'No'),
+        Paused: active !== undefined && (active ? 'No' : `Yes. ${FLOW_WORDS.paused}`),
+        'On hold': hold !== undefined && (hold ? `Yes. ${FLOW_WORDS.onHold}` : 'No'),
       }}
     />
   );

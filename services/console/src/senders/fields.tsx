@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { HMAC_CHOICES, SENDER_METHODS } from '#libs/vendors';
+import { useFieldProblem } from '../ui/field-problems.js';
 import { SelectField, TextField } from '../ui/fields.js';
 import type { Draft } from './draft.js';
 
@@ -65,6 +66,7 @@ function HmacFields(props: FieldsProps): ReactNode {
         />
         <SelectField<string>
           label="Separator"
+          path="verify.separator"
           hint="For a list such as t=…,v1=…"
           options={SEPARATORS}
           {...bind(props, 'separator')}
@@ -72,16 +74,18 @@ function HmacFields(props: FieldsProps): ReactNode {
       </div>
       <TextField
         label="Signed text"
+        path="verify.signed"
         hint="With {body}, {timestamp}, {id}, {url} or {method} in it. \n is a line feed."
         mono
         {...bind(props, 'signed')}
       />
       <div className="fields">
-        <SelectField label="Timestamp" options={TIME_PLACES} {...bind(props, 'timeIn')} />
+        <SelectField label="Timestamp" path="verify.timestamp" options={TIME_PLACES} {...bind(props, 'timeIn')} />
         {timeIn !== 'none' && (
           <>
             <TextField
               label={`Timestamp ${timeIn}`}
+              path={`verify.timestamp.${timeIn}`}
               placeholder={timeIn === 'item' ? 't=' : 'X-Acme-Time'}
               mono
               {...bind(props, 'time')}
@@ -89,6 +93,7 @@ function HmacFields(props: FieldsProps): ReactNode {
             <SelectField<string> label="Unit" options={UNITS} {...bind(props, 'unit')} />
             <TextField
               label="Tolerance in seconds"
+              path="verify.timestamp.tolerance_s"
               hint="Empty where a retry keeps its first time."
               inputMode="numeric"
               {...bind(props, 'tolerance')}
@@ -100,23 +105,50 @@ function HmacFields(props: FieldsProps): ReactNode {
   );
 }
 
+function MethodsField({ value, onChange }: ReturnType<typeof bind<'methods'>>): ReactNode {
+  const { group, message } = useFieldProblem({ label: 'Methods' });
+  return (
+    <div className="field" role="group" aria-label="Methods" {...group}>
+      <strong>Methods</strong>
+      <div className="row">
+        {SENDER_METHODS.map((method) => (
+          <label key={method} className="row">
+            <input
+              type="checkbox"
+              checked={value.includes(method)}
+              onChange={({ target }) =>
+                onChange(SENDER_METHODS.filter((each) => (each === method ? target.checked : value.includes(each))))
+              }
+            />
+            {method}
+          </label>
+        ))}
+      </div>
+      {message}
+    </div>
+  );
+}
+
 export function SenderFields(props: FieldsProps): ReactNode {
-  const { kind, methods } = props.draft;
-  const setMethods = bind(props, 'methods').onChange;
+  const { kind } = props.draft;
   return (
     <>
       <SelectField label="Verified by" options={KINDS} {...bind(props, 'kind')} />
-      {kind === 'query' && <TextField label="Parameter" placeholder="token" mono {...bind(props, 'query')} />}
+      {kind === 'query' && (
+        <TextField label="Parameter" path="verify.query" placeholder="token" mono {...bind(props, 'query')} />
+      )}
       {(kind === 'hmac' || kind === 'header') && (
         <div className="fields">
           <TextField
             label="Header"
+            path="verify.header"
             placeholder={kind === 'hmac' ? 'X-Acme-Signature' : 'X-Api-Key'}
             mono
             {...bind(props, 'header')}
           />
           <TextField
             label="Prefix"
+            path="verify.prefix"
             hint={`What comes first, such as “${kind === 'hmac' ? 'sha256=' : 'Bearer '}”.`}
             mono
             {...bind(props, 'prefix')}
@@ -127,26 +159,20 @@ export function SenderFields(props: FieldsProps): ReactNode {
       <div className="fields">
         <TextField
           label="Event id"
+          path="id"
           hint="A header, or a pointer such as /id. Without one, every delivery is an event."
           mono
           {...bind(props, 'id')}
         />
-        <TextField label="Event type" hint="A header, or a pointer such as /event." mono {...bind(props, 'type')} />
+        <TextField
+          label="Event type"
+          path="type"
+          hint="A header, or a pointer such as /event."
+          mono
+          {...bind(props, 'type')}
+        />
       </div>
-      <div className="row" role="group" aria-label="Methods">
-        {SENDER_METHODS.map((method) => (
-          <label key={method} className="row">
-            <input
-              type="checkbox"
-              checked={methods.includes(method)}
-              onChange={({ target }) =>
-                setMethods(SENDER_METHODS.filter((each) => (each === method ? target.checked : methods.includes(each))))
-              }
-            />
-            {method}
-          </label>
-        ))}
-      </div>
+      <MethodsField {...bind(props, 'methods')} />
     </>
   );
 }

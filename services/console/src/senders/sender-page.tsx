@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Sender } from '#libs/api';
-import { customName } from '#libs/vendors';
+import { customName, senderNameProblem } from '#libs/vendors';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Confirm } from '../ui/dialog.js';
@@ -22,7 +22,10 @@ function Editor({ stored, all }: { stored: Sender | undefined; all: Sender[] }):
   const provider = stored?.provider ?? customName(name.trim().toLowerCase().replace(/\s+/g, '_'));
   const save = useAction(
     async (client) => {
-      if (!stored && all.some((each) => each.provider === provider)) throw new Error(`there is a ${provider} already`);
+      if (!stored && all.some((each) => each.provider === provider))
+        throw new Error(`name: there is a ${provider} already`);
+      if (!stored && senderNameProblem(provider))
+        throw new Error('name must be 1 to 64 letters, digits, "_" or "-", and start with a letter or a digit');
       await client.call('putSender', { provider, body: definitionOfDraft(draft) });
     },
     () => go(stored ? '/sources' : '/sources/new'),

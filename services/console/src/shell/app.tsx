@@ -7,6 +7,7 @@ import { leave } from '../session/link.js';
 import { SessionContext } from '../session/session.js';
 import { SignIn } from '../session/sign-in.js';
 import { useToken } from '../session/token.js';
+import { Loading } from '../ui/loaded.js';
 import { Notice } from '../ui/notice.js';
 import { sentenceOf } from '../ui/problems.js';
 import { Brand } from './brand.js';
@@ -17,6 +18,7 @@ function Gate({ children }: { children: ReactNode }): ReactNode {
     <main className="gate">
       <Brand />
       <div className="card stack">
+        <h1>The console cannot open</h1>
         <Notice tone="warn">{children}</Notice>
         <div className="row">
           <a className="button" href="/">
@@ -50,7 +52,7 @@ function SignedIn({ token }: { token: string }): ReactNode {
     if (!asked && workspaceId) setParams({ ...Object.fromEntries(params), workspace: workspaceId }, { replace: true });
   }, [asked, workspaceId, params, setParams]);
 
-  if (!data) return error && <Gate>{sentenceOf(error)}</Gate>;
+  if (!data) return error ? <Gate>{sentenceOf(error)}</Gate> : <Loading />;
   // A person can have another role in each workspace.
   const { role } = data.workspaces.find(({ workspace_id }) => workspace_id === workspaceId) ?? data.actor;
   const can = (permission: Permission): boolean => permits(role, permission);

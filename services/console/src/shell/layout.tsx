@@ -18,7 +18,26 @@ import { Missing } from '../ui/empty.js';
 import { LeaveGuard } from '../ui/leave-guard.js';
 import { Notice } from '../ui/notice.js';
 import { Toasts } from '../ui/toasts.js';
+import { PAGE_PATHS } from './paths.js';
 import { Sidebar } from './sidebar.js';
+
+const PAGES: Record<(typeof PAGE_PATHS)[number], (params: Record<string, string | undefined>) => ReactNode> = {
+  '/': () => <OverviewPage />,
+  '/sources': () => <SourcesPage />,
+  '/sources/new': () => <NewSourcePage />,
+  '/sources/senders/new': () => <SenderPage />,
+  '/sources/senders/:provider': ({ provider }) => <SenderPage provider={provider} />,
+  '/sources/:connection_id': ({ connection_id }) => <SourcePage id={connection_id!} />,
+  '/routines': () => <RoutinesPage />,
+  '/routines/new': () => <NewRoutinePage />,
+  '/routines/:routine_id': ({ routine_id }) => <RoutinePage id={routine_id!} />,
+  '/receipts': () => <ReceiptsPage />,
+  '/receipts/:receipt_id': ({ receipt_id }) => <ReceiptPage id={receipt_id!} />,
+  '/refusals': () => <RefusalsPage />,
+  '/members': () => <MembersPage />,
+  '/tokens': () => <TokensPage />,
+  '/audit': () => <AuditPage />,
+};
 
 /** Keeps a fault in one page from blanking the others. */
 class Boundary extends Component<{ children: ReactNode }, { failed: boolean }> {
@@ -47,23 +66,11 @@ export function Layout(): ReactNode {
       <main ref={main} tabIndex={-1}>
         <Boundary key={path}>
           <Switch>
-            <Route path="/" component={OverviewPage} />
-            <Route path="/sources" component={SourcesPage} />
-            <Route path="/sources/new" component={NewSourcePage} />
-            <Route path="/sources/senders/new">
-              <SenderPage />
-            </Route>
-            <Route path="/sources/senders/:provider">{({ provider }) => <SenderPage provider={provider} />}</Route>
-            <Route path="/sources/:id">{({ id }) => <SourcePage id={id} />}</Route>
-            <Route path="/routines" component={RoutinesPage} />
-            <Route path="/routines/new" component={NewRoutinePage} />
-            <Route path="/routines/:id">{({ id }) => <RoutinePage id={id} />}</Route>
-            <Route path="/receipts" component={ReceiptsPage} />
-            <Route path="/receipts/:id">{({ id }) => <ReceiptPage id={id} />}</Route>
-            <Route path="/refusals" component={RefusalsPage} />
-            <Route path="/members" component={MembersPage} />
-            <Route path="/tokens" component={TokensPage} />
-            <Route path="/audit" component={AuditPage} />
+            {PAGE_PATHS.map((pattern) => (
+              <Route key={pattern} path={pattern}>
+                {PAGES[pattern]}
+              </Route>
+            ))}
             <Route>
               <Missing what="page" back="/" />
             </Route>

@@ -38,13 +38,14 @@ function CatchUpDialog({ source, vendor, onClose }: Props & { onClose: () => voi
   const action = useAction(async (client) => {
     const settings = catchUpFromTexts(source, texts);
     if (!token && !keepsCredential(vendor, stored, settings))
-      throw new InputError('The stored token goes to no other server, so enter it again');
+      throw new InputError('api_token: the stored token goes to no other server, so enter it again');
     const catch_up = await sealCatchUp(client, settings, token || undefined);
     await client.call('changeConnection', { connection_id, body: { catch_up } });
     // The dialog stays open if the vendor refuses the token.
     toast(caughtUpInWords(vendor, await client.call('catchUp', { connection_id })));
   }, onClose);
-  const typed = (name: keyof typeof texts): { value: string; onChange: (text: string) => void } => ({
+  const typed = (name: keyof typeof texts): { path: string; value: string; onChange: (text: string) => void } => ({
+    path: `catch_up.${name}`,
     value: texts[name],
     onChange: (text) => setTexts({ ...texts, [name]: text }),
   });

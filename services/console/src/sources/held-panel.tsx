@@ -52,7 +52,8 @@ function HeldPanel({ source, held }: { source?: Source; held: HeldCount }): Reac
         .{' '}
         {releasable
           ? 'Releasing admits them in order, and starts their runs. Until then, later events wait too.'
-          : 'They are kept, and can be released once the key is rotated.'}
+          : 'They are kept, and can be released once the key is rotated.'}{' '}
+        Unlike a routine's hold, this keeps them from every routine, and they have no receipts yet.
         {count > LISTED && ` These are the latest ${LISTED}.`}
       </Notice>
       <Loaded query={latest}>

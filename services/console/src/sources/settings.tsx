@@ -38,6 +38,7 @@ export function SettingFields({ names, stored, texts, onChange }: SettingFieldsP
     const { title, help, input } = SOURCE_SETTINGS[name];
     const field = {
       label: title,
+      path: name,
       hint: help,
       value: texts[name] ?? settingToText(name, stored[name]),
       onChange: (text: string) => onChange({ ...texts, [name]: text }),

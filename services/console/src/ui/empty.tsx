@@ -21,15 +21,17 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps): Reac
   );
 }
 
+/** Stands in for a whole page. */
 export function Missing({ what, back }: { what: string; back: string }): ReactNode {
-  const action = (
-    <Link className="button" to={back}>
-      Go back
-    </Link>
-  );
   return (
-    <Empty icon={SearchX} title={`There is no such ${what}`} action={action}>
-      It may have been deleted, or belong to another workspace.
-    </Empty>
+    <div className="empty">
+      <title>Not found · Hookwell</title>
+      <SearchX />
+      <h1>There is no such {what}</h1>
+      <p className="muted">Check the address. What it names may have been deleted, or belong to another workspace.</p>
+      <Link className="button" to={back}>
+        Go back
+      </Link>
+    </div>
   );
 }

@@ -1,7 +1,8 @@
 import { type ComponentProps, type ReactNode, useId } from 'react';
+import { useFieldProblem } from './field-problems.js';
+import type { NamedField } from './problems.js';
 
-interface Labelled {
-  label: string;
+interface Labelled extends NamedField {
   hint?: ReactNode;
 }
 
@@ -10,14 +11,16 @@ interface Value<Text extends string = string> {
   onChange: (value: Text) => void;
 }
 
-type ControlProps = { id: string; 'aria-describedby': string };
+type ControlProps = { id: string; 'aria-describedby': string; 'aria-invalid': boolean };
 
-function Field({ label, hint, children }: Labelled & { children: (props: ControlProps) => ReactNode }): ReactNode {
+function Field({ hint, children, ...named }: Labelled & { children: (props: ControlProps) => ReactNode }): ReactNode {
   const id = useId();
+  const { group, messageId, message } = useFieldProblem(named);
   return (
-    <div className="field">
-      <label htmlFor={id}>{label}</label>
-      {children({ id, 'aria-describedby': `${id}-hint` })}
+    <div className="field" {...group}>
+      <label htmlFor={id}>{named.label}</label>
+      {children({ id, 'aria-describedby': `${messageId} ${id}-hint`, 'aria-invalid': Boolean(message) })}
+      {message}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
@@ -38,17 +41,17 @@ export function TextInput({ onChange, mono, ...rest }: TextProps<'input'>): Reac
   );
 }
 
-export function TextField({ label, hint, ...rest }: Labelled & TextProps<'input'>): ReactNode {
+export function TextField({ label, path, hint, ...rest }: Labelled & TextProps<'input'>): ReactNode {
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} path={path} hint={hint}>
       {(props) => <TextInput {...props} {...rest} />}
     </Field>
   );
 }
 
-export function AreaField({ label, hint, onChange, mono, ...rest }: Labelled & TextProps<'textarea'>): ReactNode {
+export function AreaField({ label, path, hint, onChange, mono, ...rest }: Labelled & TextProps<'textarea'>): ReactNode {
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} path={path} hint={hint}>
       {(props) => (
         <textarea
           className={mono ? 'mono' : undefined}
@@ -82,9 +85,9 @@ export function Select<Text extends string>({
   );
 }
 
-export function SelectField<Text extends string>({ label, hint, ...rest }: Labelled & Options<Text>): ReactNode {
+export function SelectField<Text extends string>({ label, path, hint, ...rest }: Labelled & Options<Text>): ReactNode {
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} path={path} hint={hint}>
       {(props) => <Select {...props} {...rest} />}
     </Field>
   );

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Action } from '../session/hooks.js';
 import { ignoreSecondClick } from './double-press.js';
+import { FieldProblems } from './field-problems.js';
 import { Problem } from './notice.js';
 
 interface FormProps {
@@ -25,7 +26,7 @@ export function Form({ action, unsaved, children }: FormProps): ReactNode {
         action.mutate();
       }}
     >
-      {children}
+      <FieldProblems error={action.error}>{children}</FieldProblems>
     </form>
   );
 }

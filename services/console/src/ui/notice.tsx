@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useIsBesideField } from './field-problems.js';
 import { sentenceOf } from './problems.js';
 
 const ICONS = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert, info: Info };
@@ -21,6 +22,8 @@ export function Notice({ tone, action, children }: NoticeProps): ReactNode {
   );
 }
 
+/** Shows nothing for a form's error that one of its fields shows. */
 export function Problem({ error }: { error: Error | null }): ReactNode {
-  return error && <Notice tone="bad">{sentenceOf(error)}</Notice>;
+  const isShown = useIsBesideField(error);
+  return error && !isShown && <Notice tone="bad">{sentenceOf(error)}</Notice>;
 }

@@ -7,7 +7,7 @@ export interface Column<Row> {
   cell: (row: Row) => ReactNode;
   /** In pixels. Columns without one share the rest. */
   width?: number;
-  /** Left out on a narrow screen. */
+  /** In a narrow panel it goes under the rest of its row, with its title. */
   minor?: boolean;
 }
 
@@ -20,14 +20,13 @@ interface TableProps<Row> {
 /** A link with the class `row-link` makes its whole row a link, and a stop for the keys "j" and "k". */
 export function Table<Row>({ rows, keyOf, columns: given }: TableProps<Row>): ReactNode {
   const columns = given.filter((column) => column !== false);
-  const classOf = ({ minor }: Column<Row>): string | undefined => (minor ? 'wide-only' : undefined);
   return (
     <table>
       <thead>
         <tr>
           {columns.map((column) => (
-            <th key={column.title} scope="col" className={classOf(column)} style={{ width: column.width }}>
-              {column.title}
+            <th key={column.title} scope="col" style={{ width: column.width }}>
+              {column.title || <span className="unseen">Actions</span>}
             </th>
           ))}
         </tr>
@@ -36,7 +35,11 @@ export function Table<Row>({ rows, keyOf, columns: given }: TableProps<Row>): Re
         {rows.map((row) => (
           <tr key={keyOf(row)}>
             {columns.map((column) => (
-              <td key={column.title} className={classOf(column)}>
+              <td
+                key={column.title}
+                className={column.minor ? 'minor' : column.width ? undefined : 'fill'}
+                data-title={column.title}
+              >
                 {column.cell(row)}
               </td>
             ))}

@@ -3,14 +3,16 @@ import { dirname, join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { CONSOLE_SECTIONS } from '#libs/api';
 import { ServiceContext } from '#libs/nest';
 
 const BUILT = join(dirname(createRequire(import.meta.url).resolve('hookwell/package.json')), 'dist/services/console');
 
-/** Pages are named one by one: a catch-all route would take the requests of a service that shares the listener. */
 const PAGES = ['/', ...CONSOLE_SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`])];
+
+/** Any other address outside `/api`. A plain `/*` would take the requests of a service that shares the listener. */
+const UNKNOWN = ['/:first(^(?!api$).+)', '/:first(^(?!api$).+)/*'];
 
 function contentSecurityPolicy(runsUrl: string): string {
   const { hostname, origin, protocol, port } = new URL(runsUrl);
@@ -46,9 +48,13 @@ export class ConsolePages implements OnModuleInit {
     // Assets can be cached for good, since each name holds a digest of the content.
     const assets = { root: join(BUILT, 'assets'), prefix: '/assets/', immutable: true, maxAge: '365d' };
     void fastify.register(fastifyStatic, { ...assets, suppressWarning: true });
-    for (const path of PAGES) {
-      fastify.get(path, (_request, reply) =>
-        reply.headers(headers).sendFile('index.html', BUILT, { cacheControl: false }),
+    const sendPage = (reply: FastifyReply): FastifyReply =>
+      reply.headers(headers).sendFile('index.html', BUILT, { cacheControl: false });
+    for (const path of PAGES) fastify.get(path, (_request, reply) => sendPage(reply));
+    // A browser gets the console, which says that there is no such page. A program gets JSON.
+    for (const path of UNKNOWN) {
+      fastify.get(path, (request, reply) =>
+        request.headers.accept?.includes('text/html') ? sendPage(reply.status(404)) : reply.callNotFound(),
       );
     }
   }
