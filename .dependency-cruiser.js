@@ -44,8 +44,8 @@ export default {
     ),
     rule(
       'only-jetstream-speaks-nats',
-      'Messages go through libs/jetstream.',
-      { path: '^(libs|services)/', pathNot: ['^libs/jetstream/', SPEC] },
+      "Hookwell's messages go through libs/jetstream. Users' programs have libs/client.",
+      { path: '^(libs|services)/', pathNot: ['^libs/(jetstream|client/src/stream)/', SPEC] },
       { path: '(^|/)node_modules/nats/' },
     ),
     rule(
@@ -93,6 +93,8 @@ export default {
   options: {
     doNotFollow: { path: 'node_modules' },
     tsPreCompilationDeps: true,
+    // libs/client has a package.json of its own, which lists only what its tarball needs.
+    combinedDependencies: true,
     enhancedResolveOptions: {
       exportsFields: ['exports'],
       conditionNames: ['hookwell-source', 'import', 'require', 'node', 'default'],

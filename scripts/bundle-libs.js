@@ -8,8 +8,19 @@ const LIBRARIES = ['api', 'client', 'model', 'runtime', 'signatures', 'vendors']
 
 const root = join(import.meta.dirname, '..');
 
+/** libs/client has a package.json of its own, which hides `#libs/*` from it, so it names its neighbours by path. */
+const neighboursStayOutside = {
+  name: 'neighbours-stay-outside',
+  enforce: 'pre',
+  resolveId(id) {
+    const [, library, entry = ''] = /^(?:\.\.\/){2,}(\w+)\/src(\/\w+)?\/index\.js$/.exec(id) ?? [];
+    return library && { id: `#libs/${library}${entry}`, external: true };
+  },
+};
+
 await build({
   root,
+  plugins: [neighboursStayOutside],
   configFile: false,
   logLevel: 'warn',
   build: {

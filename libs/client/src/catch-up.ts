@@ -1,4 +1,4 @@
-import { type CatchUp, type CatchUpResult, type CatchUpVendor } from '#libs/api';
+import { type CatchUp, type CatchUpResult, type CatchUpVendor } from '../../api/src/index.js';
 
 export function catchUpInWords({ hook, event_types, api_url }: CatchUp): string {
   return (hook ?? event_types?.join(', ') ?? 'the types that it has received') + (api_url ? `, at ${api_url}` : '');

@@ -1,5 +1,5 @@
-import { type Answer, type OperationName, type Operations, type Route, ROUTES } from '#libs/api';
-import { parseJsonText, stringifyJson } from '#libs/model';
+import { type Answer, type OperationName, type Operations, type Route, ROUTES } from '../../api/src/index.js';
+import { parseJsonText, stringifyJson } from '../../model/src/index.js';
 
 const TIMEOUT_MS = 60_000;
 

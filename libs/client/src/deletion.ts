@@ -1,4 +1,4 @@
-import { type Orphans, orphansOf, type Routine, type SourceScope } from '#libs/api';
+import { type Orphans, orphansOf, type Routine, type SourceScope } from '../../api/src/index.js';
 import type { ApiClient } from './client.js';
 
 /** What deleting a source would leave behind, to say before it is done. */

@@ -1,6 +1,6 @@
 // A source's settings as people read and type them, in the CLI and the console.
-import { SOURCE_SETTINGS, type SourceSettingName, type SourceSettings, sourceSettingsOf } from '#libs/api';
-import { parseJsonText, stringifyJson } from '#libs/model';
+import { SOURCE_SETTINGS, type SourceSettingName, type SourceSettings, sourceSettingsOf } from '../../api/src/index.js';
+import { parseJsonText, stringifyJson } from '../../model/src/index.js';
 
 /** What a source gets where the user says nothing. Nobody has chosen the window of a key minted for it, so it renews. */
 export const NEW_SOURCE_SETTINGS: SourceSettings = sourceSettingsOf({ key_policy: 'renew' });

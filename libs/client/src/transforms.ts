@@ -1,4 +1,4 @@
-import type { SentRequest } from '#libs/api';
+import type { SentRequest } from '../../api/src/index.js';
 import type { ApiError } from './client.js';
 
 /** What a transform logged before it failed. */

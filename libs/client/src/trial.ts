@@ -1,5 +1,5 @@
 // Tries a routine's unsaved type and filters on recent events, for the CLI and the console.
-import type { ReceiptFilters } from '#libs/api/documents';
+import type { ReceiptFilters } from '../../api/src/documents/index.js';
 import {
   type FilterInput,
   firstFailure,
@@ -11,7 +11,7 @@ import {
   stringifyJson,
   valuesAt,
   whyIgnored,
-} from '#libs/model';
+} from '../../model/src/index.js';
 import { type ApiClient, ApiError } from './client.js';
 
 const SHOWN_VALUE_LENGTH = 80;

@@ -1,4 +1,4 @@
-import { type InSubscription, type SourceSettingName, subscriptionUrl } from '#libs/api';
+import { type InSubscription, type SourceSettingName, subscriptionUrl } from '../../../api/src/index.js';
 import {
   checked,
   type Connection,
@@ -7,8 +7,8 @@ import {
   subscriptionProblem,
   type WebhookKey,
   WebhookSubscription,
-} from '#libs/api/documents';
-import type { Profile } from '#libs/vendors';
+} from '../../../api/src/documents/index.js';
+import type { Profile } from '../../../vendors/src/index.js';
 import type { ApiClient } from '../client.js';
 import { NEW_SOURCE_SETTINGS } from '../source-settings.js';
 import { mintKey } from './keys.js';

@@ -1,6 +1,12 @@
-import { type CatchUp, catchUpOf } from '#libs/api';
-import { type CatchUpChange, catchUpProblem, checked, ConnectionChange, InputError } from '#libs/api/documents';
-import { importPublicKek, sealCredential } from '#libs/secrets';
+import { type CatchUp, catchUpOf } from '../../../api/src/index.js';
+import {
+  type CatchUpChange,
+  catchUpProblem,
+  checked,
+  ConnectionChange,
+  InputError,
+} from '../../../api/src/documents/index.js';
+import { importPublicKek, sealCredential } from '../../../secrets/src/index.js';
 import type { ApiClient } from '../client.js';
 
 /** The address of a hook's page of settings at GitHub, which has the same parts as its path in the API. */

@@ -1,8 +1,15 @@
-import type { KeyWindow } from '#libs/api';
-import { checked, InputError, KeyRotation, MAX_OVERLAP_S, newKey, type WebhookKey } from '#libs/api/documents';
-import { SECOND_MS } from '#libs/model';
-import { importPublicKek, MAX_SECRET_BYTES, sealCredential } from '#libs/secrets';
-import { keyShape, looksLikeKey, type Profile } from '#libs/vendors';
+import type { KeyWindow } from '../../../api/src/index.js';
+import {
+  checked,
+  InputError,
+  KeyRotation,
+  MAX_OVERLAP_S,
+  newKey,
+  type WebhookKey,
+} from '../../../api/src/documents/index.js';
+import { SECOND_MS } from '../../../model/src/index.js';
+import { importPublicKek, MAX_SECRET_BYTES, sealCredential } from '../../../secrets/src/index.js';
+import { keyShape, looksLikeKey, type Profile } from '../../../vendors/src/index.js';
 import type { ApiClient } from '../client.js';
 
 /** Seals the secret on this machine, as a key that starts now. */

@@ -1,6 +1,6 @@
 import { base64 } from '@scure/base';
-import { CURVE } from '#libs/secrets';
-import { open } from '#libs/secrets/open';
+import { CURVE } from '../../../secrets/src/index.js';
+import { open } from '../../../secrets/src/open.js';
 import type { ApiClient } from '../client.js';
 
 const ASK_EVERY_MS = 250;

@@ -1,5 +1,5 @@
 import { hex } from '@scure/base';
-import { type Profile, VERIFY_TOKEN_LABEL } from '#libs/vendors';
+import { type Profile, VERIFY_TOKEN_LABEL } from '../../../vendors/src/index.js';
 
 /** What Meta's form calls the verify token, and null for any other vendor. The gateway derives it in the same way. */
 export async function verifyTokenOf(profile: Profile, secret: string): Promise<string | null> {
