@@ -188,6 +188,21 @@ describe('Stripe', () => {
     expect(await ids(2)).toEqual([held, missed]);
   });
 
+  it('does not bring back a held delivery that was erased, once its replay marker has expired', async () => {
+    const { workspace, source, api, mock, connection_id, enable, now, ids } = await stripe();
+    const current_key = await workspace.key(source.secret, 'k0', Date.now() - 31 * DAY_MS);
+    await api.call('putSubscription', { ...source.at, body: { ...source.document, current_key } });
+    await api.call('changeConnection', { connection_id, body: { key_policy: 'expire' } });
+    const [erased, missed] = [mock.happen(), mock.happen()];
+    await mock.send(erased);
+    expect(await api.call('eraseBodies', { body: { text: erased } })).toMatchObject({ count: 1 });
+    await api.call('changeConnection', { connection_id, body: { key_policy: 'renew' } });
+    await stack.sql('DELETE FROM evidence.markers');
+    await enable({ event_types: ['*'] });
+    await now();
+    expect(await ids(1)).toEqual([missed]);
+  });
+
   it('says that a token is refused, and admits nothing twice once replay markers have expired', async () => {
     const { mock, enable, now, ids, concerns } = await stripe();
     await enable({}, 'sk_revoked');

@@ -1,10 +1,11 @@
 import { expect, it } from '@jest/globals';
 import { ApiClient } from '#libs/client';
 import type { Role } from '#libs/model';
+import { PROFILES } from '#libs/vendors';
 import { ALLOW_LOOPBACK, useTargets } from '#test/runs';
 import { useStack } from '#test/stack';
 import { newTerminal } from '#test/terminal';
-import { post } from '#test/workspace';
+import { newWorkspace, post } from '#test/workspace';
 
 const stack = useStack(ALLOW_LOOPBACK);
 const newTarget = useTargets();
@@ -64,4 +65,16 @@ it('gives support no way to a masked value, and an admin all of it', async () =>
   ])
     await expect(forbidden()).rejects.toMatchObject({ status: 403 });
   expect(await workspace.text(['export'])).toContain('/customer/email');
+});
+
+it.each([
+  ['wix_jwt', (email: string) => ({ email })],
+  ['braintree', (email: string) => ({ email })],
+  ['github_sha256', (email: string) => ({ message: { data: btoa(JSON.stringify({ email })) } })],
+])('erases a person whom a body of %s names only in an encoding', async (name, extraOf) => {
+  const { api, subscribe } = await newWorkspace(stack);
+  const source = await subscribe(PROFILES.find((profile) => profile.name.startsWith(name))!.name);
+  for (const email of ['ada@example.com', 'eda@example.com']) await source.deliver({ extra: extraOf(email) });
+  expect(await api.call('eraseBodies', { body: { text: 'ada@example.com' } })).toMatchObject({ count: 1 });
+  expect(await api.call('eraseBodies', { body: { text: '@example.com', dry_run: true } })).toMatchObject({ count: 1 });
 });

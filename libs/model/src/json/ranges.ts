@@ -17,6 +17,9 @@ const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
+/** How JSON starts, as it is or in base64, as in a JWT or a Pub/Sub message. */
+const HOLDS_JSON = /^(?:\s*[[{]|ey[AIJ]|ew[o0]|W3s|Ww[o0])/;
+
 /** Where the items of an array lie: the root's, or those of its member `key`. `parseJson` must have accepted the bytes. */
 export function itemRanges(json: Uint8Array, key?: string): ByteRange[] {
   const from = key === undefined ? 0 : memberRange(json, key)?.start;
@@ -46,7 +49,7 @@ export function rangesAt(json: Uint8Array, pointers: readonly Pointer[]): ByteRa
   const visit = (range: ByteRange, rests: readonly Pointer[]): void => {
     if (rests.length === 0) return;
     const first = json[range.start];
-    if (rests.some(({ length }) => length === 0) || (first === QUOTE && /^\s*[[{]/.test(textOf(range)))) {
+    if (rests.some(({ length }) => length === 0) || (first === QUOTE && HOLDS_JSON.test(textOf(range)))) {
       found.push(range);
     } else if (first === OPEN_ARRAY || first === OPEN_OBJECT) {
       childRanges(json, range.start).forEach((child, index, children) => {

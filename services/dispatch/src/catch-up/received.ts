@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { HeldDelivery } from '#libs/api';
+import { Snapshot } from '#libs/config';
 import type { LedgerEvent } from '#libs/ledger';
 import { DAY_MS, type Evidence } from '#libs/model';
 import { Database } from '#libs/postgres';
@@ -45,7 +47,7 @@ function arrivalsIn({ entries }: Segment, connectionId: string): Evidence[] {
  */
 @Injectable()
 export class Received {
-  constructor(private readonly database: Database) {}
+  constructor(private readonly database: Database, private readonly snapshot: Snapshot) {}
 
   async update({ workspaceId, connection: { connection_id }, signal }: Round): Promise<History> {
     const rows = this.database.orm.getRepository(CatchUpRow);
@@ -79,6 +81,23 @@ export class Received {
     // Retention may have cut all of it. The change that set `catch_up` is then on its way there.
     if (history.ledgerPosition === 0) throw new Stopped('failed', "the workspace's ledger has no entry yet");
     return history;
+  }
+
+  /** A held delivery that is about to be erased will never be in the ledger, and no round may fetch it again. */
+  async noteHeld(workspaceId: string, heldIds: readonly string[]): Promise<void> {
+    if (heldIds.length === 0) return;
+    const sources = (await this.snapshot.first()).workspaces.get(workspaceId)?.connections.values() ?? [];
+    for (const { connection_id } of [...sources].filter(({ connector }) => connector === 'stripe')) {
+      const rows = await this.database.query<{ summary: string }>(
+        'SELECT summary FROM evidence.held WHERE held_id = ANY ($1) AND workspace_id = $2 AND connection_id = $3',
+        [heldIds, workspaceId, connection_id],
+      );
+      if (rows.length === 0) continue;
+      const digests = rows.map(({ summary }) => digestOf((JSON.parse(summary) as HeldDelivery).delivery_id ?? ''));
+      // `catch_up` may be turned on later.
+      await this.database.query('INSERT INTO dispatch.catch_ups VALUES ($1) ON CONFLICT DO NOTHING', [connection_id]);
+      await this.database.query(NOTE, [connection_id, digests, digests.map(() => Date.now())]);
+    }
   }
 
   async lacking<Event extends { id: string }>(connectionId: string, events: readonly Event[]): Promise<Event[]> {

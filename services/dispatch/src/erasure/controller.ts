@@ -1,4 +1,3 @@
-import { escape } from 'node:querystring';
 import { Controller } from '@nestjs/common';
 import type { Answer } from '#libs/api';
 import { Erasure } from '#libs/api/documents';
@@ -7,7 +6,7 @@ import { type EvidenceId, type Receipt, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { Archive, type StoredEvent, type Wanted } from '../archive/archive.js';
-import { spellingsOf } from '../archive/search.js';
+import { decodedOf, inBase64, spellingsOf } from '../archive/search.js';
 import { beyond, cursorAt, fits, hasFilter, isIn, type Span, spanOf } from '../archive/selection.js';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { Erasures, IDS_AN_ERASURE, type PendingErasure } from './erasures.js';
@@ -21,13 +20,15 @@ const FINISH_MS = 15_000;
 
 const STILL_ADMITTING = refuse('unavailable', 'deliveries wait to be admitted, and could not be searched; try again');
 
-/** In the body, the query or a kept header. */
+/** In the body, what is encoded in it, the query or a kept header. */
 function mentioning(text: string): Wanted {
   const spellings = spellingsOf(text);
-  const texts = [...spellings.map(String), escape(String(spellings[0]))];
+  const texts = spellings.map(String);
+  const isEncodedIn = inBase64(Buffer.from(text));
+  const isWrittenIn = (bytes?: Buffer): boolean => spellings.some((spelling) => bytes?.includes(spelling));
   const has = (value: unknown): boolean => typeof value === 'string' && texts.some((each) => value.includes(each));
-  return (body, { query, headers }) =>
-    spellings.some((spelling) => body.includes(spelling)) || has(query) || Object.values(headers ?? {}).some(has);
+  return (body, fact) =>
+    isWrittenIn(body) || isEncodedIn(body) || isWrittenIn(decodedOf(fact, body)) || has(fact.query) || Object.values(fact.headers ?? {}).some(has);
 }
 
 /** A fact that was set aside may be too broken to have any. */

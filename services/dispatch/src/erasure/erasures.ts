@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type BodyErasure, ERASE_BODIES, isErasingFromStream, ledgerPositions } from '#libs/bodies';
 import { JetStreamClient } from '#libs/jetstream';
-import { EVIDENCE_ID } from '#libs/model';
+import { EVIDENCE_ID, HELD_ID } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
+import { Received } from '../catch-up/received.js';
 import { Queue } from '../queue/queue.js';
 import { runsOfEvidence } from '../runs/rows.js';
 import { stripRuns } from './runs.js';
@@ -38,6 +39,7 @@ export class Erasures {
     private readonly database: Database,
     private readonly evidence: JetStreamClient,
     private readonly queue: Queue,
+    private readonly received: Received,
   ) {}
 
   async begin(erasure: Omit<PendingErasure, 'number'>): Promise<PendingErasure> {
@@ -51,6 +53,7 @@ export class Erasures {
   /** Afterwards only the RUNS stream may still have the bodies, and evidence has stored that it must erase them there. */
   async finish(erasure: PendingErasure, signal: AbortSignal): Promise<void> {
     const { workspace_id } = erasure;
+    await this.received.noteHeld(workspace_id, erasure.ids.filter((id) => HELD_ID.test(id)));
     for (let { ids } = erasure; ids.length > 0; signal.throwIfAborted())
       ids = await this.evidence.ask<string[]>(ERASE_BODIES, { workspace_id, ids } satisfies BodyErasure);
     await this.untilRunsAreQueued(workspace_id, signal);

@@ -73,6 +73,8 @@ export class BodySweeps {
       if (connectionId === '') await this.erase(scope, await this.finder.held(workspaceId, () => true), signal);
       await this.eraseSetAside(scope, signal);
     }
+    // Only now, since erasing what was held releases what waited behind it.
+    scope.span.before = stemFloor((await this.archive.endMs()) + 1);
     const last = await this.step(scope, signal);
     const row = 'workspace_id = $1 AND connection_id = $2';
     if (last === undefined)

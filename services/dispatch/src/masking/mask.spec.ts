@@ -29,6 +29,7 @@ describe('a masked body', () => {
     ['takes an index', '{"a":[1,2]}', ['/a/1'], '{"a":[1,"[masked]"]}'],
     ['leaves an id where an object may be', '{"a":"cus_1"}', ['/a/email'], '{"a":"cus_1"}'],
     ['hides JSON inside a string', '{"a":"{\\"b\\":1}"}', ['/a/b'], '{"a":"[masked]"}'],
+    ['hides JSON in base64', `{"a":"${btoa('{"b":1}')}"}`, ['/a/b'], '{"a":"[masked]"}'],
     ['reads past a byte-order mark', '\uFEFF {"a":1}', ['/a'], '\uFEFF {"a":"[masked]"}'],
     ['is hidden whole by the empty pointer', '{"a":1}', [''], '"[masked]"'],
     ['is hidden whole if filters cannot read it', '<a>x</a>', ['/a'], '[masked]'],
