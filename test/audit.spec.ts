@@ -1,10 +1,14 @@
 import { expect, it } from '@jest/globals';
+import pg from 'pg';
 import { ApiClient } from '#libs/client';
 import { eventually } from '#test/eventually';
 import { useStack } from '#test/stack';
+import { ALLOW_LOOPBACK, useTargets } from '#test/runs';
+import { newTerminal } from '#test/terminal';
 import { newWorkspace } from '#test/workspace';
 
-const stack = useStack();
+const stack = useStack(ALLOW_LOOPBACK);
+const newTarget = useTargets();
 const trailOf = async (api, query = {}) => (await api.call('listAuditEvents', { query })).audit_events;
 
 async function withRun() {
@@ -79,6 +83,72 @@ it('records bulk requests, reads and searches, but no dry run and no text, in on
   expect(paged).toEqual(trail);
   await eventually(async () =>
     expect(await (await api.fetch('exportLedger', {})).text()).toContain(JSON.stringify(trail[0])),
+  );
+});
+
+it('filters by action, in the API and the CLI, and refuses one that does not exist', async () => {
+  const workspace = await newTerminal(stack);
+  const { api } = workspace;
+  const { routine_id } = await (await workspace.subscribe()).routine();
+  await api.call('replayRuns', { body: { routine_id } });
+  await api.call('changeRoutine', { routine_id, body: { name: 'new' } });
+  await api.call('cancelRuns', { body: { routine_id } });
+  const actions = (events) => events.map(({ action }) => action);
+
+  expect(actions(await trailOf(api, { action: 'routine' }))).toEqual(['routine.update', 'routine.create']);
+  expect(await trailOf(api, { action: 'operator_token.*' })).toEqual([]);
+  const query = { action: 'runs.replay, routine.create', limit: 1 };
+  const first = await api.call('listAuditEvents', { query });
+  const rest = await trailOf(api, { ...query, limit: 9, cursor: first.next_cursor });
+  expect(actions([...first.audit_events, ...rest])).toEqual(['runs.replay', 'routine.create']);
+  const { audit_events } = await workspace.json(['audit', '--action', 'runs', '--action', 'workspace']);
+  expect(actions(audit_events)).toEqual(['runs.cancel', 'runs.replay', 'workspace.create']);
+  expect((await workspace.run(['audit', '--action', 'bodies.delete'])).stderr).toContain('bodies.erase');
+  await expect(trailOf(api, { action: 'constructor' })).rejects.toMatchObject({ status: 400 });
+});
+
+it('records who read a reply, but not a caller who was shown none', async () => {
+  const { api, subscribe, receipts } = await newWorkspace(stack);
+  const source = await subscribe();
+  const { url } = await newTarget((_request, response) => void response.writeHead(410).end('no such customer'));
+  await source.routine({ name: 'crm', target: { type: 'http', url } });
+  await source.deliver();
+  const [{ run_id, evidence_id }] = await receipts(1, { run_status: 'failed' });
+  for (const role of ['viewer', 'support'] as const) {
+    const { token } = await api.call('createToken', { body: { name: role, role } });
+    for (const _poll of [1, 2]) await new ApiClient({ ...api.options, token }).call('readRun', { run_id: run_id! });
+  }
+  expect(await trailOf(api, { action: 'replies.read' })).toMatchObject([
+    { name: 'crm', actor: { role: 'support' }, evidence_ids: [evidence_id], selection: { run_ids: [run_id] } },
+  ]);
+});
+
+it('records a bulk request that never ends, and none that was refused', async () => {
+  const { api, routine_id } = await withRun();
+  await expect(api.call('cancelRuns', { body: {} })).rejects.toMatchObject({ status: 400 });
+  const blocker = new pg.Client(stack.database.url);
+  await blocker.connect();
+  await blocker.query('BEGIN; LOCK dispatch.ordinals');
+  const replay = api.call('replayRuns', { body: { routine_id } });
+  try {
+    await eventually(async () => {
+      await stack.sql("UPDATE dispatch.begun_requests SET begun_at = begun_at - interval '2 minutes'");
+      expect(await trailOf(api, { action: 'runs' })).toMatchObject([{ action: 'runs.replay', routine_id }]);
+    });
+  } finally {
+    await blocker.end();
+  }
+  await replay;
+  expect(await trailOf(api, { action: 'runs' })).toHaveLength(1);
+});
+
+it("removes a deleted workspace's activity, and no other's", async () => {
+  const [deleted, kept] = [await newWorkspace(stack), await newWorkspace(stack)];
+  for (const { api } of [deleted, kept]) await api.call('searchBodies', { body: { text: 'x' } });
+  await deleted.api.call('deleteWorkspace', {});
+  const stored = 'SELECT workspace_id FROM subscriptions.activity WHERE workspace_id = ANY ($1)';
+  await eventually(async () =>
+    expect(await stack.sql(stored, [[deleted.id, kept.id]])).toEqual([{ workspace_id: kept.id }]),
   );
 });
 

@@ -56,6 +56,11 @@ describe('under an expired key', () => {
     expect(receipts.slice(0, 3).map((each) => each.delivery_id)).toEqual(ids.toReversed());
     expect(await api.call('countHeld', {})).toEqual({ held: [] });
     expect(await verifyLedger(workspace)).toMatchObject({ intact: true });
+    await eventually(async () =>
+      expect((await api.call('listAuditEvents', { query: { action: 'held' } })).audit_events).toMatchObject([
+        { action: 'held.release', ...source.at, name: 'github', count: 3, actor: { name: 'operator' } },
+      ]),
+    );
   });
 
   it('holds no more than its bound, and discards on request, also for a deleted subscription', async () => {

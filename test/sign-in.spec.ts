@@ -126,7 +126,7 @@ it("finishes a sign-in only with the browser's own state, nonce and verifier", a
   }
 });
 
-it("signs the command line in, whose changes then carry the person's email", async () => {
+it("signs the command line in, whose changes then carry the person's email, and whose tokens go with them", async () => {
   const workspace = await newWorkspace(stack);
   const cli = await Sandbox.create();
   try {
@@ -143,8 +143,17 @@ it("signs the command line in, whose changes then carry the person's email", asy
     const made = await cli.json(['tokens', 'add', 'ci', '--role', 'worker', '--expires', '2d']);
     expect(Date.parse(made.expires_at) - Date.parse(made.created_at)).toBeCloseTo(2 * 86_400_000, -5);
     expect((await cli.run(['audit'])).stdout).toMatch(/token\.create +ci +ada@example\.com +admin\n +role: worker/);
+    const spare = await cli.json(['tokens', 'add', 'spare', '--role', 'admin']);
+    const heir = (await workspace.request('POST', '/tokens', { name: 'heir', role: 'admin' }, spare.token)).body;
+    expect(heir.made_by).toBe('ada@example.com');
     await cli.run(['logout']);
     expect(await statusesOf(token, workspace.id)).toEqual([401, 401]);
+
+    expect(await statusesOf(heir.token, workspace.id)).toEqual([200, 404]);
+    const demote = ['members', 'edit', 'ada@example.com', '--role', 'viewer'];
+    expect((await cli.run(demote, { env })).stderr).toContain('--keep-tokens: ci, spare, heir');
+    await cli.json(['members', 'remove', 'ada@example.com', '--yes'], { env });
+    for (const each of [spare, heir]) expect(await statusesOf(each.token, workspace.id)).toEqual([401, 401]);
   } finally {
     await cli.dispose();
   }

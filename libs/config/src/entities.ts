@@ -32,6 +32,8 @@ export interface TokenEntity {
   created_at: string;
   /** Absent if it never expires. */
   expires_at?: string;
+  /** The person who made it, or the token that made it, and the members that they were then. */
+  made_by?: { email: string; member_ids: string[] };
 }
 
 /** Gives a role to one verified email, or to one of the identity provider's groups. */

@@ -11,6 +11,7 @@ import { NoteWhatIsSent1798991730000 } from './migrations/1798991730000-note-wha
 import { CreateAuditOutbox1798991897000 } from './migrations/1798991897000-create-audit-outbox.js';
 import { EraseBodies1798992000000 } from './migrations/1798992000000-erase-bodies.js';
 import { CreateCatchUps1798991834000 } from './migrations/1798991834000-create-catch-ups.js';
+import { NoteBegunRequests1799024600000 } from './migrations/1799024600000-note-begun-requests.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -31,6 +32,7 @@ export const schema: Schema = {
     CreateAuditOutbox1798991897000,
     EraseBodies1798992000000,
     CreateCatchUps1798991834000,
+    NoteBegunRequests1799024600000,
   ],
   entities: [BodyKeyRow, AlertRow, CatchUpRow, ScheduleRow],
 };

@@ -6,6 +6,7 @@ import { databaseProvider } from '#libs/postgres';
 import { restHost } from '#libs/rest';
 import { transformerProvider } from '#libs/transforms';
 import { AuditController } from './audit/controller.js';
+import { DeletedActivity } from './audit/deleted-activity.js';
 import { ConnectionsController } from './connections/controller.js';
 import { OrphanReport } from './connections/orphans.js';
 import { ConsolePages } from './console/pages.js';
@@ -57,6 +58,7 @@ import { Installer } from './workspaces/installer.js';
     reportsKekHoldings(Installer),
     Commands,
     ConsolePages,
+    DeletedActivity,
     EventStore,
     GatewayUrl,
     Installer,

@@ -1,6 +1,7 @@
-import { IsIn, IsOptional, Matches } from 'class-validator';
+import { IsIn, IsOptional, IsString, Matches, MaxLength } from 'class-validator';
 import { type Role, ROLES, WORKSPACE_ID } from '#libs/model';
 import { IsInstant, IsLabel, IsName, MayBeAbsent } from './fields.js';
+import { PageQuery } from './queries.js';
 
 export class NewWorkspace {
   @Matches(WORKSPACE_ID, { message: '$property must be "ws_" and 1 to 64 letters, digits, "_" or "-"' })
@@ -18,6 +19,14 @@ export class NewToken {
   @IsOptional()
   @IsInstant()
   expires_at?: string | null;
+}
+
+export class AuditQuery extends PageQuery {
+  /** One action such as `bodies.erase`, all of a kind such as `routine`, or several of either with commas between. */
+  @IsOptional()
+  @MaxLength(1024)
+  @IsString()
+  action?: string;
 }
 
 export class NewSubscriber {

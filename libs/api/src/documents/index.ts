@@ -1,10 +1,11 @@
 // An entry point of its own, since loading the validators would double the start of a command that only calls the API.
-export { NewSubscriber, KekReplacement, NewToken, NewWorkspace } from './access.js';
+export { AuditQuery, NewSubscriber, KekReplacement, NewToken, NewWorkspace } from './access.js';
+export { actionsNamed, AUDIT_ACTIONS, type AuditAction, type Audited } from './audit-actions.js';
 export { type CatchUpChange, catchUpProblem } from './catch-up.js';
 export { type Connection, ConnectionChange, connectionProblem, NATIVE, NewConnection } from './connection.js';
 export { CountsQuery, type CountedPeriod, PERIODS, SignIn } from './console.js';
 export { HeldSelection } from './held.js';
-export { MemberChange, NewMember } from './members.js';
+export { KeepTokensFlag, MemberChange, NewMember } from './members.js';
 export { newKey } from './new-key.js';
 export { checked, type DocumentClass, InputError, parseDocument } from './parse.js';
 export {

@@ -26,3 +26,10 @@ export class NewMember extends MemberChange {
   @Trimmed()
   group?: string | null;
 }
+
+export class KeepTokensFlag {
+  /** `true` keeps the member's `tokens` working. */
+  @IsOptional()
+  @IsIn(['true', 'false'])
+  keep_tokens?: 'true' | 'false';
+}

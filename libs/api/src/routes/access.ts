@@ -1,7 +1,6 @@
 import type { Actor, AuditEvent, Role } from '#libs/model';
 import type { PublicProfile } from '#libs/vendors';
-import type { NewToken, NewWorkspace } from '../documents/access.js';
-import type { PageQuery } from '../documents/queries.js';
+import type { AuditQuery, NewToken, NewWorkspace } from '../documents/access.js';
 import { type InWorkspace, type Page, type RoutesOf, WORKSPACE } from './route.js';
 
 export interface Info {
@@ -25,6 +24,8 @@ export interface Token {
   created_at: string;
   /** Null if it never expires. */
   expires_at: string | null;
+  /** The email of the person who made it, or the token that made it. It is revoked when they stop being an admin. */
+  made_by: string | null;
 }
 
 export interface AccessOperations {
@@ -38,7 +39,7 @@ export interface AccessOperations {
   listTokens: { params: InWorkspace; answer: { tokens: Token[] } };
   createToken: { params: InWorkspace; body: NewToken; answer: Token & { token: string } };
   deleteToken: { params: InWorkspace & { token_id: string }; answer: { tokens: Token[] } };
-  listAuditEvents: { params: InWorkspace; query: PageQuery; answer: Page & { audit_events: AuditEvent[] } };
+  listAuditEvents: { params: InWorkspace; query: AuditQuery; answer: Page & { audit_events: AuditEvent[] } };
 }
 
 export const accessRoutes = {

@@ -24,6 +24,8 @@ export interface HeldDecision {
   action: 'release' | 'discard';
   held_ids?: string[];
   actor: Actor;
+  /** The source's, for the audit trail, unless it has been deleted. */
+  name?: string;
 }
 
 /** Takes the oldest few out of a hold. `resume` admits only those that waited behind others which have now gone. */

@@ -41,18 +41,45 @@ async function add(name: string, options: Options & { role: MemberRole; group?: 
     note('Nobody can sign in yet: the server has no HOOKWELL_OIDC_ISSUER.');
 }
 
-async function edit(wanted: string, options: Options & { role: MemberRole }): Promise<void> {
+interface Leaving extends Options, Confirmable {
+  keepTokens?: boolean;
+}
+
+/** Empty if no token goes. */
+function revocationWarning({ tokens }: Membership, { keepTokens }: Leaving): string {
+  if (keepTokens || tokens.length === 0) return '';
+  return `The tokens that they made will stop working, unless you add --keep-tokens: ${tokens.join(', ')}.`;
+}
+
+function queryOf({ keepTokens }: Leaving): { keep_tokens?: 'true' } {
+  return keepTokens ? { keep_tokens: 'true' } : {};
+}
+
+async function edit(wanted: string, options: Leaving & { role: MemberRole }): Promise<void> {
   const client = connect(options);
-  const { member_id } = await find(client, wanted);
-  const member = await client.call('changeMember', { member_id, body: { role: options.role } });
+  const { role } = options;
+  const found = await find(client, wanted);
+  const warning = revocationWarning(found, options);
+  if (warning && role !== found.role) await confirm(options, warning);
+  const member = await client.call('changeMember', {
+    member_id: found.member_id,
+    query: queryOf(options),
+    body: { role },
+  });
   printDone(options, member, `${nameOf(member)} now has the role ${member.role}.`);
 }
 
-async function remove(wanted: string, options: Options & Confirmable): Promise<void> {
+async function remove(wanted: string, options: Leaving): Promise<void> {
   const client = connect(options);
   const member = await find(client, wanted);
-  await confirm(options, `${nameOf(member)} will lose the role ${member.role} at once.`);
-  printDone(options, await client.call('deleteMember', { member_id: member.member_id }), `Removed ${nameOf(member)}.`);
+  const warning = revocationWarning(member, options);
+  await confirm(options, `${nameOf(member)} will lose the role ${member.role} at once. ${warning}`.trim());
+  const answer = await client.call('deleteMember', { member_id: member.member_id, query: queryOf(options) });
+  printDone(options, answer, `Removed ${nameOf(member)}${warning && `, and revoked ${member.tokens.join(', ')}`}.`);
+}
+
+function withKeepTokens(command: Command): Command {
+  return command.option('--keep-tokens', 'do not revoke the tokens that they made as an admin').addOption(yesOption());
 }
 
 export function define(command: Command): void {
@@ -60,6 +87,6 @@ export function define(command: Command): void {
   withRole(verb(command, 'add <email>', 'give a role to a person or a group'), MEMBER_ROLES)
     .addOption(new Option('--group', "it is the name of one of the identity provider's groups, not an email"))
     .action(add);
-  withRole(verb(command, 'edit <member>', "change a member's role"), MEMBER_ROLES).action(edit);
-  verb(command, 'remove <member>', 'remove a member, also from open sessions').addOption(yesOption()).action(remove);
+  withKeepTokens(withRole(verb(command, 'edit <member>', "change a member's role"), MEMBER_ROLES)).action(edit);
+  withKeepTokens(verb(command, 'remove <member>', 'remove a member, with their sessions and tokens')).action(remove);
 }

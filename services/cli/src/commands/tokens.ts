@@ -11,11 +11,12 @@ import { listVerb, type Options, printDone, printList, verb } from '../shared/ve
 async function list(options: Options): Promise<void> {
   const answer = await connect(options).call('listTokens', {});
   printList(options, answer, {
-    headings: ['NAME', 'ROLE', 'MADE', 'EXPIRES', 'TOKEN'],
-    rows: answer.tokens.map(({ name, role, created_at, expires_at, token_id }) => [
+    headings: ['NAME', 'ROLE', 'MADE', 'BY', 'EXPIRES', 'TOKEN'],
+    rows: answer.tokens.map(({ name, role, created_at, made_by, expires_at, token_id }) => [
       name,
       role,
       created_at,
+      made_by,
       expires_at ?? 'never',
       token_id,
     ]),

@@ -1,6 +1,8 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AUDIT_ACTIONS } from '#libs/api/documents';
 import { actorInWords, type AuditEvent, auditLines } from '#libs/model';
+import { Pick } from '../receipts/filter-bar.js';
 import { useNames } from '../session/catalog.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
 import { Empty } from '../ui/empty.js';
@@ -10,6 +12,10 @@ import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
 import { Pager, Table } from '../ui/table.js';
 import { NONE, Time } from '../ui/text.js';
+
+const ACTIONS = Object.entries(AUDIT_ACTIONS)
+  .flatMap(([kind, verbs]) => [...(verbs.length > 1 ? ['*'] : []), ...verbs].map((verb) => `${kind}.${verb}`))
+  .map((action) => [action, action] as const);
 
 /** By its name at the time, with a link for as long as it exists. */
 function Subject({ event }: { event: AuditEvent }): ReactNode {
@@ -32,15 +38,19 @@ function Details({ event }: { event: AuditEvent }): ReactNode {
 }
 
 export function AuditPage(): ReactNode {
-  const [{ cursor }] = useParams();
-  const query = useApi('listAuditEvents', { query: { cursor } }, { everyMs: SLOW_MS, keep: true });
+  const [{ cursor, action }] = useParams();
+  const query = useApi('listAuditEvents', { query: { cursor, action } }, { everyMs: SLOW_MS, keep: true });
   return (
-    <Page title="Audit trail" about="Who changed, retried, read or erased what.">
+    <Page
+      title="Audit trail"
+      about="Who changed, retried, read or erased what."
+      actions={<Pick name="action" label="Action" options={ACTIONS} />}
+    >
       <div className="panel">
         <Loaded query={query}>
           {(page) =>
             page.audit_events.length === 0 ? (
-              <Empty icon={History} title="No changes yet">
+              <Empty icon={History} title={action ? 'No event has this action' : 'No changes yet'}>
                 Adding a source, a routine or a token is recorded here.
               </Empty>
             ) : (

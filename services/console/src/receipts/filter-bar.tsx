@@ -27,7 +27,8 @@ const SPANS = [
   [String(7 * DAY_MS), 'Last 7 days'],
 ] as const;
 
-function Pick({
+/** Sets one parameter of the address. */
+export function Pick({
   name,
   label,
   options,

@@ -12,7 +12,8 @@ const MIN_BASE64_BYTES = 8;
 function inForm(text: string): string[] {
   const strict = new URLSearchParams({ '': text }).toString().slice(1);
   const lowerCase = strict.replace(/%../g, (escape) => escape.toLowerCase());
-  return [strict, strict.replaceAll('+', '%20'), lowerCase, encodeURIComponent(text.toWellFormed())];
+  // Through bytes, since half a surrogate pair would throw.
+  return [strict, strict.replaceAll('+', '%20'), lowerCase, encodeURIComponent(String(Buffer.from(text)))];
 }
 
 /** The ways in which senders write a text: as it is, inside a JSON string with the usual escapes, and either in a form. */

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import type { Counted } from '#libs/api';
-import { Backfill, RunSelection } from '#libs/api/documents';
-import { Document, type Member, Operation, Refused, Who } from '#libs/rest';
+import { type AuditAction, Backfill, RunSelection } from '#libs/api/documents';
+import { Document, type Member, Operation, Who } from '#libs/rest';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { Bulk } from './bulk.js';
 
@@ -14,39 +14,32 @@ export class BulkController {
 
   @Operation('retryRuns')
   retry(@Who() who: Member, @Document(RunSelection) selection: RunSelection): Promise<Counted> {
-    return this.audited(who, 'runs.retry', selection, this.bulk.retry(who.workspace, selection));
+    return this.audited(who, 'runs.retry', selection, () => this.bulk.retry(who.workspace, selection));
   }
 
   @Operation('cancelRuns')
   cancel(@Who() who: Member, @Document(RunSelection) selection: RunSelection): Promise<Counted> {
-    return this.audited(who, 'runs.cancel', selection, this.bulk.cancel(who.workspace, selection));
+    return this.audited(who, 'runs.cancel', selection, () => this.bulk.cancel(who.workspace, selection));
   }
 
   @Operation('replayRuns')
   replay(@Who() who: Member, @Document(RunSelection) selection: RunSelection): Promise<Counted> {
-    return this.audited(who, 'runs.replay', selection, this.bulk.replay(who.workspace, selection));
+    return this.audited(who, 'runs.replay', selection, () => this.bulk.replay(who.workspace, selection));
   }
 
   @Operation('backfillRuns')
   backfill(@Who() who: Member, @Document(Backfill) request: Backfill): Promise<Counted> {
-    return this.audited(who, 'runs.backfill', request, this.bulk.backfill(who.workspace, request));
+    return this.audited(who, 'runs.backfill', request, () => this.bulk.backfill(who.workspace, request));
   }
 
-  /** A request that fails may have committed some of its steps, so it is recorded too, without a count. */
-  private async audited(
+  private audited(
     who: Member,
-    action: string,
+    action: AuditAction,
     request: Pick<RunSelection, 'routine_id' | 'connection_id' | 'dry_run'>,
-    work: Promise<Counted>,
+    work: () => Promise<Counted>,
   ): Promise<Counted> {
-    if (request.dry_run) return work;
-    const details = { action, ...subjectOf(who, request), selection: selectionOf(request) };
-    const counted = await work.catch(async (error: unknown) => {
-      if (!(error instanceof Refused)) await this.audit.record(who, details);
-      throw error;
-    });
-    await this.audit.record(who, { ...details, count: counted.count });
-    return counted;
+    if (request.dry_run) return work();
+    return this.audit.recordCounted(who, { action, ...subjectOf(who, request), selection: selectionOf(request) }, work);
   }
 }
 

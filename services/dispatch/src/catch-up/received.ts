@@ -47,7 +47,10 @@ function arrivalsIn({ entries }: Segment, connectionId: string): Evidence[] {
  */
 @Injectable()
 export class Received {
-  constructor(private readonly database: Database, private readonly snapshot: Snapshot) {}
+  constructor(
+    private readonly database: Database,
+    private readonly snapshot: Snapshot,
+  ) {}
 
   async update({ workspaceId, connection: { connection_id }, signal }: Round): Promise<History> {
     const rows = this.database.orm.getRepository(CatchUpRow);

@@ -28,7 +28,11 @@ function mentioning(text: string): Wanted {
   const isWrittenIn = (bytes?: Buffer): boolean => spellings.some((spelling) => bytes?.includes(spelling));
   const has = (value: unknown): boolean => typeof value === 'string' && texts.some((each) => value.includes(each));
   return (body, fact) =>
-    isWrittenIn(body) || isEncodedIn(body) || isWrittenIn(decodedOf(fact, body)) || has(fact.query) || Object.values(fact.headers ?? {}).some(has);
+    isWrittenIn(body) ||
+    isEncodedIn(body) ||
+    isWrittenIn(decodedOf(fact, body)) ||
+    has(fact.query) ||
+    Object.values(fact.headers ?? {}).some(has);
 }
 
 /** A fact that was set aside may be too broken to have any. */

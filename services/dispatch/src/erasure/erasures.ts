@@ -53,7 +53,10 @@ export class Erasures {
   /** Afterwards only the RUNS stream may still have the bodies, and evidence has stored that it must erase them there. */
   async finish(erasure: PendingErasure, signal: AbortSignal): Promise<void> {
     const { workspace_id } = erasure;
-    await this.received.noteHeld(workspace_id, erasure.ids.filter((id) => HELD_ID.test(id)));
+    await this.received.noteHeld(
+      workspace_id,
+      erasure.ids.filter((id) => HELD_ID.test(id)),
+    );
     for (let { ids } = erasure; ids.length > 0; signal.throwIfAborted())
       ids = await this.evidence.ask<string[]>(ERASE_BODIES, { workspace_id, ids } satisfies BodyErasure);
     await this.untilRunsAreQueued(workspace_id, signal);

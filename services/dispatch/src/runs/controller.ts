@@ -6,6 +6,7 @@ import { Database } from '#libs/postgres';
 import { found, maskOf, type Member, Operation, Who } from '#libs/rest';
 import { sentTo } from '#libs/targets/attempts';
 import { Archive } from '../archive/archive.js';
+import { AuditTrail } from '../audit/audit-trail.js';
 import type { StoredAttempt } from '../queue/settle.js';
 import { headersOf } from '../targets.js';
 import { TRANSFORM_FAILED } from '../transforms/attempts.js';
@@ -27,6 +28,7 @@ export class RunsController {
     private readonly database: Database,
     private readonly archive: Archive,
     private readonly replies: Replies,
+    private readonly audit: AuditTrail,
   ) {}
 
   @Operation('readRun')
@@ -45,6 +47,10 @@ export class RunsController {
     const history = await Promise.all((row?.history ?? []).map((text) => this.attemptOf(runId, text, replies)));
     const last = history.at(-1);
     if (replies === 'shown' && last?.status === 'failed') last.sent ??= await this.rebuild(workspace, receipt, last);
+    if (replies === 'shown' && history.some(({ reply, sent }) => reply ?? sent)) {
+      const read = { routine_id: receipt.routine_id!, evidence_ids: [receipt.evidence_id] };
+      await this.audit.recordRead(who, { action: 'replies.read', ...read, selection: { run_ids: [runId] } });
+    }
     return {
       ...receipt,
       replay_of: receipt.replay_of ?? null,

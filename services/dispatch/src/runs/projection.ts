@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
 import type { Receipt } from '#libs/model';
 import { Database, type Sql } from '#libs/postgres';
+import { AuditTrail, isOnlyInLedger } from '../audit/audit-trail.js';
 import { noteDeletion } from '../erasure/sweeps.js';
 import type { NewRun } from '../queue/enqueue.js';
 import { Queue } from '../queue/queue.js';
@@ -46,6 +47,7 @@ export class RunsProjection extends Projection {
     private readonly queue: Queue,
     private readonly wakeups: Wakeups,
     private readonly database: Database,
+    private readonly audit: AuditTrail,
   ) {
     super();
   }
@@ -58,6 +60,7 @@ export class RunsProjection extends Projection {
     for (const { workspaceId, event } of entries) {
       if (event.type !== 'hookwell.config') continue;
       await noteDeletion(sql, workspaceId, event.data);
+      if (isOnlyInLedger(event.data)) await this.audit.copyFromLedger(sql, workspaceId, event.data);
       const routineId = deletedRoutineOf(event);
       if (routineId) await markDeleted(sql, workspaceId, routineId);
     }
@@ -70,5 +73,6 @@ export class RunsProjection extends Projection {
 
   override committed(entries: readonly LedgerEntry[]): void {
     this.wakeups.call(routinesToWake(entries));
+    if (entries.some(({ event }) => event.type === 'hookwell.config' && isOnlyInLedger(event.data))) this.audit.wake();
   }
 }

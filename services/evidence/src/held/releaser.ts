@@ -17,11 +17,20 @@ const STEP_DELIVERIES = 200;
 const STEP_BYTES = 2 ** 20;
 const LOOK_EVERY_MS = 10_000;
 
-function auditOf(step: HeldStep, nowMs: number): ConfigFact[] {
+function auditOf(step: HeldStep, count: number, nowMs: number): ConfigFact[] {
   if (step.action === 'resume') return [];
-  const { workspace_id, connection_id, subscription_id, action, actor } = step;
+  const { workspace_id, connection_id, subscription_id, action, actor, name } = step;
   const [audit_event_id, occurred_at] = [newId('aud', nowMs), new Date(nowMs).toISOString()];
-  const event = { audit_event_id, action: `held.${action}`, actor, occurred_at, connection_id, subscription_id };
+  const event = {
+    audit_event_id,
+    action: `held.${action}`,
+    actor,
+    occurred_at,
+    connection_id,
+    subscription_id,
+    name,
+    count,
+  };
   return [{ kind: 'config', workspace_id, event }];
 }
 
@@ -79,7 +88,7 @@ export class Releaser {
     const held = await Promise.all(rows.map((row) => this.bodies.open(row.held_id, row.key_id, row.sealed)));
     // Receipts and runs sort by the time in their ids, and the last step may have run by another replica's clock.
     const nowMs = Math.max(Date.now(), released_at_ms + 1);
-    const audit = auditOf(step, nowMs);
+    const audit = auditOf(step, heldIds.length, nowMs);
     const released = held.map((batch): DeliveryFact => ({ ...(batch.facts[0] as DeliveryFact), released: true }));
     const facts = [...audit, ...released];
     const bodies = [...audit.map(() => NO_BODY), ...held.flatMap((batch) => batch.bodies)];

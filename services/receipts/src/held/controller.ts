@@ -96,9 +96,10 @@ export class HeldController {
     const take = (step: HeldStep): Promise<HeldResult> =>
       this.evidence.askWithin<HeldResult>(STEP_TIMEOUT_MS, HELD_SETTLE, step);
     const held = await this.countAt(who, at);
+    const name = who.workspace.connections.get(at.connection_id)?.name;
     const total = { count: 0, repeats: 0 };
     while (total.count < held) {
-      const { count, repeats } = await take({ ...at, ...decision });
+      const { count, repeats } = await take({ ...at, ...decision, name });
       if (count === 0) break;
       total.count += count;
       total.repeats += repeats;

@@ -13,6 +13,9 @@ export class ActivityRow {
   @Column('text')
   workspace_id!: string;
 
+  @Column('text')
+  action!: string;
+
   @Column('timestamptz')
   occurred_at!: Date;
 

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import { type EntityTarget, type FindOptionsWhere, In, LessThan, MoreThanOrEqual } from 'typeorm';
+import { Any, type EntityTarget, type FindOptionsWhere, LessThan, MoreThanOrEqual } from 'typeorm';
 import type { Answer } from '#libs/api';
-import { PageQuery } from '#libs/api/documents';
+import { actionsNamed, AuditQuery } from '#libs/api/documents';
 import { OnRequest } from '#libs/jetstream';
 import { AUDIT_RECORD, type AuditReport } from '#libs/messages';
 import { Database, Outbox } from '#libs/postgres';
@@ -23,17 +23,31 @@ export class AuditController {
   ) {}
 
   @Operation('listAuditEvents')
-  async list(@Who() { workspace }: Member, @Filters(PageQuery) query: PageQuery): Promise<Answer<'listAuditEvents'>> {
+  async list(@Who() { workspace }: Member, @Filters(AuditQuery) query: AuditQuery): Promise<Answer<'listAuditEvents'>> {
     const range = orRefuse(pageRange(query, VERSION));
-    const own = await this.newest(EventRow, { workspace_id: workspace.id }, range);
-    const activity = await this.newest(ActivityRow, { workspace_id: workspace.id }, range);
+    const actions = query.action === undefined ? undefined : orRefuse(actionsNamed(query.action));
+    const { store } = this;
+    const inWorkspace = { workspace_id: workspace.id };
+    // A stored event has no action until it is folded.
+    if (actions) await store.catchUp();
+    const own = await this.newest(
+      EventRow,
+      actions ? { version: Any(store.versionsOf(workspace.id, actions)) } : inWorkspace,
+      range,
+    );
+    const activity = await this.newest(
+      ActivityRow,
+      { ...inWorkspace, ...(actions && { action: Any(actions) }) },
+      range,
+    );
     // After the reads, so that the store has folded every event that they found.
-    await this.store.catchUp();
+    await store.catchUp();
     // The KEK and the operator's token reach every workspace, so each one's trail has their changes.
+    const wanted = actions && new Set(store.versionsOf('', actions));
     const shared = await this.newest(
       EventRow,
       {
-        version: In(this.store.installationChanges),
+        version: Any(store.installationChanges.filter((version) => wanted?.has(version) ?? true)),
         occurred_at: MoreThanOrEqual(new Date(workspace.entity!.created_at)),
       },
       range,
@@ -42,7 +56,7 @@ export class AuditController {
       ...[...own, ...shared].map((row) => ({
         version: row.version,
         occurred_at: row.occurred_at,
-        event: this.store.auditEventOf(row),
+        event: store.auditEventOf(row),
       })),
       ...activity.map(({ version, occurred_at, event }) => ({ version, occurred_at, event })),
     ]
@@ -61,7 +75,7 @@ export class AuditController {
 
   private newest<Row extends EventRow | ActivityRow>(
     table: EntityTarget<Row>,
-    where: FindOptionsWhere<EventRow>,
+    where: FindOptionsWhere<EventRow & ActivityRow>,
     { limit, below, beforeMs, sinceMs }: PageRange,
   ): Promise<Row[]> {
     const rows = this.database.orm.getRepository(table).createQueryBuilder().where(where);

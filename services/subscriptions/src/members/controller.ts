@@ -1,14 +1,24 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Membership } from '#libs/api';
-import { MemberChange, NewMember } from '#libs/api/documents';
+import { KeepTokensFlag, MemberChange, NewMember } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { newId } from '#libs/model';
-import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { Document, Filters, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { tokensRestingOn } from '../tokens/makers.js';
 import { addMember, changeMember, removeMember } from './rules.js';
 
-function listOf({ members }: WorkspaceConfiguration): Answer<'listMembers'> {
-  return { members: sortedBy('member_id', members.values()) };
+function show(workspace: WorkspaceConfiguration, id: string): Membership {
+  return {
+    ...found(workspace.members.get(id), 'member'),
+    tokens: tokensRestingOn(workspace, id).map(({ name }) => name),
+  };
+}
+
+function listOf(workspace: WorkspaceConfiguration): Answer<'listMembers'> {
+  return {
+    members: sortedBy('member_id', workspace.members.values()).map(({ member_id }) => show(workspace, member_id)),
+  };
 }
 
 @Controller()
@@ -24,7 +34,7 @@ export class MembersController {
   async create(@Who() who: Member, @Document(NewMember) given: NewMember): Promise<Membership> {
     const id = newId('mem');
     const changed = await this.commands.run(who, (workspace, nowMs) => addMember(workspace, id, given, nowMs));
-    return found(orRefuse(changed).members.get(id), 'member');
+    return show(orRefuse(changed), id);
   }
 
   @Operation('changeMember')
@@ -32,13 +42,22 @@ export class MembersController {
     @Who() who: Member,
     @Param('member_id') id: string,
     @Document(MemberChange) { role }: MemberChange,
+    @Filters(KeepTokensFlag) { keep_tokens }: KeepTokensFlag,
   ): Promise<Membership> {
-    const changed = await this.commands.run(who, (workspace) => changeMember(workspace, id, role));
-    return found(orRefuse(changed).members.get(id), 'member');
+    const changed = await this.commands.run(who, (workspace) =>
+      changeMember(workspace, id, role, keep_tokens === 'true'),
+    );
+    return show(orRefuse(changed), id);
   }
 
   @Operation('deleteMember')
-  async delete(@Who() who: Member, @Param('member_id') id: string): Promise<Answer<'deleteMember'>> {
-    return listOf(orRefuse(await this.commands.run(who, (workspace) => removeMember(workspace, id))));
+  async delete(
+    @Who() who: Member,
+    @Param('member_id') id: string,
+    @Filters(KeepTokensFlag) { keep_tokens }: KeepTokensFlag,
+  ): Promise<Answer<'deleteMember'>> {
+    return listOf(
+      orRefuse(await this.commands.run(who, (workspace) => removeMember(workspace, id, keep_tokens === 'true'))),
+    );
   }
 }

@@ -2,10 +2,12 @@ import type { NewMember } from '#libs/api/documents';
 import type { MemberEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Decision, formatInstant, type MemberRole, refuse } from '#libs/model';
 import type { Effect, EventDefinition, EventDefinitions } from '../store/decider.js';
+import { tokensRestingOn } from '../tokens/makers.js';
+import type { TokenEvent } from '../tokens/rules.js';
 
 type Saved = { type: 'MemberAdded'; member: MemberEntity } | { type: 'MemberChanged'; member: MemberEntity };
 export type MemberEvent = Saved | { type: 'MemberRemoved'; member_id: string };
-type Result = Decision<Effect<MemberEvent>>;
+type Result = Decision<Effect<MemberEvent | TokenEvent>>;
 
 const NOT_FOUND = refuse('not_found', 'member not found');
 
@@ -47,12 +49,31 @@ export function addMember(
   return accept({ events: [{ type: 'MemberAdded', member }] });
 }
 
-export function changeMember(workspace: WorkspaceConfiguration, memberId: string, role: MemberRole): Result {
-  const member = workspace.members.get(memberId);
-  if (!member) return NOT_FOUND;
-  return accept({ events: member.role === role ? [] : [{ type: 'MemberChanged', member: { ...member, role } }] });
+function revocations(workspace: WorkspaceConfiguration, memberId: string, keepTokens: boolean): TokenEvent[] {
+  return keepTokens
+    ? []
+    : tokensRestingOn(workspace, memberId).map(({ token_id }) => ({ type: 'TokenRevoked', token_id }));
 }
 
-export function removeMember(workspace: WorkspaceConfiguration, member_id: string): Result {
-  return workspace.members.has(member_id) ? accept({ events: [{ type: 'MemberRemoved', member_id }] }) : NOT_FOUND;
+export function changeMember(
+  workspace: WorkspaceConfiguration,
+  memberId: string,
+  role: MemberRole,
+  keepTokens: boolean = false,
+): Result {
+  const member = workspace.members.get(memberId);
+  if (!member) return NOT_FOUND;
+  if (member.role === role) return accept({ events: [] });
+  return accept({
+    events: [...revocations(workspace, memberId, keepTokens), { type: 'MemberChanged', member: { ...member, role } }],
+  });
+}
+
+export function removeMember(
+  workspace: WorkspaceConfiguration,
+  member_id: string,
+  keepTokens: boolean = false,
+): Result {
+  if (!workspace.members.has(member_id)) return NOT_FOUND;
+  return accept({ events: [...revocations(workspace, member_id, keepTokens), { type: 'MemberRemoved', member_id }] });
 }

@@ -10,7 +10,7 @@ import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
 import type { Effect } from './decider.js';
 import { EventRow } from './event.entity.js';
-import { auditEventOf, type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
+import { actionOf, auditEventOf, type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
 import { SecretRow } from './secret.entity.js';
 
 const PAGE_SIZE = 500;
@@ -36,6 +36,8 @@ export class EventStore {
   readonly installationChanges: number[] = [];
   /** By version. They follow from the events' order, so they are worked out while folding, and not stored. */
   private readonly subjects = new Map<number, Subject>();
+  /** By workspace, and then by action, the versions of its events. */
+  private readonly versionsByAction = new Map<string, Map<string, number[]>>();
   /** The latest change of each entity, by its version. */
   private readonly changes = new Map<number, Change>();
   private readonly versionsByKey = new Map<string, number>();
@@ -91,6 +93,11 @@ export class EventStore {
   /** For an event that has been folded. */
   auditEventOf(stored: StoredEvent): AuditEvent {
     return auditEventOf(stored, this.subjects.get(stored.version));
+  }
+
+  /** The versions of the workspace's events that have one of these actions. The installation's id is empty. */
+  versionsOf(workspaceId: string, actions: readonly string[]): number[] {
+    return actions.flatMap((action) => this.versionsByAction.get(workspaceId)?.get(action) ?? []);
   }
 
   async secretsOf(change: Change): Promise<Record<string, Envelope>> {
@@ -154,6 +161,10 @@ export class EventStore {
       throw new SetupError('A later version of Hookwell wrote this database. Upgrade this one.');
     const change = evolve(this.workspace(workspace_id), event, occurred_at.getTime());
     this.subjects.set(version, this.subjectOf(change));
+    const actions = this.versionsByAction.get(workspace_id) ?? new Map<string, number[]>();
+    this.versionsByAction.set(workspace_id, actions);
+    const action = actionOf(event);
+    if (!actions.get(action)?.push(version)) actions.set(action, [version]);
     if (change.kind === 'installation' && this.state.installation) this.installationChanges.push(version);
     this.state.apply(change);
     this.state.version = version;

@@ -67,6 +67,10 @@ export function evolve(workspace: WorkspaceConfiguration, event: ConfigurationEv
   return { ...definitionOf(event).evolve(event, workspace, atMs), workspace_id: workspace.id };
 }
 
+export function actionOf(event: ConfigurationEvent): string {
+  return definitionOf(event).audit(event).action;
+}
+
 export function auditEventOf({ event_id, actor, occurred_at, event }: StoredEvent, subject?: Subject): AuditEvent {
   return {
     audit_event_id: event_id,

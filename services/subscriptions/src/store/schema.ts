@@ -6,6 +6,7 @@ import { CreateEventStore1798848000000 } from './migrations/1798848000000-create
 import { RenewMintedKeys1798988763000 } from './migrations/1798988763000-renew-minted-keys.js';
 import { OutboxHoldsFacts1798990647000 } from './migrations/1798990647000-outbox-holds-facts.js';
 import { CreateActivity1798991897000 } from './migrations/1798991897000-create-activity.js';
+import { IndexActions1799024600000 } from './migrations/1799024600000-index-actions.js';
 import { SecretRow } from './secret.entity.js';
 
 export const schema: Schema = {
@@ -15,6 +16,7 @@ export const schema: Schema = {
     RenewMintedKeys1798988763000,
     OutboxHoldsFacts1798990647000,
     CreateActivity1798991897000,
+    IndexActions1799024600000,
   ],
   entities: [ActivityRow, EventRow, SecretRow, SignInCodeRow],
 };

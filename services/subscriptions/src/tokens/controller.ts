@@ -6,10 +6,11 @@ import { hashToken, sortedBy, type TokenEntity, type WorkspaceConfiguration } fr
 import { formatInstant, newId } from '#libs/model';
 import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { makerOf } from './makers.js';
 import { issueToken, revokeToken } from './rules.js';
 
-function show({ token_id, name, role, created_at, expires_at }: TokenEntity): Token {
-  return { token_id, name, role, created_at, expires_at: expires_at ?? null };
+function show({ token_id, name, role, created_at, expires_at, made_by }: TokenEntity): Token {
+  return { token_id, name, role, created_at, expires_at: expires_at ?? null, made_by: made_by?.email ?? null };
 }
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listTokens'> {
@@ -37,6 +38,7 @@ export class TokensController {
       role,
       token_hash: hashToken(token),
       created_at: formatInstant(Date.now()),
+      made_by: makerOf(who),
       ...(expires_at && { expires_at: formatInstant(Date.parse(expires_at)) }),
     };
     const { tokens } = orRefuse(await this.commands.run(who, (workspace) => issueToken(workspace, who.actor, entity)));

@@ -1,6 +1,7 @@
 import type { TokenEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Actor, type Decision, FIRST_OPERATOR, refuse, type Role } from '#libs/model';
 import type { Effect, EventDefinitions } from '../store/decider.js';
+import { adminsOf } from './makers.js';
 
 export type TokenEvent = { type: 'TokenIssued'; token: TokenEntity } | { type: 'TokenRevoked'; token_id: string };
 
@@ -37,6 +38,9 @@ export function issueToken(
 ): Decision<Effect<TokenEvent>> {
   if (token.expires_at && Date.parse(token.expires_at) <= Date.parse(token.created_at))
     return refuse('invalid', 'expires_at must be in the future');
+  // The caller was removed while this request waited for its turn.
+  if (token.made_by && adminsOf(workspace, token.made_by).length === 0 && !workspace.tokens.has(actor.token_id))
+    return refuse('forbidden', 'you are no longer an admin of this workspace');
   return within(actor, token.role, { type: 'TokenIssued', token: { ...token, name: freeName(workspace, token.name) } });
 }
 

@@ -3,6 +3,7 @@ import type { Answer, Workspace } from '#libs/api';
 import { NewWorkspace } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { type Caller, Document, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { DeletedActivity } from '../audit/deleted-activity.js';
 import { Commands } from '../store/commands.js';
 import { deleteWorkspace } from './deletion.js';
 import { createWorkspace } from './rules.js';
@@ -13,7 +14,10 @@ function show({ id, entity }: WorkspaceConfiguration): Workspace {
 
 @Controller()
 export class WorkspacesController {
-  constructor(private readonly commands: Commands) {}
+  constructor(
+    private readonly commands: Commands,
+    private readonly deletedActivity: DeletedActivity,
+  ) {}
 
   @Operation('listWorkspaces')
   list(@Who() { actor, roleIn, configuration }: Caller): Answer<'listWorkspaces'> {
@@ -32,6 +36,7 @@ export class WorkspacesController {
   @Operation('deleteWorkspace')
   async delete(@Who() who: Member): Promise<Answer<'deleteWorkspace'>> {
     orRefuse(await this.commands.run(who, deleteWorkspace));
+    this.deletedActivity.wakeup.call();
     return { workspace_id: who.workspace.id };
   }
 }
