@@ -67,6 +67,19 @@ it('gives support no way to a masked value, and an admin all of it', async () =>
   expect(await workspace.text(['export'])).toContain('/customer/email');
 });
 
+it('searches an event that its vendor encodes, within the mask', async () => {
+  const workspace = await newWorkspace(stack);
+  const source = await workspace.subscribe('wix_jwt', { mask: ['/email'] });
+  await source.deliver({ extra: { email: SECRET, order: 'order A-17' } });
+  const { token } = await workspace.api.call('createToken', { body: { name: 'support', role: 'support' } });
+  const support = new ApiClient({ ...workspace.api.options, token });
+  const excerpts = async (client: ApiClient, text: string) =>
+    (await client.call('searchBodies', { body: { text } })).matches.map(({ excerpt }) => excerpt);
+  expect(await excerpts(workspace.api, SECRET)).toEqual([expect.stringContaining(`"email":"${SECRET}"`)]);
+  expect(await excerpts(support, SECRET)).toEqual([]);
+  expect(await excerpts(support, 'order A-17')).toEqual([expect.stringContaining('"email":"[masked]"')]);
+});
+
 it.each([
   ['wix_jwt', (email: string) => ({ email })],
   ['braintree', (email: string) => ({ email })],

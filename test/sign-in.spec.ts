@@ -5,6 +5,7 @@ import type { Page } from 'playwright-core';
 import { consoleUrl } from '#libs/api';
 import { copyable, expectText, fill, press, useBrowser } from '#test/browser';
 import { quietPort, Sandbox } from '#test/cli';
+import { eventually } from '#test/eventually';
 import { OIDC_CLIENT, startIdentityProvider } from '#test/identity-provider';
 import { useStack } from '#test/stack';
 import { newWorkspace } from '#test/workspace';
@@ -81,7 +82,29 @@ it('signs a member in to the page that they asked for, with their role, until th
   await expectText(page, 'Your session has ended');
   await admin.getByRole('link', { name: 'Audit trail' }).click();
   await expectText(admin, 'member.delete', 'session.start', 'ada@example.com', 'role: support');
+  await admin.getByLabel('Action', { exact: true }).selectOption('session.*');
+  await eventually(async () => expect(await admin.locator('tbody code').allInnerTexts()).toEqual(['session.start']));
   expect(stack.logs.join()).not.toContain(token);
+});
+
+it("asks what becomes of an admin's tokens, and keeps them on request", async () => {
+  const workspace = await newWorkspace(stack);
+  await workspace.api.call('createMember', { body: { email: 'ada@example.com', role: 'admin' } });
+  const page = await visit(`${loginUrl()}?return_to=/members?workspace=${workspace.id}`);
+  await identifyAs(page, 'Ada');
+  await expectText(page, 'ada@example.com');
+  const made = await workspace.request('POST', '/tokens', { name: 'ci', role: 'viewer' }, await tokenOf(page));
+  await page.reload();
+  await press(page, 'Role…');
+  await page.getByLabel('Role', { exact: true }).selectOption('viewer');
+  await expectText(page, 'They made these tokens: ci.');
+  await page.getByText('Keep them working').click();
+  await press(page, 'Save');
+  await eventually(async () =>
+    expect((await workspace.api.call('listMembers', {})).members).toMatchObject([{ role: 'viewer', tokens: [] }]),
+  );
+  expect(await statusesOf(made.body.token, workspace.id)).toEqual([200, 404]);
+  await workspace.api.call('deleteWorkspace', {});
 });
 
 it('gives nothing to a stranger, or to an email that is not verified', async () => {

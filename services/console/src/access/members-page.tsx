@@ -1,11 +1,11 @@
 import { Plus, Users } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Membership } from '#libs/api';
-import { checked, NewMember } from '#libs/api/documents';
+import { checked, type KeepTokensFlag, NewMember } from '#libs/api/documents';
 import { MEMBER_ROLES, type MemberRole } from '#libs/model';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
-import { Confirm, FormDialog, Opens } from '../ui/dialog.js';
+import { FormDialog, Opens } from '../ui/dialog.js';
 import { Empty } from '../ui/empty.js';
 import { Choices, TextField } from '../ui/fields.js';
 import { Loaded } from '../ui/loaded.js';
@@ -18,6 +18,11 @@ import { RoleField } from './role-field.js';
 const KINDS = [
   ['email', 'A person'],
   ['group', 'A group'],
+] as const;
+
+const TOKEN_FATES = [
+  ['false', 'Revoke them'],
+  ['true', 'Keep them working'],
 ] as const;
 
 const NAME_FIELDS = {
@@ -42,28 +47,42 @@ function NewMemberDialog({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
+/** Asks what becomes of the tokens that would go with this member, and gives the request's query. */
+function useTokenChoice({ tokens }: Membership): [ReactNode, KeepTokensFlag] {
+  const [keep_tokens, setKeepTokens] = useState<'true' | 'false'>('false');
+  const choice = tokens.length > 0 && (
+    <>
+      <p>They made these tokens: {tokens.join(', ')}.</p>
+      <Choices label="Their tokens" value={keep_tokens} onChange={setKeepTokens} options={TOKEN_FATES} />
+    </>
+  );
+  return [choice, { keep_tokens }];
+}
+
 function RoleDialog({ member, onClose }: { member: Membership; onClose: () => void }): ReactNode {
   const [role, setRole] = useState(member.role);
+  const [tokenChoice, query] = useTokenChoice(member);
   const action = useAction(
-    (client) => client.call('changeMember', { member_id: member.member_id, body: { role } }),
+    (client) => client.call('changeMember', { member_id: member.member_id, query, body: { role } }),
     onClose,
   );
   return (
     <FormDialog title={`The role of ${member.email ?? member.group}`} submit="Save" action={action} onClose={onClose}>
       <RoleField roles={MEMBER_ROLES} value={role} onChange={setRole} />
+      {role !== member.role && tokenChoice}
     </FormDialog>
   );
 }
 
-function Remove({ member: { member_id, email, group } }: { member: Membership }): ReactNode {
+function RemoveDialog({ member, onClose }: { member: Membership; onClose: () => void }): ReactNode {
+  const [tokenChoice, query] = useTokenChoice(member);
+  const action = useAction((client) => client.call('deleteMember', { member_id: member.member_id, query }), onClose);
+  const title = `Remove ${member.email ?? member.group}?`;
   return (
-    <Confirm
-      label="Remove"
-      question={`Remove ${email ?? group}?`}
-      act={(client) => client.call('deleteMember', { member_id })}
-    >
-      They lose this role at once, also where they are signed in. Tokens that they made go on working.
-    </Confirm>
+    <FormDialog title={title} submit="Remove" action={action} onClose={onClose} danger>
+      <p>They lose this role at once, also where they are signed in.</p>
+      {tokenChoice}
+    </FormDialog>
   );
 }
 
@@ -90,7 +109,7 @@ function Members(): ReactNode {
                 cell: (member) => (
                   <>
                     <Opens label="Role…">{(close) => <RoleDialog member={member} onClose={close} />}</Opens>{' '}
-                    <Remove member={member} />
+                    <Opens label="Remove">{(close) => <RemoveDialog member={member} onClose={close} />}</Opens>
                   </>
                 ),
               },

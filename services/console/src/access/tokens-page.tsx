@@ -31,6 +31,15 @@ function Expiry({ at }: { at: string | null }): ReactNode {
   return Date.parse(at) <= Date.now() ? <Badge tone="warn">expired</Badge> : <Time at={at} />;
 }
 
+function Name({ token: { name, made_by } }: { token: Token }): ReactNode {
+  return (
+    <>
+      <strong>{name}</strong>
+      {made_by && <div className="muted">by {made_by}</div>}
+    </>
+  );
+}
+
 function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { actor } = useSession();
   const [name, setName] = useState('');
@@ -87,7 +96,7 @@ function Tokens(): ReactNode {
             rows={tokens}
             keyOf={(token) => token.token_id}
             columns={[
-              { title: 'Name', cell: ({ name }) => <strong>{name}</strong> },
+              { title: 'Name', cell: (token) => <Name token={token} /> },
               { title: 'Role', width: 110, cell: ({ role }) => <Badge tone="plain">{role}</Badge> },
               {
                 title: 'May',

@@ -4,13 +4,13 @@ import pLimit from 'p-limit';
 import type { Answer, BodyMatch, Operations } from '#libs/api';
 import { BodySearch, DEFAULT_PAGE_SIZE } from '#libs/api/documents';
 import { Bodies, BodyKeys, isReferenceToken, type StoredBody } from '#libs/bodies';
-import { exactJson, refuse } from '#libs/model';
+import { type Evidence, exactJson, refuse, type Source } from '#libs/model';
 import { Document, found, maskedEvidence, maskOf, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
 import { masked } from '../masking/mask.js';
 import { dataOf } from '../queue/events.js';
 import { Archive, ERASED, type StoredEvent, type Wanted } from './archive.js';
-import { excerptOf, spellingsOf } from './search.js';
+import { decodedOf, excerptOf, spellingsOf } from './search.js';
 import { beyond, cursorAt, fits, hasFilter, placeOf, spanOf } from './selection.js';
 
 const SEARCH_MS = 3000;
@@ -97,10 +97,17 @@ export class BodiesController {
   /** Searches each body as this caller may see it, so that a match cannot confirm a guess at a masked value. */
   private async find(who: Member, search: BodySearch): Promise<Answer<'searchBodies'>> {
     const spellings = spellingsOf(search.text);
-    const mentions: Wanted = (body, fact) => {
-      const shown = masked(fact, { body, contentType: fact.content_type, headers: {} }, maskOf(who, fact.source));
-      return spellings.some((spelling) => shown.body.includes(spelling));
+    const excerptIn = (
+      event: Pick<Evidence, 'signature_profile'>,
+      source: Source,
+      stored: StoredBody,
+    ): string | undefined => {
+      const { body, contentType } = masked(event, stored, maskOf(who, source));
+      const decoded = decodedOf(event.signature_profile, body, contentType);
+      return (decoded && excerptOf(decoded, spellings)) ?? excerptOf(body, spellings);
     };
+    const mentions: Wanted = (body, fact) =>
+      excerptIn(fact, fact.source, { body, contentType: fact.content_type, headers: {} }) !== undefined;
     const byReceipts = hasFilter(search);
     const matches: BodyMatch[] = [];
     const untilMs = performance.now() + SEARCH_MS;
@@ -108,7 +115,7 @@ export class BodiesController {
       const { items, last } = await this.archive.step(who.workspace, span, 'DESC', mentions);
       for (const { evidence, receipts, stored } of items) {
         if (byReceipts && !receipts.some((receipt) => fits(search, receipt))) continue;
-        const excerpt = excerptOf(masked(evidence, stored, maskOf(who, evidence)).body, spellings)!;
+        const excerpt = excerptIn(evidence, evidence, stored)!;
         const count = matches.push({ ...maskedEvidence(who, evidence), excerpt, receipts });
         if (count === (search.limit ?? DEFAULT_PAGE_SIZE)) {
           return { matches, next_cursor: cursorAt(placeOf(evidence.evidence_id)) };

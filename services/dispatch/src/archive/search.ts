@@ -1,4 +1,3 @@
-import type { DeliveryFact } from '#libs/messages';
 import { stringifyJson } from '#libs/model';
 import { readStoredBody } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
@@ -31,12 +30,9 @@ export function spellingsOf(text: string): Buffer[] {
 }
 
 /** The event that a vendor has encoded in a body, as in a JWT. Undefined for other vendors. */
-export function decodedOf(
-  { signature_profile, content_type }: Pick<DeliveryFact, 'signature_profile' | 'content_type'>,
-  body: Buffer,
-): Buffer | undefined {
-  if (!findProfile(signature_profile ?? '')?.layers) return undefined;
-  const data = readStoredBody(signature_profile, body, content_type);
+export function decodedOf(profile: string | null, body: Buffer, contentType: string | null): Buffer | undefined {
+  if (!findProfile(profile ?? '')?.layers) return undefined;
+  const data = readStoredBody(profile, body, contentType);
   return data === undefined ? undefined : Buffer.from(stringifyJson(data));
 }
 

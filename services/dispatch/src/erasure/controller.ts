@@ -30,7 +30,7 @@ function mentioning(text: string): Wanted {
   return (body, fact) =>
     isWrittenIn(body) ||
     isEncodedIn(body) ||
-    isWrittenIn(decodedOf(fact, body)) ||
+    isWrittenIn(decodedOf(fact.signature_profile, body, fact.content_type)) ||
     has(fact.query) ||
     Object.values(fact.headers ?? {}).some(has);
 }
