@@ -40,7 +40,7 @@ export const keyExpired: Rule = {
     const leftMs = key.expiresAtMs - nowMs;
     if (leftMs > 0) return undefined;
     const detail = 'The key has expired, so deliveries are held and start nothing.';
-    const advice = 'Rotate the key or set key_policy to renew, then release what was held.';
+    const advice = 'Rotate the key or change the key policy, then release what was held.';
     return {
       listing: { severity: 'problem', detail, advice, command: `rotate ${subject}` },
       alerts: [keyAlert(key, leftMs, (end) => `its key expired at ${end}, so deliveries are held. ${advice}`)],

@@ -33,7 +33,7 @@ export function RoutineTable({ routines, brief }: { routines: Routine[]; brief?:
           ),
         },
         !brief && { title: 'When', minor: true, cell: ({ trigger }) => <When trigger={trigger} /> },
-        { title: 'Takes', minor: !brief, cell: (routine) => <Takes routine={routine} /> },
+        { title: 'Takes', minor: true, cell: (routine) => <Takes routine={routine} /> },
         !brief && { title: 'Target', minor: true, cell: ({ target }) => <Where target={target} /> },
         !brief && {
           title: 'Last event',

@@ -22,8 +22,8 @@ export function SendersPanel(): ReactNode {
                 </Link>
               ),
             },
-            { title: 'Verified by', width: 180, cell: ({ verify }) => verify.type },
-            { title: 'Trust', width: 190, cell: ({ trust }) => trust },
+            { title: 'Verified by', width: 180, minor: true, cell: ({ verify }) => verify.type },
+            { title: 'Trust', width: 190, minor: true, cell: ({ trust }) => trust },
           ]}
         />
       </Panel>
