@@ -196,6 +196,9 @@ describe('a deletion', () => {
     await source.deliver({ extra: { ada } });
     await runMessages(stack.nats, id, 1);
     const { evidence_id } = await eventWith(workspace, ada);
+    const stored = 'SELECT octet_length(sealed) AS bytes FROM evidence.bodies WHERE batch_id = $1';
+    const storedBytes = async () => (await stack.sql(stored, [evidence_id.slice(4, -3)]))[0].bytes;
+    const bytesBefore = await storedBytes();
     await expireKey(workspace, source);
     await source.deliver();
     const { token } = await api.call('createToken', { body: { name: 'admin', role: 'admin' } });
@@ -211,10 +214,7 @@ describe('a deletion', () => {
     await eventually(async () => {
       expect(await brokerFilesHave(ada)).toBe(false);
       expect(await stack.sql('SELECT FROM evidence.held WHERE workspace_id = $1', [id])).toEqual([]);
-      const [{ sealed }] = await stack.sql('SELECT sealed FROM evidence.bodies WHERE batch_id = $1', [
-        evidence_id.slice(4, -3),
-      ]);
-      expect(sealed.length).toBeLessThan(1000);
+      expect(await storedBytes()).toBeLessThan(bytesBefore - 100);
     });
     expect(await stack.sql('SELECT FROM subscriptions.secrets WHERE strpos(owner, $1) > 0', [id])).toEqual([]);
   });

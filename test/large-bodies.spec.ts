@@ -3,6 +3,7 @@ import { expect, it } from '@jest/globals';
 import pg from 'pg';
 import { startNats } from '#cli/servers';
 import { Broker, storeChunked, Stream, workThroughChunked } from '#libs/jetstream';
+import { frameBytes } from '#libs/messages';
 import { DAY_MS } from '#libs/model';
 import { createLogger, natsUsers, readSettings } from '#libs/runtime';
 import { sign } from '#libs/signatures';
@@ -145,7 +146,7 @@ it('clears from the broker the chunks of a body whose gateway died, and hands on
   await storeChunked(stream, 'chunks', 'whole', Buffer.alloc(MIB + 1));
 
   const handle = async (payloads: Uint8Array[]) => handled.push(...payloads.map(({ length }) => length));
-  const reading = workThroughChunked(stream, done.signal, handle, 100);
+  const reading = workThroughChunked(stream, done.signal, frameBytes, handle, 100);
   try {
     await eventually(async () => expect(await queued('CHUNKS')).toBe(0));
   } finally {

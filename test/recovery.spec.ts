@@ -1,11 +1,16 @@
 import { once } from 'node:events';
-import { readdir, rm, stat, truncate } from 'node:fs/promises';
+import { readdir, readFile, rm, stat, truncate } from 'node:fs/promises';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { AckPolicy } from 'nats';
-import { encodeFrame, INTAKE_SUBJECT, NO_BODY } from '#libs/messages';
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import { Bodies, BodyKeyRow, BodyKeys } from '#libs/bodies';
+import { decodeFrame, encodeFrame, INTAKE_SUBJECT, NO_BODY } from '#libs/messages';
 import { newStem } from '#libs/model';
+import { Database } from '#libs/postgres';
+import { Keyring } from '#libs/secrets/keyring';
 import { eventually } from '#test/eventually';
 import { deliveryFact, submitBatch } from '#test/facts';
 import { useStack } from '#test/stack';
@@ -61,12 +66,12 @@ it('admits a batch once when it comes again because its ack was lost in a crash'
   const copies = stack.nats.subscribe('hookwell.intake');
   await source.deliver();
   let frame;
-  for await (frame of copies) if (frame.string().includes('"delivery"')) break;
+  for await (frame of copies) if (decodeFrame(frame.data)!.facts[0]!.kind === 'delivery') break;
   await stack.stop('data');
 
   // What evidence finds after dying between its commit and its ack.
   await stack.nats.jetstream().publish('hookwell.intake', frame.data);
-  const verdicts = stack.nats.subscribe(/"reply_to":"([^"]+)"/.exec(frame.string())![1], { max: 1 });
+  const verdicts = stack.nats.subscribe(decodeFrame(frame.data)!.replyTo, { max: 1 });
   await stack.start('data');
 
   for await (const reply of verdicts) expect(reply.json()).toMatchObject({ verdicts: [{ outcome: 'admitted' }] });
@@ -203,6 +208,33 @@ it('publishes the runs behind one whose stored body is damaged', async () => {
 
   await runMessages(stack.nats, workspace.id, 2);
   expect(stack.logs.join('')).toContain('its body is gone or damaged');
+});
+
+it('admits a frame that an earlier version set aside as unreadable, and keeps one that is damaged', async () => {
+  const { workspace } = await setUp();
+  await stack.stop('data');
+  const orm = await new DataSource({
+    type: 'postgres',
+    driver: pg,
+    url: stack.database.url,
+    entities: [BodyKeyRow],
+  }).initialize();
+  const keyring = await Keyring.fromPem(await readFile(join(stack.dir, 'kek.private.pem'), 'utf8'));
+  const bodies = new Bodies(new Database(orm), new BodyKeys(new Database(orm), keyring));
+  const fact = deliveryFact(workspace.id);
+  const frame = encodeFrame(newStem(Date.now()), '_INBOX.nobody', [JSON.stringify(fact)], [Buffer.from('{}')]);
+  for (const [id, bytes] of Object.entries({ damaged: frame.subarray(0, -1), whole: frame })) {
+    const { keyId, parts } = await bodies.sealBytes(id, bytes);
+    await stack.sql('INSERT INTO evidence.set_aside VALUES ($1, now(), $2, $3)', [id, keyId, Buffer.concat(parts)]);
+  }
+  await orm.destroy();
+
+  await stack.start('data');
+
+  expect(await workspace.receipts(1)).toMatchObject([{ delivery_id: fact.delivery_id }]);
+  await eventually(async () =>
+    expect(await stack.sql('SELECT sha256 FROM evidence.set_aside')).toEqual([{ sha256: 'damaged' }]),
+  );
 });
 
 it('finishes a request that it has accepted when it is told to stop', async () => {

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 
 /** Choices that depend only on the seed and on how many were made before. */
 export class Random {
@@ -14,6 +14,12 @@ export class Random {
   /** From 0 up to, but without, `limit`. */
   below(limit: number): number {
     return hash('sha256', `${this.seed} ${this.drawn++}`, 'buffer').readUInt32BE() % limit;
+  }
+
+  /** Text that hardly compresses, so that it fills a queue. */
+  text(length: number): string {
+    const bytes = createHash('shake128', { outputLength: length }).update(`${this.seed} ${this.drawn++}`);
+    return bytes.digest('base64').slice(0, length);
   }
 
   oneIn(odds: number): boolean {

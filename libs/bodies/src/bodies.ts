@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, NO_BODY } from '#libs/messages';
+import { type Batch, decodeFrame, type DeliveryFact, encodeFrame, frameBytes, NO_BODY } from '#libs/messages';
 import { placeOfEvidence } from '#libs/model';
 import { Database, lines } from '#libs/postgres';
 import { BodyKeys } from './body-keys.js';
 import { recentBatches } from './cache.js';
 import { DamagedError, decrypt, encrypt } from './cipher.js';
 import { type ErasedBodies, frameWithout } from './erasure.js';
+import { FRAME_BYTES } from './listing.js';
 
 const READ_BYTES = 8 * 2 ** 20;
 
@@ -28,6 +29,8 @@ export interface KeptBody extends StoredBody {
 export interface SealedBatch {
   batchId: string;
   workspaceIds: string[];
+  /** Their size before compression. */
+  frameBytes: number;
   keyId: string;
   parts: Buffer[];
 }
@@ -65,9 +68,14 @@ export class Bodies {
           bodies,
         )
       : batch.frame;
-    recentBatches.set({ id: batch.id, replyTo: batch.replyTo, facts, bodies }, batch.frame.length);
+    recentBatches.set({ id: batch.id, replyTo: batch.replyTo, facts, bodies }, frameBytes(batch.frame));
     const workspaceIds = [...new Set(facts.filter((fact) => fact !== null).map((fact) => fact.workspace_id))];
-    return { batchId: batch.id, workspaceIds, ...(await this.sealBytes(batch.id, frame)) };
+    return {
+      batchId: batch.id,
+      workspaceIds,
+      frameBytes: frameBytes(frame),
+      ...(await this.sealBytes(batch.id, frame)),
+    };
   }
 
   async sealBytes(id: string, bytes: Uint8Array): Promise<Pick<SealedBatch, 'keyId' | 'parts'>> {
@@ -132,19 +140,19 @@ export class Bodies {
   async *load(batchIds: readonly string[]): AsyncGenerator<Batch> {
     for (let rest = batchIds; rest.length > 0;) {
       const { generation } = recentBatches;
-      const rows = await this.database.query<{ batch_id: string; key_id: string; sealed: Buffer }>(
-        `SELECT batch_id, key_id, sealed FROM (
-           SELECT *, sum(octet_length(sealed)) OVER (ORDER BY batch_id) - octet_length(sealed) AS bytes_before
+      const rows = await this.database.query<{ batch_id: string; key_id: string; sealed: Buffer; bytes: number }>(
+        `SELECT batch_id, key_id, sealed, ${FRAME_BYTES} AS bytes FROM (
+           SELECT *, sum(${FRAME_BYTES}) OVER (ORDER BY batch_id) - ${FRAME_BYTES} AS bytes_before
            FROM evidence.bodies WHERE batch_id = ANY (string_to_array($1, E'\\n'))
          ) sized WHERE bytes_before < ${READ_BYTES} ORDER BY batch_id`,
         [lines(rest)],
       );
-      for (const { batch_id, key_id, sealed } of rows) {
+      for (const { batch_id, key_id, sealed, bytes } of rows) {
         const batch = await this.open(batch_id, key_id, sealed).catch((error: unknown) => {
           if (!(error instanceof DamagedError)) throw error;
         });
         if (!batch) continue;
-        if (generation === recentBatches.generation) recentBatches.set(batch, sealed.length);
+        if (generation === recentBatches.generation) recentBatches.set(batch, bytes);
         yield batch;
       }
       const last = rows.at(-1)?.batch_id;

@@ -2,15 +2,12 @@ import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Broker, decodeJson } from '#libs/jetstream';
-import type { Batch } from '#libs/messages';
+import { type Batch, LARGE_FRAME_BYTES } from '#libs/messages';
 import { MAX_BODY_BYTES } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Wakeup } from '#libs/runtime';
 
 const BATCHES_CHANGED = 'hookwell.bodies.changed';
-
-/** A frame of more than this holds one large body. */
-export const LARGE_FRAME_BYTES = 2 ** 20;
 
 /** Large batches are kept apart, for a short time, so that they do not push out the small ones. */
 class BatchCache {

@@ -2,6 +2,6 @@ export { Bodies, type FramedBatch, type SealedBatch, type StoredBody } from './b
 export { BodyKeyRow } from './body-key.entity.js';
 export { KEY_IN_USE_MS, BodyKeys } from './body-keys.js';
 export { isReferenceToken, referenceToken } from './references.js';
-export { CacheInvalidation, LARGE_FRAME_BYTES, recentBatches } from './cache.js';
+export { CacheInvalidation, recentBatches } from './cache.js';
 export { type BodyErasure, ERASE_BODIES, type ErasedBodies, isErasingFromStream, ledgerPositions } from './erasure.js';
 export { heldFrames, listBatches, type SealedFrame, setAsideFrames } from './listing.js';

@@ -3,11 +3,14 @@ import type { Sql } from '#libs/postgres';
 const PAGE_BATCHES = 2000;
 const PAGE_BYTES = 4 * 2 ** 20;
 
+/** What a row of `evidence.bodies` takes in memory once it is read, at most. */
+export const FRAME_BYTES = 'coalesce(frame_bytes, octet_length(sealed))';
+
 function listing(direction: 'ASC' | 'DESC'): string {
   return `
     SELECT batch_id, bytes > 0 AS own FROM (
       SELECT *, sum(bytes) OVER (ORDER BY batch_id ${direction}) - bytes AS bytes_before FROM (
-        SELECT batch_id, CASE WHEN $1 = ANY (workspace_ids) THEN octet_length(sealed) ELSE 0 END AS bytes
+        SELECT batch_id, CASE WHEN $1 = ANY (workspace_ids) THEN ${FRAME_BYTES} ELSE 0 END AS bytes
         FROM evidence.bodies WHERE batch_id > $2 AND batch_id < $3 ORDER BY batch_id ${direction} LIMIT ${PAGE_BATCHES}
       ) page
     ) sized WHERE bytes_before < ${PAGE_BYTES} ORDER BY batch_id ${direction}`;

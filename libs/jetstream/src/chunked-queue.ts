@@ -5,6 +5,7 @@ import { DAY_MS } from '#libs/model';
 import { type Assembled, Assembler, CHUNK_BYTES, chunksOf } from './chunks.js';
 import { listConsumers } from './consumers.js';
 import { deleteDurable } from './durables.js';
+import type { BytesOf } from './patterns.js';
 import type { Stream } from './stream.js';
 
 /** Few enough that other messages on the connection do not wait long behind them. */
@@ -70,6 +71,7 @@ async function positionOf(consumer: Consumer, latest: JsMsg | null): Promise<{ d
 export async function workThroughChunked(
   stream: Stream,
   link: AbortSignal,
+  bytesOf: BytesOf,
   handle: (payloads: Uint8Array[]) => Promise<unknown>,
   abandonedAfterMs: number = ABANDONED_AFTER_MS,
 ): Promise<void> {
@@ -92,7 +94,7 @@ export async function workThroughChunked(
     const assembled = message && assembler.add(message, performance.now());
     if (assembled) whole.push(assembled);
     if (pending === 0) ack(assembler.dropIdleSince(performance.now() - abandonedAfterMs));
-    bytes += message?.data.length ?? 0;
+    bytes += assembled ? bytesOf(assembled.payload) : (message?.data.length ?? 0);
     if (whole.length === 0 || (pending > 0 && bytes < CHUNK_BYTES)) continue;
     await handle(whole.map(({ payload }) => payload));
     ack(whole.splice(0).flatMap(({ messages }) => messages));

@@ -4,11 +4,14 @@ import type { StreamSpec } from './stream.js';
 
 export type StreamOf = (settings: Settings) => StreamSpec;
 
+/** What a payload counts for in the size of a batch. A compressed one counts for more than its length. */
+export type BytesOf = (payload: Uint8Array) => number;
+
 /** How the transport feeds a handler. It travels in the pattern's `extras`. */
 export type Feed =
   | { kind: 'request' }
   | { kind: 'event'; audience: 'one' | 'all' }
-  | { kind: 'queue'; stream: StreamOf }
+  | { kind: 'queue'; stream: StreamOf; bytesOf: BytesOf }
   | { kind: 'tail'; stream: StreamOf; unlessBeside?: string };
 
 /** One replica gets the request's JSON. What it returns is the reply: bytes as they are, anything else as JSON. */
@@ -22,8 +25,8 @@ export function OnEvent(subject: string, audience: 'one' | 'all'): MethodDecorat
 }
 
 /** The replicas share a work queue, and take `Uint8Array[]` batches. A batch comes again if the handler throws. */
-export function OnQueue(name: string, stream: StreamOf): MethodDecorator {
-  return EventPattern(name, { kind: 'queue', stream } satisfies Feed);
+export function OnQueue(name: string, stream: StreamOf, bytesOf: BytesOf): MethodDecorator {
+  return EventPattern(name, { kind: 'queue', stream, bytesOf } satisfies Feed);
 }
 
 /**

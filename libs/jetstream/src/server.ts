@@ -76,7 +76,9 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     const stream = new Stream(this.broker, feed.stream(settings));
     lifetime.loop(`reading ${stream.spec.name}`, async (signal) => {
       const link = await this.broker.link(signal);
-      await (feed.kind === 'queue' ? workThrough(stream, name, link, call) : this.tail(stream, link, call));
+      await (feed.kind === 'queue'
+        ? workThrough(stream, name, link, feed.bytesOf, call)
+        : this.tail(stream, link, call));
     });
   }
 

@@ -3,6 +3,7 @@ import { pause, Wakeup } from '#libs/runtime';
 import { maxUnackedOf } from './account.js';
 import { consume, type Consumption } from './consumers.js';
 import { deleteDurable } from './durables.js';
+import type { BytesOf } from './patterns.js';
 import type { Stream } from './stream.js';
 
 /** How long a dead or frozen replica keeps messages from the others. */
@@ -12,14 +13,14 @@ const MAX_BATCH_BYTES = 2 * 2 ** 20;
 const RETRY_MS = 500;
 const CHECK_EVERY_MS = 2000;
 
-function takeBatch(waiting: Map<number, JsMsg>): JsMsg[] {
+function takeBatch(waiting: Map<number, JsMsg>, bytesOf: BytesOf): JsMsg[] {
   const batch: JsMsg[] = [];
   let bytes = 0;
   for (const [seq, message] of waiting) {
     if (bytes >= MAX_BATCH_BYTES) break;
     waiting.delete(seq);
     batch.push(message);
-    bytes += message.data.length;
+    bytes += bytesOf(message.data);
   }
   return batch;
 }
@@ -48,6 +49,7 @@ export async function workThrough(
   stream: Stream,
   durable: string,
   link: AbortSignal,
+  bytesOf: BytesOf,
   handle: (batch: Uint8Array[]) => Promise<unknown>,
 ): Promise<void> {
   // By sequence, so that redeliveries do not pile up behind a handler that hangs.
@@ -70,7 +72,7 @@ export async function workThrough(
   let batch: JsMsg[] = [];
   try {
     while (!consumption.over.aborted || waiting.size > 0) {
-      batch = takeBatch(waiting);
+      batch = takeBatch(waiting, bytesOf);
       if (batch.length === 0) await arrival.wait(60_000, consumption.over);
       else await handle(batch.map((message) => message.data));
       // After a reconnect, these sequences may belong to other messages.

@@ -5,7 +5,7 @@ export { CATCH_UP_PROBLEMS, GATEWAY_UPTIME } from './catch-up.js';
 export { RefusalCounter, type RefusalReport, REFUSALS_SUBJECT, type WorkspaceRefusalCount } from './refusals.js';
 export type { ConfigFact, DeliveryFact, Fact, ProgressFact, RunState, Verdict, Verdicts } from './intake/facts.js';
 export { type Delivery, deliveryOf, type Proof, setMatches } from './intake/delivery.js';
-export { type Batch, decodeFrame, encodeFrame, NO_BODY } from './intake/frame.js';
+export { type Batch, decodeFrame, encodeFrame, frameBytes, LARGE_FRAME_BYTES, NO_BODY } from './intake/frame.js';
 export {
   HELD_COUNT,
   HELD_LIST,

@@ -7,6 +7,7 @@ import { TrackSubscribers1798988879000 } from './migrations/1798988879000-track-
 import { OrderHolds1798988928000 } from './migrations/1798988928000-order-holds.js';
 import { CountUptime1798990758000 } from './migrations/1798990758000-count-uptime.js';
 import { EraseFromStream1798991900000 } from './migrations/1798991900000-erase-from-stream.js';
+import { CompressFrames1799024500000 } from './migrations/1799024500000-compress-frames.js';
 
 export const schema: Schema = {
   name: 'evidence',
@@ -16,6 +17,7 @@ export const schema: Schema = {
     OrderHolds1798988928000,
     CountUptime1798990758000,
     EraseFromStream1798991900000,
+    CompressFrames1799024500000,
   ],
   entities: [BodyKeyRow, CutRow, DeadLetterRow],
 };

@@ -53,7 +53,8 @@ export class Senders {
   send({ gateway, once = false, unrepeated = false, padding = 0 }: Sending = {}): SentEvent {
     const random = this.random.about(this.events.length);
     const [id, key] = [eventId(this.events.length), random.below(ORDER_KEYS)];
-    const signed = this.source.sign(id, { key: `key-${key}`, padding: 'é'.repeat(padding / 2 + random.below(200)) });
+    const text = 'é'.repeat(random.below(200)) + random.text(padding);
+    const signed = this.source.sign(id, { key: `key-${key}`, padding: text });
     const event: SentEvent = { id, key, ...signed, owed: once, answers: [] };
     const gateways = gateway ? [gateway] : this.gateways;
     const first = random.below(2);

@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import type { SetAsideMessage } from '#libs/api';
 import { Broker, OnQueue, OnRequest, Stream, workThroughChunked } from '#libs/jetstream';
-import { bulkIntakeStream, decodeFrame, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
+import { bulkIntakeStream, decodeFrame, frameBytes, intakeStream, SET_ASIDE_LIST, type Verdicts } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
 import { Hold } from '../held/hold.js';
@@ -25,16 +25,18 @@ export class AdmissionController {
     context: ServiceContext,
   ) {
     this.tally = new Tally(context);
+    const admit = (frames: Uint8Array[]): Promise<void> => this.admit(frames);
+    setAside.readmitWith(admit);
     // One replica reads the bulk queue, because the chunks of a frame must all come to the same reader.
     const bulk = new Stream(broker, bulkIntakeStream(context.settings));
     context.lifetime.loop(`reading ${bulk.spec.name}`, async (signal) => {
-      const read = (term: AbortSignal): Promise<void> => workThroughChunked(bulk, term, (frames) => this.admit(frames));
+      const read = (term: AbortSignal): Promise<void> => workThroughChunked(bulk, term, frameBytes, admit);
       await database.lead(`read ${bulk.spec.name}`, await broker.link(signal), read);
     });
   }
 
   /** A fault of the database throws, and the frames come again. A fault of one frame or fact stops no other. */
-  @OnQueue('intake', intakeStream)
+  @OnQueue('intake', intakeStream, frameBytes)
   async admit(@Payload() frames: Uint8Array[]): Promise<void> {
     const batches = [];
     for (const frame of frames) {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Bodies, BodyKeys, type FramedBatch, LARGE_FRAME_BYTES, recentBatches, type SealedBatch } from '#libs/bodies';
+import { Bodies, BodyKeys, type FramedBatch, recentBatches, type SealedBatch } from '#libs/bodies';
+import { frameBytes, LARGE_FRAME_BYTES } from '#libs/messages';
 import { Database, type Sql } from '#libs/postgres';
 import { type Admission, admit } from './admit.js';
 import { type Candidate, candidatesOf } from './candidates.js';
@@ -31,7 +32,7 @@ function soundOf(prepared: readonly Prepared[]): Candidate[] {
 }
 
 function hasLargeBody({ batch, candidates }: Prepared): boolean {
-  return batch.frame.length > LARGE_FRAME_BYTES && candidates.length === 1 && candidates[0]?.keepBody === true;
+  return frameBytes(batch.frame) > LARGE_FRAME_BYTES && candidates.length === 1 && candidates[0]?.keepBody === true;
 }
 
 function prepare(batches: readonly FramedBatch[]): Work {

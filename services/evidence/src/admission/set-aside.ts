@@ -1,14 +1,15 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { Repository } from 'typeorm';
+import { Raw, type Repository } from 'typeorm';
 import type { SetAsideFact, SetAsideMessage } from '#libs/api';
 import { Bodies } from '#libs/bodies';
-import type { Fact } from '#libs/messages';
+import { decodeFrame, type Fact } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
-import type { Counter } from '#libs/runtime';
+import { type Counter, pause } from '#libs/runtime';
 import { DeadLetterRow } from './dead-letter.entity.js';
 
+const LOOK_EVERY_MS = 30_000;
 const MAX_LISTED = 50;
 const MAX_NAMED = 10;
 const MAX_NAME_LENGTH = 100;
@@ -41,9 +42,33 @@ export class SetAside {
     const facts = unsound.slice(0, MAX_NAMED).map(nameOf);
     const { keyId, parts } = await this.bodies.sealBytes(sha256, frame);
     const row = { sha256, facts, key_id: keyId, sealed: Buffer.concat(parts) };
-    await this.deadLetters.createQueryBuilder().insert().values(row).orIgnore().execute();
+    await this.deadLetters.createQueryBuilder().insert().values(row).orUpdate(['facts'], ['sha256']).execute();
     this.counter.add(unsound.length > 0 ? 'fact' : 'message', unsound.length || 1);
     this.context.logger.error({ sha256, facts }, 'part of a message on INTAKE cannot be processed, and was set aside');
+  }
+
+  /** During an upgrade, a replica of the earlier version sets aside the frames whose format it does not know yet. */
+  readmitWith(admit: (frames: Uint8Array[]) => Promise<void>): void {
+    const unreadable = new Set<string>();
+    this.context.lifetime.loop('admitting what an earlier version could not read', async (signal) => {
+      const where = { facts: Raw((column) => `${column} = '[]'`) };
+      for (const { sha256 } of await this.deadLetters.find({ where, order: { set_aside_at: 'ASC' } })) {
+        if (unreadable.has(sha256) || signal.aborted) continue;
+        const frame = await this.readableFrame(sha256);
+        if (!frame) unreadable.add(sha256);
+        else await admit([frame]).then(() => this.deadLetters.delete({ sha256, ...where }));
+      }
+      await pause(LOOK_EVERY_MS, signal);
+    });
+  }
+
+  private async readableFrame(sha256: string): Promise<Buffer | undefined> {
+    const row = await this.deadLetters.findOne({
+      where: { sha256 },
+      select: { sha256: true, key_id: true, sealed: true },
+    });
+    const frame = row && (await this.bodies.openBytes(sha256, row.key_id, row.sealed).catch(() => undefined));
+    return frame && decodeFrame(frame) ? frame : undefined;
   }
 
   async list(): Promise<SetAsideMessage[]> {

@@ -89,8 +89,8 @@ const APPEND = `
     ON CONFLICT (key) DO UPDATE SET evidence_id = excluded.evidence_id
   ), bodies AS (
     INSERT INTO evidence.bodies
-    SELECT batch_id, workspace_ids, key_id, substring($10::bytea FROM start FOR bytes)
-    FROM json_to_recordset($9) AS b (batch_id text, workspace_ids text[], key_id text, start int, bytes int)
+    SELECT batch_id, workspace_ids, key_id, substring($10::bytea FROM start FOR bytes), frame_bytes
+    FROM json_to_recordset($9) AS b (batch_id text, workspace_ids text[], key_id text, start int, bytes int, frame_bytes int)
     WHERE (TABLE fence) ON CONFLICT DO NOTHING
   )
   TABLE fence`;
@@ -115,9 +115,10 @@ export async function append(
   const fresh = [...admission.markers].filter(([key]) => !known.markers.has(key));
   const renewed = [...admission.markers].filter(([key]) => known.markers.has(key));
   let end = 1;
-  const bodies = sealed.map(({ batchId, workspaceIds, keyId, parts }) => {
+  const bodies = sealed.map(({ batchId, workspaceIds, keyId, parts, frameBytes }) => {
     const bytes = parts.reduce((sum, part) => sum + part.length, 0);
-    return { batch_id: batchId, workspace_ids: workspaceIds, key_id: keyId, start: (end += bytes) - bytes, bytes };
+    const start = (end += bytes) - bytes;
+    return { batch_id: batchId, workspace_ids: workspaceIds, key_id: keyId, start, bytes, frame_bytes: frameBytes };
   });
   const [fence] = await sql.query<{ holds: boolean }>(APPEND, [
     JSON.stringify(moves),
@@ -135,11 +136,12 @@ export async function append(
 }
 
 /** False if the batch's bodies are stored already. */
-export async function insertBodies(sql: Sql, { batchId, workspaceIds, keyId, parts }: SealedBatch): Promise<boolean> {
+export async function insertBodies(sql: Sql, batch: SealedBatch): Promise<boolean> {
+  const { batchId, workspaceIds, keyId, parts, frameBytes } = batch;
   const rows = await sql.query(
-    `INSERT INTO evidence.bodies (batch_id, workspace_ids, key_id, sealed) VALUES ($1, $2, $3, $4)
+    `INSERT INTO evidence.bodies (batch_id, workspace_ids, key_id, sealed, frame_bytes) VALUES ($1, $2, $3, $4, $5)
      ON CONFLICT DO NOTHING RETURNING 1`,
-    [batchId, workspaceIds, keyId, Buffer.concat(parts)],
+    [batchId, workspaceIds, keyId, Buffer.concat(parts), frameBytes],
   );
   return rows.length > 0;
 }
