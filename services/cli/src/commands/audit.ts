@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { actorInWords, auditLines } from '#libs/model';
 import { connect } from '../shared/client.js';
-import { addPaging, each, type PageOptions, pageOf } from '../shared/values.js';
+import { each } from '../shared/repeats.js';
+import { addPaging, type PageOptions, pageOf } from '../shared/values.js';
 import { apiCommand, type Options, printList } from '../shared/verbs.js';
 
 async function list(options: Options & PageOptions & { action?: string[] }): Promise<void> {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Filter, FILTER_SYNTAX, parseFilter, splitTypes } from '#libs/model';
-import { each, parseNumber } from '../shared/values.js';
+import { each } from '../shared/repeats.js';
+import { parseNumber } from '../shared/values.js';
 import { addTargetOptions } from './target-options.js';
 
 export const CLEARED: Record<string, string> = {
@@ -47,10 +48,10 @@ function filterOf(text: string): Filter {
   return filter.value;
 }
 
-function addTypes(text: string, earlier: string[] = []): string[] {
+function typesOf(text: string): string[] {
   const types = splitTypes(text);
   if (types.length === 0) throw new InvalidArgumentError('It is empty.');
-  return [...earlier, ...types];
+  return types;
 }
 
 export function addSelection(command: Command): Command {
@@ -58,7 +59,7 @@ export function addSelection(command: Command): Command {
     .option(
       '--type <type>',
       "only events of this type, in which * stands for any characters, as in 'invoice.*'; a source may have several",
-      addTypes,
+      each(typesOf),
     )
     .option(
       '--filter <filter>',

@@ -12,7 +12,8 @@ import {
 } from '#libs/targets';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readSecret, readVariable, SECRET_VARIABLE, VARIABLE_NAME } from '../shared/input.js';
-import { each, parseNumber } from '../shared/values.js';
+import { each } from '../shared/repeats.js';
+import { parseNumber } from '../shared/values.js';
 
 type Type = Target['type'];
 type Options = { target?: string; clear?: string[] } & Record<string, unknown>;
@@ -34,7 +35,7 @@ function misuse(message: string): never {
   throw new CliError(message, EXIT.usage);
 }
 
-function parserOf(input: Input): (text: string, earlier: unknown) => unknown {
+function parserOf(input: Input): (text: string) => unknown {
   switch (input.type) {
     case 'number':
       return parseNumber;
@@ -43,7 +44,7 @@ function parserOf(input: Input): (text: string, earlier: unknown) => unknown {
     case 'choice':
       return (text) => input.options.find(([value]) => value.toLowerCase() === text.toLowerCase())?.[0] ?? text;
     case 'headers':
-      return (text, earlier) => each(String)(text, earlier as string[] | undefined);
+      return each(String);
     default:
       return String;
   }
@@ -76,6 +77,13 @@ function headerOf(text: string): [string, string] {
     misuse("--header takes a header's name and an environment variable's, such as Authorization=TARGET_AUTH.");
   }
   return [name, readVariable(variable) ?? misuse(`The environment variable for the header ${name} is not set.`)];
+}
+
+function headersOf(texts: string[]): Record<string, string> {
+  const headers = texts.map(headerOf);
+  if (new Set(headers.map(([name]) => name.toLowerCase())).size < headers.length)
+    misuse('--header names one header twice. Join its values in one variable.');
+  return Object.fromEntries(headers);
 }
 
 /** Reads the secret of an option that names a variable, or that stands alone. Only one in a command may stand alone. */
@@ -129,7 +137,7 @@ export async function targetFrom(options: Options, stored?: Target): Promise<Giv
   for (const name of cleared) set(name, null);
   if (preset) set(preset.secret, await secretOf(`--${preset.name}`, options[preset.name], preset.question));
   for (const { name, setting, value, flag } of given) {
-    if (setting.input.type === 'headers') set(name, Object.fromEntries((value as string[]).map(headerOf)));
+    if (setting.input.type === 'headers') set(name, headersOf(value as string[]));
     else set(name, setting.sealed ? await secretOf(flag, value, setting.title) : value);
   }
   return { ...target, ...chosen } as GivenTarget;

@@ -68,8 +68,3 @@ export function addPaging(command: Command): Command {
 export function pageOf({ since, before, limit, cursor }: PageOptions): PageOptions {
   return { since, before, limit, cursor };
 }
-
-/** For an option that may be repeated. */
-export function each<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
-  return (text, earlier = []) => [...earlier, parse(text)];
-}
