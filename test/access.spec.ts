@@ -75,7 +75,7 @@ const NEVER = {
   agent: /^(?!GET|.*\/routines)|^DELETE|\/(bodies|tokens|members|subscribers)/,
   worker: /^(?!POST .*\/runs\/)|\/(retry|replay|cancel|backfill)$/,
   support: /^(?!GET|.*\/(retry|replay|search)$)|\/(tokens|members|subscribers)/,
-  developer: /^(?!GET|.*\/(routines|runs|transforms|bodies\/search))|\/(tokens|members|subscribers)/,
+  developer: /^(?!GET|.*\/(batch|routines|runs|transforms|bodies\/search))|\/(tokens|members|subscribers)/,
   admin: /^(?!GET|.*:workspace_id\/)/,
   operator: /^$/,
 };

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
+import { Ajv } from 'ajv';
+import { parse } from 'yaml';
 import { sampleDelivery } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
 import { webhookRoutine } from '#test/routines';
@@ -131,14 +133,153 @@ it('exports without secrets what it reads as no change, here and in another work
   expect(withoutIds(await other.text(['export']))).toBe(withoutIds(exported));
 });
 
-it("names the line of the server's refusal, and still shows the secrets that were made", async () => {
-  const cli = await newTerminal(stack);
-  const file = cli.file(
+const routinesNamed = (stem: string, count: number) =>
+  `routines:\n${Array.from({ length: count }, (_, index) => `- { name: ${stem}${index}, trigger: alert }\n`).join('')}`;
+
+it.each([
+  [
     'routines:\n- { name: a, trigger: webhook }\n- name: b\n  trigger: webhook\n  target:\n    type: http\n    url: http://127.0.0.2/\n',
+    '.yaml:7: target.url',
+  ],
+  [routinesNamed('r', 65), '.yaml:66: a workspace holds 64 routines at most'],
+  ['sources:\n- vendor: github\n  retention_days: 99999', '.yaml:3: retention_days must be at most'],
+  [
+    'sources:\n- { vendor: github, path: /a }\n- { vendor: github, name: b, path: /a }',
+    '.yaml:3: path: another source',
+  ],
+  [
+    'sources: [{ vendor: github }]\nroutines:\n- name: a\n  trigger: { type: subscription, source: GitHub }\n  filters: [{ header: x-env, value: a }]',
+    '.yaml:5: filters: the header x-env is not kept',
+  ],
+])("foresees the server's refusal %#, names its line, and changes nothing", async (text, refusal) => {
+  const cli = await newTerminal(stack);
+  for (const flags of [['--dry-run'], []])
+    expect(await cli.run(['apply', cli.file(text), ...flags])).toMatchObject(failure(1, refusal));
+  expect(await cli.json(['export'])).toEqual({ sources: [], routines: [] });
+});
+
+it('replaces every routine of a full workspace, and lists them in the order of the file', async () => {
+  const cli = await newTerminal(stack);
+  await cli.text(['apply', cli.file(routinesNamed('old', 64))]);
+  await cli.text(['apply', cli.file(routinesNamed('new', 64)), '--prune', '--yes']);
+  const { routines } = await cli.api.call('listRoutines', {});
+  expect(routines.map(({ name }) => name)).toEqual(Array.from({ length: 64 }, (_, index) => `new${index}`));
+});
+
+it('exits with 1 under --check while anything would change, also for a token that only reads', async () => {
+  const { cli } = await applied();
+  const { token } = await cli.api.call('createToken', { body: { name: 'ci', role: 'viewer' } });
+  const check = (text: string, env = {}) => cli.run(['apply', cli.file(text), '--check'], env);
+  const edited = SAMPLE.replace('opened', 'closed');
+  expect(await check(edited)).toMatchObject({ code: 1, stdout: expect.stringContaining('1 change would be made') });
+  expect(await check(edited, { HOOKWELL_TOKEN: token })).toMatchObject(failure(1, 'limits were not checked'));
+  expect(await check(SAMPLE, { HOOKWELL_TOKEN: token })).toMatchObject({ code: 0, stdout: 'No changes.\n' });
+});
+
+it('ends a hold or a pause only where the file says so', async () => {
+  const { cli, routines } = await applied();
+  const state = async () => (await routines()).find(({ name }) => name === 'Deployments');
+  for (const verb of ['pause', 'hold']) await cli.text(['routines', verb, 'Deployments']);
+  expect(await cli.run(['apply', cli.file(SAMPLE), '--check'])).toMatchObject(failure(0, '"Deployments" stays held'));
+  await cli.text(['apply', cli.file(SAMPLE.replace('/deployed', '/done'))]);
+  expect(await state()).toMatchObject({ active: false, hold: true });
+  await cli.text(['apply', cli.file(SAMPLE.replace('name: Deployments', 'name: Deployments\n    hold: false'))]);
+  expect(await state()).toMatchObject({ active: false, hold: false });
+});
+
+it('takes any text from the environment, and expands nothing inside a string', async () => {
+  const cli = await newTerminal(stack);
+  const file = cli.file(`x-unused: { env: UNSET }
+x-target: &target { type: http, url: { env: URL }, headers: { env: { env: AUTH } } }
+sources: [{ vendor: { env: VENDOR }, keep_headers: [{ env: HEADER }] }]
+routines:
+- name: { env: NAME }
+  trigger: { type: subscription, source: GitHub }
+  filters: [{ pointer: /ref, value: { env: BRANCH } }]
+  instruction: \${NAME} and { env NAME }
+  target: *target`);
+  const env = { URL: 'http://127.0.0.1:9/a', VENDOR: 'github', HEADER: 'x-a', NAME: 'a: b\r', BRANCH: '007' };
+  expect(await cli.run(['apply', file], { ...env, BRANCH: '' })).toMatchObject(
+    failure(2, ':7: the environment variable BRANCH'),
   );
-  const result = await cli.run(['apply', file, '--json']);
-  expect(result).toMatchObject(failure(1, '.yaml:7: target.url'));
-  expect(JSON.parse(result.stdout).changes).toMatchObject([{ name: 'a', secret: expect.any(String) }]);
+  await cli.text(['apply', file], { ...env, AUTH: 'hunter2' });
+  expect(await cli.json(['export'])).toMatchObject({
+    sources: [{ vendor: 'github', keep_headers: ['x-a'] }],
+    routines: [
+      { name: 'a: b', filters: [{ value: '007' }], instruction: '${NAME} and { env NAME }', target: { url: env.URL } },
+    ],
+  });
+  expect(await cli.text(['apply', file], env)).toBe('No changes.\n');
+});
+
+it('names, on the first line of an export, a schema that the export fits', async () => {
+  const { cli } = await applied();
+  const exported = await cli.text(['export']);
+  const [, url] = /^# yaml-language-server: \$schema=(\S+)\n/.exec(exported)!;
+  const fits = new Ajv({ strict: false }).compile((await (await fetch(url)).json()) as object);
+  expect(fits(parse(exported)) || fits.errors).toBe(true);
+  expect(exported).not.toContain('max_body_bytes');
+});
+
+it("links to the console by the server's HOOKWELL_API_URL, or else by the command's", async () => {
+  const cli = await newTerminal(stack);
+  const origin = async (env = {}) => new URL((await cli.json(['console'], env)).url).origin;
+  expect(await origin()).toBe(stack.apiUrl);
+  expect(await origin({ HOOKWELL_API_URL: 'https://own.example/' })).toBe('https://own.example');
+  const { apiUrl, stop } = await stack.replica(['subscriptions'], { HOOKWELL_API_URL: 'https://hooks.example' });
+  expect(await origin({ HOOKWELL_URL: apiUrl })).toBe('https://hooks.example');
+  await stop();
+});
+
+describe('a batch', () => {
+  const routine = { operation: 'createRoutine', body: { name: 'a', trigger: { type: 'webhook' } } };
+  const connection = { operation: 'createConnection', ref: 'new_1', body: { connector: 'github' } };
+
+  it.each([
+    [{ writes: [routine], dry_run: 'true' }, 400, 'dry_run: true or false'],
+    [{ writes: [routine], dryRun: true }, 400, 'dry_run: true or false'],
+    [{ writes: [routine, null] }, 400, 'writes.1: operation must be one of'],
+    [{ writes: [{ operation: 'createToken', body: {} }] }, 400, 'writes.0: operation must be one of'],
+    [{ writes: [{ ...routine, routine_id: 'a' }] }, 400, 'writes.0: createRoutine takes only body'],
+    [{ writes: [{ operation: 'deleteRoutine' }] }, 400, 'writes.0: routine_id must be text'],
+    [{ writes: [{ ...routine, body: { name: 'a' } }] }, 400, 'writes.0: trigger must be'],
+    [{ writes: [connection, connection] }, 400, 'writes.1: ref: an earlier write has it'],
+    [{ writes: [routine, { operation: 'deleteRoutine', routine_id: 'rtn_none' }] }, 404, 'writes.1: routine not found'],
+    [{ writes: Array.from({ length: 10_001 }, () => 0) }, 413, 'more than the 10000'],
+  ])('refuses the wrong document %#, and makes none of it', async (batch, status, detail) => {
+    const cli = await newTerminal(stack);
+    expect(await cli.request('POST', '/batch', batch)).toMatchObject({
+      status,
+      body: { detail: expect.stringContaining(detail) },
+    });
+    expect(await cli.json(['export'])).toEqual({ sources: [], routines: [] });
+  });
+
+  it('needs the permission of each of its writes', async () => {
+    const { api, request } = await newTerminal(stack);
+    const { token } = await api.call('createToken', { body: { name: 'dev', role: 'developer' } });
+    expect((await request('POST', '/batch', { writes: [routine, connection] }, token)).status).toBe(403);
+    expect((await request('POST', '/batch', { writes: [routine] }, token)).status).toBe(200);
+  });
+
+  it('audits each write against the one before it', async () => {
+    const { api, request } = await newTerminal(stack);
+    const rename = (name: string) => ({ operation: 'changeConnection', connection_id: 'new_1', body: { name } });
+    await request('POST', '/batch', { writes: [connection, rename('b'), rename('c')] });
+
+    expect((await api.call('listAuditEvents', { query: { limit: 2 } })).audit_events).toMatchObject([
+      { changes: [{ field: 'name', from: 'b', to: 'c' }] },
+      { changes: [{ field: 'name', from: 'github', to: 'b' }] },
+    ]);
+  });
+
+  it('is obeyed by the gateway, to its last write, as soon as it has answered', async () => {
+    const cli = await newTerminal(stack);
+    const sources = Array.from({ length: 150 }, (_, index) => `- { name: s${index}, vendor: github }\n`);
+    const { url, secret } = (await cli.json(['apply', cli.file(`sources:\n${sources.join('')}`)])).changes.at(-1);
+    const sample = sampleDelivery(findProfile('github_sha256')!, secret, { url, nowMs: Date.now() });
+    expect((await post(sample)).status).toBe(200);
+  });
 });
 
 it("refuses to change a source's vendor, or to apply with an agent's token", async () => {

@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv } from 'ajv';
+import { parse } from 'yaml';
 import { ROUTES } from '#libs/api';
 import { parseDocument, WebhookSubscription } from '#libs/api/documents';
 import { PROFILES } from '#libs/vendors';
@@ -62,4 +63,38 @@ describe("the subscription's schema", () => {
     const document = JSON.parse(JSON.stringify({ ...good, ...change }));
     expect([fits(document), parseDocument(WebhookSubscription, document).ok]).toEqual([false, false]);
   });
+});
+
+describe("the schema of apply's file", () => {
+  const validate = ajv().compile(contract('workspace.schema.json'));
+  const fits = (text: string) => validate(parse(text, { merge: true })) || validate.errors;
+  const routine = (fields: string) => `routines: [{ name: a, trigger: webhook, ${fields} }]`;
+
+  it("accepts the manual's examples", () => {
+    const docs = join(import.meta.dirname, '../docs');
+    const examples = readdirSync(docs, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.md'))
+      .flatMap((name) => [...readFileSync(join(docs, name), 'utf8').matchAll(/```yaml\n(.*?)```/gs)])
+      .map(([, text]) => text)
+      .filter((text) => /^(senders|sources|routines):/m.test(text));
+    expect(examples.length).toBeGreaterThan(1);
+    for (const text of examples) expect([text, fits(text)]).toEqual([text, true]);
+  });
+
+  it.each([
+    'x-any: 1\nsources: [{ vendor: { env: A }, mask: [{ env: B }], catch_up: { credential: { env: C } } }]',
+    'senders: [{ name: acme, verify: { type: hmac, header: { env: A } } }]',
+    routine('transform: { file: a.js }, target: pull, filters: [{ not: { pointer: /a, value: { env: A } } }]'),
+  ])('accepts %j', (text) => expect(fits(text)).toBe(true));
+
+  it.each([
+    'routine: []',
+    'sources: [{ vendor: github, secret: hunter2 }]',
+    'sources: [{ name: a }]',
+    routine('instrution: a'),
+    routine('concurrency: { env: A }'),
+    routine('concurrency: 0'),
+    routine('target: { type: http, url: "https://a.example", headers: { Authorization: hunter2 } }'),
+    routine('target: { type: http, secret_url: "https://a.example" }'),
+  ])('refuses %j, as apply does', (text) => expect(fits(text)).not.toBe(true));
 });

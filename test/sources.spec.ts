@@ -20,6 +20,17 @@ describe('PATCH on a connection', () => {
     await deliver();
   });
 
+  it('shows the body limit that is in force, and stores none for a default', async () => {
+    const { api, subscribe } = await newWorkspace(stack);
+    const [{ at }, stripe] = [await subscribe(), await subscribe('stripe_v1')];
+    const limit = (max_body_bytes: number | null) => api.call('changeConnection', { ...at, body: { max_body_bytes } });
+    const byDefault = { max_body_bytes: 25 * 2 ** 20, max_body_bytes_is_default: true };
+    expect((await api.call('listSources', {})).sources[0]).toMatchObject(byDefault);
+    expect(await api.call('readConnection', stripe.at)).toMatchObject({ max_body_bytes: 262_144 });
+    expect(await limit(1000)).not.toHaveProperty('max_body_bytes_is_default');
+    expect(await limit(null)).toMatchObject(byDefault);
+  });
+
   it('refuses what cannot be changed, a wrong value and an unknown connection', async () => {
     const { request, subscribe } = await newWorkspace(stack);
     const path = `/connections/${(await subscribe()).at.connection_id}`;

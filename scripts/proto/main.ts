@@ -9,6 +9,7 @@ import { openApi } from './openapi.js';
 import { Schemas } from './schemas.js';
 import { settingsPage } from './settings-page.js';
 import { vendorsPage } from './vendors-page.js';
+import { workspaceFileSchema } from './workspace-file.js';
 
 // The schema generator's errors carry a whole syntax tree, which Node would print.
 process.on('uncaughtException', (error: Error & { format?: () => string }) => {
@@ -23,6 +24,7 @@ const contracts: Record<string, object> = {
   'openapi.json': openApi(schemas, version),
   'asyncapi.json': asyncApi(version),
   'webhook_subscription.schema.json': schemas.of('WebhookSubscription'),
+  'workspace.schema.json': workspaceFileSchema(schemas),
   'webhook-profiles.json': { profiles: PROFILES.map(describeProfile) },
   ...messageSchemas(schemas),
 };

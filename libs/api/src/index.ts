@@ -1,6 +1,7 @@
 export { type CatchUp, catchUpOf, type CatchUpVendor, catchUpVendorOf, keepsCredential } from './catch-up.js';
 export { CLOCK_ALLOWANCE_MS, isMintedKey } from './minted-key.js';
 export type { Info, Token, Workspace } from './routes/access.js';
+export type { Batch, BatchResult, BatchWrite } from './routes/batch.js';
 export type { CatchUpResult, CatchUpStatus } from './routes/catch-up.js';
 export {
   type InConnection,
@@ -46,6 +47,7 @@ export type { RebuildProgress, SetAsideFact, SetAsideMessage } from './routes/up
 export {
   keyExpiryMs,
   type KeyPolicy,
+  maxBodyBytesOf,
   SOURCE_SETTING_NAMES,
   SOURCE_SETTINGS,
   type SourceResponse,

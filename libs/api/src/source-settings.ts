@@ -16,7 +16,7 @@ export interface SourceSettings {
   keep_bodies: boolean;
   /** With `renew` the current key works until it is rotated. With `expire` it ends at its `not_after`. */
   key_policy: KeyPolicy;
-  /** The largest body. Null is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`. */
+  /** The largest body. Null is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`; a read has that number. */
   max_body_bytes: number | null;
   /** Request headers to store, filter on and pass on, beside the vendor's event headers. */
   keep_headers: string[];
@@ -101,10 +101,22 @@ export const SOURCE_SETTINGS: { [Name in SourceSettingName]: SourceSetting<Sourc
 
 export const SOURCE_SETTING_NAMES = Object.keys(SOURCE_SETTINGS) as SourceSettingName[];
 
-/** Every setting: as given, or its default where it is absent or null. */
-export function sourceSettingsOf(given: { [Name in SourceSettingName]?: unknown }): SourceSettings {
-  const entries = SOURCE_SETTING_NAMES.map((name) => [name, given[name] ?? SOURCE_SETTINGS[name].default]);
+/** Every setting as the user chose it: as given, or its default where it is absent, null or only shown by a read. */
+export function sourceSettingsOf(given: {
+  [Name in SourceSettingName | 'max_body_bytes_is_default']?: unknown;
+}): SourceSettings {
+  const chosen = given.max_body_bytes_is_default ? { ...given, max_body_bytes: null } : given;
+  const entries = SOURCE_SETTING_NAMES.map((name) => [name, chosen[name] ?? SOURCE_SETTINGS[name].default]);
   return Object.fromEntries(entries) as SourceSettings;
+}
+
+/** The largest body that a source takes. `installationBytes` is `HOOKWELL_MAX_BODY_BYTES`. */
+export function maxBodyBytesOf(
+  source: SourceSettings,
+  vendorBytes: number | undefined,
+  installationBytes: number,
+): number {
+  return source.max_body_bytes ?? Math.max(vendorBytes ?? 0, installationBytes);
 }
 
 export { keyExpiryMs } from '#libs/model';

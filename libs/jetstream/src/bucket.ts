@@ -46,6 +46,17 @@ export class Bucket {
     throw new Error(`${this.stream.spec.name} does not keep what it is given`);
   }
 
+  /** As a `put` of each entry in turn, without a round trip for each. Gives the bucket's last sequence. */
+  async putAll(entries: readonly (readonly [key: string, value: string])[], afterSeq: number): Promise<number> {
+    const messages = entries.map(([key, value]) => ({ subject: this.prefix + key, data: value }));
+    const seqs = await this.stream.storeChain(messages, afterSeq);
+    const kept = await Promise.all(seqs.map((seq) => this.stream.find({ seq })));
+    let lastSeq = seqs.at(-1) ?? afterSeq;
+    for (const [key, value] of entries.filter((_entry, index) => !kept[index]))
+      lastSeq = await this.put(key, value, lastSeq);
+    return lastSeq;
+  }
+
   /** Resolves when each watcher either has the write at `seq` or has stopped trusting what it holds. */
   async awaitWatchers(seq: number): Promise<void> {
     const deadlineMs = performance.now() + WATCH_LEASE_MS;

@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import {
   DiscardPolicy,
   type JetStreamClient,
   type JetStreamManager,
+  type JetStreamPublishOptions,
   nanos,
   RetentionPolicy,
   StorageType,
@@ -143,9 +145,30 @@ export class Stream {
   }
 
   /** Stores one message and gives its sequence. With `afterSeq`, only if the stream still ends there. */
-  async store(subject: string, data: Uint8Array | string, afterSeq?: number): Promise<number> {
+  store(subject: string, data: Uint8Array | string, afterSeq?: number): Promise<number> {
+    return this.publish(subject, data, afterSeq === undefined ? undefined : { expect: { lastSequence: afterSeq } });
+  }
+
+  /**
+   * Sends messages all at once, and gives their sequences. The first is stored only if the stream ends at `afterSeq`, and
+   * each other only straight after the one before it. That is checked by id, since another writer may reach any sequence.
+   */
+  storeChain(messages: readonly { subject: string; data: string }[], afterSeq: number): Promise<number[]> {
+    const chain = randomUUID();
+    return Promise.all(
+      messages.map(({ subject, data }, index) => {
+        const expect = index === 0 ? { lastSequence: afterSeq } : { lastMsgID: `${chain}.${index - 1}` };
+        return this.publish(subject, data, { msgID: `${chain}.${index}`, expect });
+      }),
+    );
+  }
+
+  private async publish(
+    subject: string,
+    data: Uint8Array | string,
+    options?: Partial<JetStreamPublishOptions>,
+  ): Promise<number> {
     try {
-      const options = afterSeq === undefined ? undefined : { expect: { lastSequence: afterSeq } };
       return (await this.client.publish(subject, data, options)).seq;
     } catch (cause) {
       if (isJetStreamError(cause, JETSTREAM.storeFailed))

@@ -1,6 +1,6 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { type DocumentClass, parseDocument } from '#libs/api/documents';
-import { type Decision, parseJson, refuse } from '#libs/model';
+import { accept, type Decision, type JsonValue, parseJson, refuse } from '#libs/model';
 import { readBody } from '#libs/runtime';
 import { authorize, type Caller, UNAUTHENTICATED } from './access.js';
 import type { ApiRequest } from './operation.js';
@@ -17,21 +17,30 @@ function keepsRole({ headers, params }: ApiRequest, { configuration, actor }: Ca
 }
 
 /** Reads the body as JSON whatever its content type, since `curl -d` calls it a form. */
-export async function readDocument<Document extends object>(
+export async function readJson(
   request: ApiRequest,
-  type: DocumentClass<Document>,
   maxBytes: number,
   isOptional: boolean = false,
-): Promise<Decision<Document>> {
+): Promise<Decision<JsonValue>> {
   const body = await readBody(request.raw, maxBytes);
   if (body === 'too_large') return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
   if (body === 'no_room') return refuse('unavailable', 'too many bodies are arriving at once');
   if (body === 'aborted') return refuse('invalid', 'the body was cut short');
   // A body can be sent slowly, so the caller may have lost their token or their role since it was checked.
   if (request.caller && !keepsRole(request, request.caller)) return UNAUTHENTICATED;
-  if (isOptional && body.length === 0) return parseDocument(type, {});
+  if (isOptional && body.length === 0) return accept({});
   const parsed = parseJson(body);
-  return parsed.ok ? parseDocument(type, parsed.value) : refuse('invalid', `the body ${parsed.detail}`);
+  return parsed.ok ? parsed : refuse('invalid', `the body ${parsed.detail}`);
+}
+
+export async function readDocument<Document extends object>(
+  request: ApiRequest,
+  type: DocumentClass<Document>,
+  maxBytes: number,
+  isOptional: boolean = false,
+): Promise<Decision<Document>> {
+  const json = await readJson(request, maxBytes, isOptional);
+  return json.ok ? parseDocument(type, json.value) : json;
 }
 
 function fromRequest(read: (request: ApiRequest) => unknown): ParameterDecorator {

@@ -1,5 +1,5 @@
 export { bearerToken, type Caller, identify, type Member } from './access.js';
-export { Document, Filters, readDocument } from './documents.js';
+export { Document, Filters, readDocument, readJson } from './documents.js';
 export { restHost } from './host.js';
 export { hidesDigest, maskedEvidence, maskOf } from './masks.js';
 export { admit, type ApiRequest, Operation, Who } from './operation.js';

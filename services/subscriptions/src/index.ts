@@ -7,6 +7,7 @@ import { restHost } from '#libs/rest';
 import { transformerProvider } from '#libs/transforms';
 import { AuditController } from './audit/controller.js';
 import { DeletedActivity } from './audit/deleted-activity.js';
+import { BatchController } from './batch/controller.js';
 import { ConnectionsController } from './connections/controller.js';
 import { OrphanReport } from './connections/orphans.js';
 import { ConsolePages } from './console/pages.js';
@@ -16,6 +17,7 @@ import { MembersController } from './members/controller.js';
 import { RelayController } from './relay/controller.js';
 import { GatewayUrl } from './relay/gateway-url.js';
 import { RoutinesController } from './routines/controller.js';
+import { RoutinePreparation } from './routines/preparation.js';
 import { RoutineTestController } from './routines/test-controller.js';
 import { RoutineViews } from './routines/views.js';
 import { SendersController } from './senders/controller.js';
@@ -37,6 +39,7 @@ import { Installer } from './workspaces/installer.js';
 @Module({
   controllers: [
     AuditController,
+    BatchController,
     CaptureController,
     ConnectionsController,
     InfoController,
@@ -65,6 +68,7 @@ import { Installer } from './workspaces/installer.js';
     Intake,
     OrphanReport,
     outboxProvider,
+    RoutinePreparation,
     RoutineViews,
     SignInCodes,
     Snapshot,

@@ -139,6 +139,8 @@ export interface Connection extends SourceSettings {
   broker: ConnectionBroker | null;
   upstream_connection_id: string | null;
   catch_up: CatchUp | null;
+  /** Only in a read, where nobody has set `max_body_bytes`. */
+  max_body_bytes_is_default?: true;
   created_at: string;
 }
 

@@ -7,6 +7,8 @@ export interface Info {
   /** Null while a gateway that uses a relay has yet to register there. */
   gateway_url: string | null;
   runs_url: string;
+  /** `HOOKWELL_API_URL`, where browsers reach the console. Null where that is the API's own listener. */
+  console_url: string | null;
   /** The KEK's public half, as PEM. */
   kek_public_key: string;
 }
@@ -31,6 +33,7 @@ export interface Token {
 export interface AccessOperations {
   readInfo: { answer: Info };
   readOpenApi: { answer: Record<string, unknown> };
+  readFileSchema: { answer: Record<string, unknown> };
   listProfiles: { answer: { profiles: PublicProfile[] } };
   /** Each `role` is the caller's in that workspace. */
   listWorkspaces: { answer: { workspaces: (Workspace & { role: Role })[]; actor: Actor } };
@@ -50,6 +53,12 @@ export const accessRoutes = {
     summary: "Read the installation's addresses and public key",
   },
   readOpenApi: { method: 'GET', path: '/api/v1/openapi.json', access: 'public', summary: 'Read this document' },
+  readFileSchema: {
+    method: 'GET',
+    path: '/api/v1/workspace.schema.json',
+    access: 'public',
+    summary: 'Read the JSON Schema of the file that "hookwell apply" reads',
+  },
   listProfiles: { method: 'GET', path: '/api/v1/profiles', access: 'token', summary: 'List the signature profiles' },
   listWorkspaces: {
     method: 'GET',

@@ -1,4 +1,5 @@
 import { type AccessOperations, accessRoutes } from './access.js';
+import { type BatchOperations, batchRoutes } from './batch.js';
 import { type CatchUpOperations, catchUpRoutes } from './catch-up.js';
 import { type ConnectionOperations, connectionRoutes } from './connections.js';
 import { type ConsoleOperations, consoleRoutes } from './console.js';
@@ -16,6 +17,7 @@ import { type UpkeepOperations, upkeepRoutes } from './upkeep.js';
 export interface Operations
   extends
     AccessOperations,
+    BatchOperations,
     CatchUpOperations,
     ConnectionOperations,
     ConsoleOperations,
@@ -37,6 +39,7 @@ export const ROUTES: RoutesOf<Operations> = {
   ...upkeepRoutes,
   ...heldRoutes,
   ...connectionRoutes,
+  ...batchRoutes,
   ...catchUpRoutes,
   ...consoleRoutes,
   ...memberRoutes,

@@ -1,8 +1,7 @@
-import { type HeldCount, type Info, orphansOf } from '#libs/api';
+import { type BatchWrite, type HeldCount, type Info, orphansOf } from '#libs/api';
 import { orphansInWords } from '#libs/client';
 import { signAsOf } from '#libs/targets';
 import { isMadeByListen } from '../runs/listen-owner.js';
-import type { Client } from '../shared/client.js';
 import type { Present } from './export.js';
 import { planRoutine, sourceOf } from './routine-steps.js';
 import { planSender, senderDeletion } from './sender-steps.js';
@@ -23,18 +22,17 @@ export interface Plan {
   steps: Step[];
   /** What the workspace has and the file does not, and that stays. */
   unlisted: Pick<Change, 'kind' | 'name' | 'id'>[];
+  /** The routines that stay paused or held because the file does not say otherwise. */
+  stopped: { name: string; field: 'active' | 'hold' }[];
 }
 
 function deletion(kind: Change['kind'], id: string, name: string, leaves?: string): Step {
   const loses = kind === 'routine' ? 'its receipts and runs' : 'its URL and keys';
-  const remove = (client: Client): Promise<unknown> =>
+  const write: BatchWrite =
     kind === 'routine'
-      ? client.call('deleteRoutine', { routine_id: id })
-      : client.call('deleteConnection', { connection_id: id });
-  return {
-    change: { action: 'delete', kind, name, id, loses, leaves },
-    run: (client) => remove(client).then(() => ({})),
-  };
+      ? { operation: 'deleteRoutine', routine_id: id }
+      : { operation: 'deleteConnection', connection_id: id };
+  return { change: { action: 'delete', kind, name, id, loses, leaves }, prepare: () => ({ writes: [write] }) };
 }
 
 /** Every step that makes the workspace match the file. It changes nothing, and fails before any step if one is wrong. */
@@ -103,9 +101,14 @@ export function planOf(file: YamlFile, wanted: Wanted, present: Present, info: I
   if (wanted.senders)
     deletions.push(...present.senders.filter(({ provider }) => !spared.has(provider)).map(senderDeletion));
   const lastSteps = planned.flatMap(({ lastStep }) => lastStep ?? []);
-  if (options.prune) return { steps: [...steps, ...deletions, ...lastSteps], unlisted: [] };
+  const stopped = [...routines.pairs].flatMap(([{ name, document }, { active, hold, source_deleted }]) => [
+    ...(!active && !source_deleted && document.active === undefined ? [{ name, field: 'active' as const }] : []),
+    ...(hold && document.hold === undefined ? [{ name, field: 'hold' as const }] : []),
+  ]);
+  if (options.prune) return { steps: [...steps, ...deletions, ...lastSteps], unlisted: [], stopped };
   return {
     steps: [...steps, ...lastSteps],
     unlisted: deletions.map(({ change: { kind, name, id } }) => ({ kind, name, id })),
+    stopped,
   };
 }

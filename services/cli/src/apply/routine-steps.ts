@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Routine, RoutineWithSecrets } from '#libs/api';
+import type { BatchResult, Routine } from '#libs/api';
 import { type NewRoutine, type RoutineChange, type Trigger, triggerOf } from '#libs/api/documents';
 import { parseJsonText, stringifyJson, typeSlip } from '#libs/model';
 import { changeProblem, secretsGiven, targetOf } from '#libs/targets';
@@ -33,11 +33,10 @@ export function sourceOf(
   return file.fail([...path, 'trigger', 'source'], problem);
 }
 
-/** Called again when the step runs, by when a new source has its id. */
 function resolveTrigger(context: Context, wanted: WantedRoutine): Trigger {
   const trigger = triggerOf(wanted.document.trigger);
   if (trigger.type !== 'subscription' || !wanted.source) return trigger;
-  const { name, connectionId = `the new source ${name}`, subscriptionIds: ids } = sourceOf(context, wanted)!;
+  const { name, connectionId, subscriptionIds: ids } = sourceOf(context, wanted)!;
   const subscription_id = wanted.source.subscriptionId ?? (ids.length === 1 ? ids[0] : undefined);
   if (subscription_id && ids.includes(subscription_id))
     return Object.assign({}, trigger, { connection_id: connectionId, subscription_id });
@@ -63,11 +62,14 @@ function comparable(settings: Pick<Routine, 'trigger' | 'target'>): Record<strin
   return (parsed.ok && parsed.value) as Record<string, unknown>;
 }
 
-function madeOf({ routine_id, url, secret, target_secret }: RoutineWithSecrets): Made {
-  return { id: routine_id, url: secret ? url : undefined, secret, target_secret };
+function made({ id, url, secret, target_secret }: BatchResult): Made {
+  return { id, url: secret ? url : undefined, secret, target_secret };
 }
 
-/** The file is the whole truth about a routine: a setting that it leaves out goes back to its default. */
+/**
+ * A setting that the file leaves out goes back to its default. A pause or a hold stays, since a person may have begun it
+ * during an incident.
+ */
 export function planRoutine(context: Context, wanted: WantedRoutine, present: Routine | undefined): Step | undefined {
   const { path, name, document } = wanted;
   const given = Object.fromEntries(
@@ -80,16 +82,17 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
   if (problem) context.file.fail([...path, 'target'], problem);
   const settings = {
     ...DEFAULTS,
+    ...(present && { active: present.active, hold: present.hold }),
     ...given,
     trigger: resolveTrigger(context, wanted),
     target: targetOf(target, stored),
   };
   const slip = typeSlip(present ?? {}, settings);
   if (slip) context.file.fail([...path, ...pathIn(slip)], slip);
-  const whole = (): NewRoutine => Object.assign({}, settings, { trigger: resolveTrigger(context, wanted), target });
+  const whole: NewRoutine = Object.assign({}, settings, { target });
   if (!present) {
     const change: Change = { action: 'create', kind: 'routine', name };
-    return { path, change, run: async (client) => madeOf(await client.call('createRoutine', { body: whole() })) };
+    return { path, change, prepare: () => ({ writes: [{ operation: 'createRoutine', body: whole }], made }) };
   }
 
   const has = comparable(present);
@@ -100,17 +103,18 @@ export function planRoutine(context: Context, wanted: WantedRoutine, present: Ro
   const sent = Object.entries(secretsGiven(target)).flatMap(([setting, value]) => (value === null ? [] : setting));
   if (sent.length > 0) fields.target ??= { from: has.target, to: has.target, resent: sent };
   // A routine whose source was deleted reads as not active, which hides whether it is paused.
-  if (present.source_deleted && fields.trigger) fields.active = { from: false, to: settings.active };
+  if (present.source_deleted && fields.trigger && 'active' in given)
+    fields.active = { from: false, to: settings.active };
   else if (present.source_deleted) delete fields.active;
   if (Object.keys(fields).length === 0) return undefined;
   const { routine_id } = present;
+  const body: RoutineChange = Object.fromEntries(Object.entries(whole).filter(([field]) => field in fields));
+  const source = sourceOf(context, wanted);
+  if (source?.isNew) Object.assign(fields.trigger!.to as object, { connection_id: `the new source ${source.name}` });
   const loses = present.trigger.type === 'webhook' && fields.trigger ? 'its URL and secret' : undefined;
   return {
     path,
     change: { action: 'update', kind: 'routine', name, id: routine_id, fields, loses },
-    async run(client) {
-      const body: RoutineChange = Object.fromEntries(Object.entries(whole()).filter(([field]) => field in fields));
-      return madeOf(await client.call('changeRoutine', { routine_id, body }));
-    },
+    prepare: () => ({ writes: [{ operation: 'changeRoutine', routine_id, body }], made }),
   };
 }

@@ -18,13 +18,13 @@ export function planSender(
   return {
     path,
     change: { action: present ? 'update' : 'create', kind: 'sender', name: provider, fields },
-    run: (client) => client.call('putSender', { provider, body: definition }).then(() => ({})),
+    prepare: () => ({ writes: [{ operation: 'putSender', provider, body: definition }] }),
   };
 }
 
 export function senderDeletion({ provider }: Sender): Step {
   return {
     change: { action: 'delete', kind: 'sender', name: provider, loses: 'its definition' },
-    run: (client) => client.call('deleteSender', { provider }).then(() => ({})),
+    prepare: () => ({ writes: [{ operation: 'deleteSender', provider }] }),
   };
 }

@@ -1,26 +1,37 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Info, isMintedKey, type Routine, type Source, sourceSettingsOf } from '#libs/api';
-import { windowOf } from '#libs/api/documents';
-import { addSource, finishSource, firstSubscriptionId } from '#libs/client/sources';
+import {
+  type BatchWrite,
+  type Info,
+  type InSubscription,
+  isMintedKey,
+  type Routine,
+  type Source,
+  sourceSettingsOf,
+  subscriptionUrl,
+} from '#libs/api';
+import { newKey, windowOf } from '#libs/api/documents';
+import { firstSubscriptionId, verifyTokenOf } from '#libs/client/sources';
 import { conditionsOf, Secret } from '#libs/model';
+import { sealCredential } from '#libs/secrets';
 import { prepareKey } from '#libs/signatures';
 import { keyShape, newSecret, profileOfSource } from '#libs/vendors';
-import type { Client } from '../shared/client.js';
 import { secretFromEnvironment } from '../shared/input.js';
 import { keepKey } from '../sources/kept-keys.js';
 import { tidySecret } from '../sources/questions.js';
 import { planCatchUp } from './catch-up.js';
 import { publicUrlOf } from './export.js';
-import type { Change, Made, Step } from './steps.js';
+import type { Change, Step } from './steps.js';
 import type { WantedSource } from './wanted.js';
 import type { YamlFile } from './yaml-file.js';
 
-/** A source that triggers can name. One that is yet to be made gets its `connectionId` when its step has run. */
+/** A source that triggers can name. */
 export interface Known {
   name: string;
   /** As the file or the workspace has it. */
   ids: (string | undefined)[];
-  connectionId?: string;
+  /** For a new one, the `ref` that stands for its id in the batch. */
+  connectionId: string;
+  isNew?: boolean;
   subscriptionIds: string[];
 }
 
@@ -58,9 +69,10 @@ function differences(
   const keys = present.subscriptions.map(({ current_key }) => windowOf(current_key));
   if (!statesKeyPolicy && !keys.every((key) => isMintedKey(key) && key.not_after_ms > Date.now()))
     wanted.key_policy = present.key_policy;
+  const stored: Record<string, unknown> = { name: present.name, ...sourceSettingsOf(present) };
   // Through JSON, which drops the classes of nested settings.
   const fields = Object.entries(JSON.parse(JSON.stringify(wanted)) as object).map(
-    ([field, to]: [string, unknown]) => [field, { from: present[field as keyof Source], to }] as const,
+    ([field, to]: [string, unknown]) => [field, { from: stored[field], to }] as const,
   );
   return Object.fromEntries(fields.filter(([, { from, to }]) => !isDeepStrictEqual(from, to)));
 }
@@ -81,35 +93,34 @@ function secretOf(file: YamlFile, { path, profile, secretVariable }: WantedSourc
   return file.fail(at, `${secretVariable} is not a secret of ${profile.title}, which is ${keyShape(profile)}`);
 }
 
-/** Gives what makes the source, or the subscription that it lacks. */
-function planKey(
-  file: YamlFile,
-  info: Info,
-  wanted: WantedSource,
-  present: Source | undefined,
-): (client: Client, catch_up?: object | null) => Promise<Made> {
-  const { path, profile, connection } = wanted;
+/** Gives the part of a step that makes a source's first subscription. */
+function planKey(file: YamlFile, info: Info, wanted: WantedSource, connectionId: string): Step['prepare'] {
+  const { path, profile } = wanted;
   const publicUrl = wanted.publicUrl ?? info.gateway_url;
   if (!publicUrl || (profile.signsUrl && !publicUrl.startsWith('https:'))) {
     return file.fail(path, `${profile.title} needs public_url: the gateway's public https:// address`);
   }
   const secret = secretOf(file, wanted).reveal();
-  return async (client, catch_up) => {
-    const { at, url, current_key, verify_token } = await (present
-      ? finishSource(client, { profile, publicUrl, connection: present }, { secret, routine: false })
-      : addSource(client, {
-          profile,
-          publicUrl,
-          connection: Object.assign({}, connection, { catch_up }),
-          obtainSecret: () => secret,
-          routine: false,
-        }));
-    keepKey(client.target, { at, subscription: { current_key } }, current_key.credential);
+  return async ({ target }, kek) => {
+    const subscription_id = firstSubscriptionId(profile);
+    const at = (connection_id = connectionId): InSubscription => ({
+      workspace_id: target.workspaceId,
+      connection_id,
+      subscription_id,
+    });
+    const current_key = newKey(await sealCredential(kek, target.workspaceId, secret), Date.now());
+    const notification_url = profile.signsUrl ? subscriptionUrl(publicUrl, at()) : null;
+    const body = { subscription_id, spec: profile.spec, current_key, notification_url };
+    const verify_token = (await verifyTokenOf(profile, secret)) ?? undefined;
     return {
-      id: at.connection_id,
-      url,
-      secret: wanted.secretVariable ? undefined : secret,
-      verify_token: verify_token ?? undefined,
+      writes: [{ operation: 'putSubscription', connection_id: connectionId, body }],
+      made: ({ id }) => ({
+        id,
+        url: subscriptionUrl(publicUrl, at(id)),
+        secret: wanted.secretVariable ? undefined : secret,
+        verify_token,
+      }),
+      afterwards: ({ id }) => keepKey(target, { at: at(id), subscription: { current_key } }, current_key.credential),
     };
   };
 }
@@ -122,8 +133,7 @@ function keepHeadersStep({ path, name }: WantedSource, id: string, from: string[
   return {
     path,
     change: { action: 'update', kind: 'source', name, id, fields: { keep_headers: { from, to } } },
-    run: (client) =>
-      client.call('changeConnection', { connection_id: id, body: { keep_headers: to } }).then(() => ({})),
+    prepare: () => ({ writes: [{ operation: 'changeConnection', connection_id: id, body: { keep_headers: to } }] }),
   };
 }
 
@@ -179,7 +189,8 @@ export function planSource(
   const { path, name } = wanted;
   const id = present?.connection_id;
   const subscriptionIds = present?.subscriptions.map(({ subscription_id }) => subscription_id) ?? [];
-  const known = { name, ids: [wanted.id, id], connectionId: id, subscriptionIds };
+  const connectionId = id ?? `new_${path.at(-1)}`;
+  const known = { name, ids: [wanted.id, id], connectionId, isNew: !present, subscriptionIds };
   if (present) assertSameSender(file, wanted, present);
   const fields = present && differences(wanted, present);
   const lastStep = present && fields && deferDroppedHeaders(wanted, present, fields);
@@ -188,21 +199,27 @@ export function planSource(
   if (fields && catchUp) fields.catch_up = catchUp.field;
   const needsKey = !present || (subscriptionIds.length === 0 && wanted.secretVariable !== undefined);
   if (!needsKey && changes.length === 0 && !catchUp) return { known, lastStep };
-  const makeKey = needsKey ? planKey(file, info, wanted, present) : undefined;
+  const prepareKeyWrite = needsKey ? planKey(file, info, wanted, connectionId) : undefined;
   if (needsKey) subscriptionIds.push(firstSubscriptionId(wanted.profile));
 
-  const run = async (client: Client): Promise<Made> => {
+  const prepare: Step['prepare'] = async (client, kek) => {
     const catch_up = await catchUp?.seal(client);
     if (catchUp) changes.push(['catch_up', catch_up]);
-    if (id && changes.length > 0)
-      await client.call('changeConnection', { connection_id: id, body: Object.fromEntries(changes) });
-    const made = (await makeKey?.(client, catch_up)) ?? {};
-    known.connectionId ??= made.id;
-    return made;
+    const writes: BatchWrite[] = [];
+    if (!id)
+      writes.push({
+        operation: 'createConnection',
+        ref: connectionId,
+        body: Object.assign({}, wanted.connection, { catch_up }),
+      });
+    else if (changes.length > 0)
+      writes.push({ operation: 'changeConnection', connection_id: id, body: Object.fromEntries(changes) });
+    const key = await prepareKeyWrite?.(client, kek);
+    return { ...key, writes: [...writes, ...(key?.writes ?? [])] };
   };
   return {
     known,
     lastStep,
-    step: { path, run, change: { action: present ? 'update' : 'create', kind: 'source', name, id, fields } },
+    step: { path, prepare, change: { action: present ? 'update' : 'create', kind: 'source', name, id, fields } },
   };
 }

@@ -1,3 +1,5 @@
+import type { BatchResult, BatchWrite } from '#libs/api';
+import type { PublicKek } from '#libs/secrets';
 import type { Client } from '../shared/client.js';
 import type { Named } from '../shared/choose.js';
 import type { Entry } from './wanted.js';
@@ -25,11 +27,20 @@ export interface Change extends Made {
   leaves?: string;
 }
 
+/** What a step asks of the server. The functions get the result of its last write. */
+export interface Prepared {
+  writes: BatchWrite[];
+  made?: (result: BatchResult) => Made;
+  /** Work on this machine, once the changes have been shown. */
+  afterwards?: (result: BatchResult) => void;
+}
+
 export interface Step {
   change: Change;
   /** The entry that it comes from. */
   path?: Path;
-  run: (client: Client) => Promise<Made>;
+  /** Seals its secrets, and changes nothing. */
+  prepare: (client: Client, kek: PublicKek) => Prepared | Promise<Prepared>;
 }
 
 /**

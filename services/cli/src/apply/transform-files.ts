@@ -32,8 +32,11 @@ export async function checkTransforms(file: YamlFile, steps: readonly Step[]): P
   if (saved.length === 0) return;
   const { describeFailure, Transformer } = await import('#libs/transforms');
   const transformer = new Transformer((error) => note(String(error)));
+  const loaded = new Set<string>();
   try {
     for (const { at, code } of saved) {
+      if (loaded.has(code)) continue;
+      loaded.add(code);
       const failure = await transformer.check('local', code);
       if (failure) file.fail(at, `transform: ${describeFailure(failure)}`);
     }

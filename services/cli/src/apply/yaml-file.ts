@@ -28,7 +28,7 @@ const ADVICE: Record<string, string> = {
 
 /** A YAML file's value, and the line of each part of it. Integers keep their digits. */
 export class YamlFile {
-  readonly value: unknown;
+  value: unknown;
   private readonly lines = new LineCounter();
   private readonly document: Document;
 

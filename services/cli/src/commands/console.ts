@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { signInUrl } from '#libs/api';
 import { connect } from '../shared/client.js';
+import { consoleAddress } from '../shared/console-address.js';
 import { jsonOption, note, print, printJson } from '../shared/output.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 
@@ -12,7 +13,7 @@ export function define(command: Command): void {
     .action(async (options: TargetOptions & { json?: boolean }) => {
       const client = connect(options);
       const made = await client.call('createSignInCode', {});
-      const url = signInUrl(client.target.url, client.target.workspaceId, made);
+      const url = signInUrl(await consoleAddress(client), client.target.workspaceId, made);
       if (options.json) return printJson({ url, expires_at: made.expires_at });
       print(url);
       note('Open it in a browser. It works once, within an hour.');

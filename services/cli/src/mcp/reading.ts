@@ -1,6 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { causeOf, reasonInWords, RESULTS, RUN_STATUSES } from '#libs/model';
+import { consoleAddress } from '../shared/console-address.js';
 import { listSubscribed } from '../sources/subscriptions.js';
 import { answer, detailOf, externalAnswer, summaryOf } from './results.js';
 import { routineId, type Session } from './writing.js';
@@ -19,7 +20,8 @@ export function addReadingTools(server: McpServer, session: Session): void {
     async () => {
       const client = session.connect();
       const { routines } = await client.call('listRoutines', {});
-      return answer({ routines: routines.map((routine) => summaryOf(client, routine)) });
+      const address = await consoleAddress(client);
+      return answer({ routines: routines.map((routine) => summaryOf(client, address, routine)) });
     },
   );
 

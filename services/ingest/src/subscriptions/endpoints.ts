@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { SourceResponse } from '#libs/api';
+import { maxBodyBytesOf, type SourceResponse } from '#libs/api';
 import {
   type ConnectionEntity,
   type KeyEntity,
@@ -88,8 +88,7 @@ export class Endpoints {
       subscription,
       connection,
       profile,
-      maxBodyBytes:
-        connection.max_body_bytes ?? Math.max(this.context.settings.maxBodyBytes, profile.maxBodyBytes ?? 0),
+      maxBodyBytes: maxBodyBytesOf(connection, profile.maxBodyBytes, this.context.settings.maxBodyBytes),
       success: connection.response ? replyOf(connection.response) : undefined,
       routines: sortedBy('routine_id', workspace.routines.values()).filter((routine) =>
         listensTo(routine, subscription),

@@ -1,9 +1,14 @@
+import { maxBodyBytesOf } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
 import type { ConnectionEntity } from '#libs/config';
+import type { Settings } from '#libs/runtime';
+import { profileOfSource } from '#libs/vendors';
 
-/** A connection as the API shows it: without a trace of its credential. */
-export function showConnection(entity: ConnectionEntity): Connection {
+/** A connection as the API shows it: with the body limit that is in force, and without a trace of its credential. */
+export function showConnection(entity: ConnectionEntity, { maxBodyBytes }: Settings): Connection {
   const shown = { ...entity, catch_up: entity.catch_up ?? null };
   for (const field of ['credential_ref', 'secret_refs', 'sealed'] as const) delete shown[field];
-  return shown;
+  if (entity.max_body_bytes !== null) return shown;
+  const max_body_bytes = maxBodyBytesOf(entity, profileOfSource(entity)?.maxBodyBytes, maxBodyBytes);
+  return { ...shown, max_body_bytes, max_body_bytes_is_default: true };
 }

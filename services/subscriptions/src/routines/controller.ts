@@ -1,19 +1,23 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Routine, RoutineWithSecrets } from '#libs/api';
 import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange, TargetSecretRenewal } from '#libs/api/documents';
-import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
+import type { WorkspaceConfiguration } from '#libs/config';
 import { newId, permits, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
-import { secretsGiven, type SecretValue } from '#libs/targets';
-import { describeFailure, Transformer } from '#libs/transforms';
 import { Commands } from '../store/commands.js';
-import { Installer } from '../workspaces/installer.js';
-import { type Accepting, acceptProposal, ONLY_PULL, rejectProposal } from './proposals.js';
-import { changeRoutine, createRoutine, deleteRoutine, renewSecret, renewTargetSecret, type Writing } from './rules.js';
-import type { Result } from './saving.js';
-import { makeNewSecrets, type NewSecrets } from './secrets.js';
-import { resolveBriefly, targetProblem } from './targets.js';
+import { RoutinePreparation } from './preparation.js';
+import { type Accepting, acceptProposal, rejectProposal } from './proposals.js';
+import {
+  changeRoutine,
+  createRoutine,
+  deleteRoutine,
+  onRoutine,
+  renewSecret,
+  renewTargetSecret,
+  type RoutineCommand,
+  type Writing,
+} from './rules.js';
 import { RoutineViews } from './views.js';
 
 @Controller()
@@ -21,8 +25,7 @@ export class RoutinesController {
   constructor(
     private readonly commands: Commands,
     private readonly views: RoutineViews,
-    private readonly installer: Installer,
-    private readonly transformer: Transformer,
+    private readonly preparation: RoutinePreparation,
     private readonly context: ServiceContext,
   ) {}
 
@@ -73,7 +76,7 @@ export class RoutinesController {
     @Param('routine_id') id: string,
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Answer<'renewRoutineSecret'>> {
-    const command = await this.accepting(who, seen);
+    const command = this.accepting(who, seen);
     await this.run(who, id, (stored, _nowMs, before) => renewSecret(before, stored, command));
     return { secret: command.newSecrets.secret.plain.reveal() };
   }
@@ -86,7 +89,7 @@ export class RoutinesController {
   ): Promise<Answer<'renewTargetSecret'>> {
     const own = secret?.trim();
     if (own === '') throw new Refused(refuse('invalid', 'secret: it is blank'));
-    const newSecrets = await this.newSecrets(who, { signing_secret: own ?? null });
+    const newSecrets = this.preparation.newSecrets(who, { signing_secret: own ?? null });
     const after = await this.run(who, id, (stored, nowMs, workspace) =>
       renewTargetSecret(workspace, stored, newSecrets, nowMs),
     );
@@ -99,7 +102,7 @@ export class RoutinesController {
     @Param('routine_id') id: string,
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Routine> {
-    const command = await this.accepting(who, seen);
+    const command = this.accepting(who, seen);
     const after = await this.run(who, id, (stored, nowMs, before) =>
       acceptProposal(before, stored, { ...command, nowMs }),
     );
@@ -115,41 +118,19 @@ export class RoutinesController {
     return this.views.list(await this.run(who, id, (stored) => rejectProposal(stored, seen.proposal_id)));
   }
 
-  private async run(
-    who: Member,
-    routineId: string,
-    decide: (stored: RoutineEntity, nowMs: number, workspace: WorkspaceConfiguration) => Result,
-  ): Promise<WorkspaceConfiguration> {
-    const decision = await this.commands.run(who, (workspace, nowMs) => {
-      const stored = workspace.routines.get(routineId);
-      return stored ? decide(stored, nowMs, workspace) : refuse('not_found', 'routine not found');
-    });
-    return orRefuse(decision);
+  private async run(who: Member, routineId: string, decide: RoutineCommand): Promise<WorkspaceConfiguration> {
+    return orRefuse(await this.commands.run(who, onRoutine(routineId, decide)));
   }
 
-  private newSecrets(who: Member, given?: Record<string, SecretValue | null>): Promise<NewSecrets> {
-    return makeNewSecrets(this.installer.kek, who.workspace.id, given);
-  }
-
-  private async accepting(who: Member, { proposal_id }: ProposalSeen): Promise<Accepting> {
+  private accepting(who: Member, { proposal_id }: ProposalSeen): Accepting {
     return {
-      newSecrets: await this.newSecrets(who),
+      newSecrets: this.preparation.newSecrets(who),
       maxRoutines: this.context.settings.maxRoutines,
       seenId: proposal_id,
     };
   }
 
-  private async prepare(who: Member, flag: ProposalFlag, given: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
-    const { target, transform } = given;
-    const failure = transform && (await this.transformer.check(who.workspace.id, transform));
-    if (failure) throw new Refused(refuse('invalid', `transform: ${describeFailure(failure)}`));
-    const proposes = flag.propose === 'true' || !permits(who.actor.role, 'routine.manage');
-    const proposer = proposes ? { actor: who.actor, proposalId: newId('prp') } : undefined;
-    if (!target || target.type === 'pull') return { proposer, newSecrets: await this.newSecrets(who) };
-    // Before the look-up, whose answer would tell a proposer about the network.
-    if (proposer) throw new Refused(ONLY_PULL);
-    const problem = await targetProblem(target, this.context.settings.allowTargets, resolveBriefly);
-    if (problem) throw new Refused(refuse('invalid', problem));
-    return { newSecrets: await this.newSecrets(who, secretsGiven(target)) };
+  private prepare(who: Member, flag: ProposalFlag, given: RoutineChange): Promise<Omit<Writing, 'nowMs'>> {
+    return this.preparation.of(who)(given, flag.propose === 'true' || !permits(who.actor.role, 'routine.manage'));
   }
 }

@@ -8,9 +8,16 @@ function count({ routines }: WorkspaceConfiguration, holds: (routine: RoutineEnt
   return [...routines.values()].filter(holds).length;
 }
 
-/** A routine that is only proposed sees no events, so it does not count until it is accepted. */
-export function routineLimit(workspace: WorkspaceConfiguration, maxRoutines: number): Refusal | undefined {
-  if (count(workspace, ({ accepted }) => accepted) < maxRoutines) return undefined;
+/**
+ * A routine that is only proposed sees no events, so it does not count until it is accepted. Nor do the `leaving`
+ * ones, which the same command deletes.
+ */
+export function routineLimit(
+  workspace: WorkspaceConfiguration,
+  maxRoutines: number,
+  leaving: number = 0,
+): Refusal | undefined {
+  if (count(workspace, ({ accepted }) => accepted) - leaving < maxRoutines) return undefined;
   return refuse('conflict', `a workspace holds ${maxRoutines} routines at most; HOOKWELL_MAX_ROUTINES sets the limit`);
 }
 

@@ -10,7 +10,7 @@ import { makeNewSecrets, type NewSecrets } from './secrets.js';
 const [nowMs, maxRoutines] = [0, 20];
 let newSecrets: NewSecrets;
 beforeAll(async () => {
-  newSecrets = await makeNewSecrets(await importPublicKek(generateKek().publicPem), 'ws_1');
+  newSecrets = makeNewSecrets(await importPublicKek(generateKek().publicPem), 'ws_1');
 });
 
 const by = (token_id: string, proposalId = 'prp_1'): any => ({ actor: { token_id, role: 'agent' }, proposalId });

@@ -42,11 +42,12 @@ function targetChangeProblem(
 
 export function createRoutine(
   workspace: WorkspaceConfiguration,
-  command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number },
+  command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number; leaving?: number },
 ): Result {
   const { routineId, given, maxRoutines, nowMs, proposer, newSecrets } = command;
   const full =
-    routineLimit(workspace, maxRoutines) ?? (proposer && proposalLimit(workspace, proposer.actor, maxRoutines));
+    routineLimit(workspace, maxRoutines, command.leaving) ??
+    (proposer && proposalLimit(workspace, proposer.actor, maxRoutines));
   if (full) return full;
   const blank: RoutineEntity = {
     routine_id: routineId,
@@ -113,4 +114,17 @@ export function renewTargetSecret(
 
 export function deleteRoutine({ routine_id }: RoutineEntity): Result {
   return accept({ events: [{ type: 'RoutineDeleted', routine_id }] });
+}
+
+export type RoutineCommand = (stored: RoutineEntity, nowMs: number, workspace: WorkspaceConfiguration) => Result;
+
+/** A command about one routine, which must exist. */
+export function onRoutine(
+  routineId: string,
+  decide: RoutineCommand,
+): (workspace: WorkspaceConfiguration, nowMs: number) => Result {
+  return (workspace, nowMs) => {
+    const stored = workspace.routines.get(routineId);
+    return stored ? decide(stored, nowMs, workspace) : refuse('not_found', 'routine not found');
+  };
 }

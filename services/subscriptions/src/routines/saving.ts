@@ -58,5 +58,5 @@ export function save(type: Saving, given: RoutineEntity, newSecrets?: NewSecrets
     const detail = `a routine, with what is proposed for it, may have ${MAX_ROUTINE_BYTES} bytes as JSON`;
     return refuse('too_large', `${detail}; shorten its instruction, transform or filters`);
   }
-  return accept({ events: [{ type, routine }], sealed: newSecrets && envelopesOf(newSecrets) });
+  return accept({ events: [{ type, routine }], sealed: newSecrets && envelopesOf(newSecrets, routine.secret_refs) });
 }

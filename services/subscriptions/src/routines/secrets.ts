@@ -6,14 +6,14 @@ import type { SecretValue } from '#libs/targets';
 export interface Minted {
   ref: string;
   plain: Secret;
-  envelope: Envelope;
+  envelope: () => Promise<Envelope>;
 }
 
 export type SecretForm = 'standard' | 'hex';
 
 /**
  * The ids and secrets that a command may need. Deciders are synchronous, so all are made first; unused ones are
- * dropped.
+ * dropped without being sealed.
  */
 export interface NewSecrets {
   routeId: string;
@@ -23,32 +23,38 @@ export interface NewSecrets {
   settings: Record<string, Minted>;
 }
 
-export async function makeNewSecrets(
+export function makeNewSecrets(
   kek: PublicKek,
   workspaceId: string,
   given: Record<string, SecretValue | null> = {},
-): Promise<NewSecrets> {
-  const mint = async (text: string): Promise<Minted> => ({
+): NewSecrets {
+  const mint = (text: string): Minted => ({
     ref: newId('key'),
     plain: new Secret(text),
-    envelope: await seal(kek, workspaceId, text),
+    envelope: () => seal(kek, workspaceId, text),
   });
   const settings: NewSecrets['settings'] = {};
   for (const [name, value] of Object.entries(given)) {
-    if (value !== null) settings[name] = await mint(typeof value === 'string' ? value : JSON.stringify(value));
+    if (value !== null) settings[name] = mint(typeof value === 'string' ? value : JSON.stringify(value));
   }
   return {
     routeId: randomBytes(20).toString('hex'),
-    secret: await mint(`whsec_${randomBytes(32).toString('base64url')}`),
+    secret: mint(`whsec_${randomBytes(32).toString('base64url')}`),
     targetSecret: {
-      standard: await mint(`whsec_${randomBytes(32).toString('base64')}`),
-      hex: await mint(randomBytes(32).toString('hex')),
+      standard: mint(`whsec_${randomBytes(32).toString('base64')}`),
+      hex: mint(randomBytes(32).toString('hex')),
     },
     settings,
   };
 }
 
-export function envelopesOf({ secret, targetSecret, settings }: NewSecrets): Record<string, Envelope> {
-  const all = [secret, ...Object.values(targetSecret), ...Object.values(settings)];
-  return Object.fromEntries(all.map(({ ref, envelope }) => [ref, envelope]));
+/** Those among the new secrets that have one of `refs`. */
+export function envelopesOf(
+  { secret, targetSecret, settings }: NewSecrets,
+  refs: readonly string[],
+): Record<string, Minted['envelope']> {
+  const used = [secret, ...Object.values(targetSecret), ...Object.values(settings)].filter(({ ref }) =>
+    refs.includes(ref),
+  );
+  return Object.fromEntries(used.map(({ ref, envelope }) => [ref, envelope]));
 }

@@ -24,7 +24,8 @@ const APPEND = `
   ), erased AS (
     DELETE FROM subscriptions.secrets s USING owners o WHERE s.owner = o.owner AND s.secret_ref <> ALL (o.refs)
   ), gained AS (
-    INSERT INTO subscriptions.secrets SELECT owner, key, value FROM owners, json_each($9) WHERE key = ANY (refs)
+    INSERT INTO subscriptions.secrets SELECT owner, ref, ($9::jsonb -> ref)::json FROM owners, unnest(refs) AS ref
+    WHERE $9::jsonb ? ref
     ON CONFLICT DO NOTHING
   )
   TABLE won`;
@@ -32,6 +33,7 @@ const APPEND = `
 /**
  * Stores one command's events with their outbox rows and the secrets that their entities have gained, and erases the
  * secrets that those no longer refer to. False if another replica took the version, and nothing was done.
+ * `changes` has each entity's last one.
  */
 export async function appendEvents(
   sql: Sql,

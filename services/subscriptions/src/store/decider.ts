@@ -5,7 +5,15 @@ import type { Envelope } from '#libs/secrets';
 /** What a command decided: its events, and the envelopes of the secrets that they refer to. */
 export interface Effect<Event> {
   events: Event[];
-  sealed?: Record<string, Envelope>;
+  /** Sealing takes a key agreement, so a function puts it off until the command has been accepted. */
+  sealed?: Record<string, Envelope | (() => Promise<Envelope>)>;
+}
+
+export async function sealAll({ sealed = {} }: Effect<unknown>): Promise<Record<string, Envelope>> {
+  const entries = Object.entries(sealed).map(
+    async ([ref, envelope]) => [ref, typeof envelope === 'function' ? await envelope() : envelope] as const,
+  );
+  return Object.fromEntries(await Promise.all(entries));
 }
 
 type InWorkspace<Each> = Each extends Change ? Omit<Each, 'workspace_id'> : never;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { MoreThan } from 'typeorm';
+import { In, MoreThan } from 'typeorm';
 import { type Change, Configuration, keyOf, WorkspaceConfiguration } from '#libs/config';
 import { accept, type Actor, type AuditEvent, type Decision, MINUTE_MS, newId, refuse, SetupError } from '#libs/model';
 import { Database } from '#libs/postgres';
@@ -8,7 +8,8 @@ import type { Envelope } from '#libs/secrets';
 import { type Subject, subjectOf } from '../audit/changes.js';
 import { bringsOutdatedSecret, SEALED_TOO_EARLY } from '../kek/rules.js';
 import { appendEvents } from './append.js';
-import type { Effect } from './decider.js';
+import { type Effect, sealAll } from './decider.js';
+import { Draft } from './draft.js';
 import { EventRow } from './event.entity.js';
 import { actionOf, auditEventOf, type ConfigurationEvent, EVENT_FORMAT, evolve, type StoredEvent } from './events.js';
 import { SecretRow } from './secret.entity.js';
@@ -47,16 +48,24 @@ export class EventStore {
 
   constructor(private readonly database: Database) {}
 
-  /** A command may have several events, each about another entity. */
+  /** A command may have several events, which are stored together or not at all. */
   execute(workspaceId: string, actor: Actor, decide: Decide): Promise<Decision<WorkspaceConfiguration>> {
     return this.inTurn(async () => {
       for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         // An append proves that the state was current, so the first attempt does without a read.
         if (attempt > 0) await this.catchUp();
-        const nowMs = this.nowMs();
-        const decision = this.vet(workspaceId, decide(this.workspace(workspaceId), nowMs, this.state));
+        const [nowMs, { version }] = [this.nowMs(), this.state];
+        const decision = decide(this.workspace(workspaceId), nowMs, this.state);
         if (decision.ok && decision.value.events.length > 0) {
-          if (await this.append(workspaceId, actor, nowMs, decision.value)) return accept(this.workspace(workspaceId));
+          const sealed = await sealAll(decision.value);
+          // A catch-up may have moved the state on meanwhile.
+          if (this.state.version !== version) continue;
+          if (bringsOutdatedSecret(this.state.installation, this.workspace(workspaceId), sealed)) {
+            if (attempt > 0) return SEALED_TOO_EARLY;
+            continue;
+          }
+          if (await this.append(workspaceId, actor, nowMs, decision.value.events, sealed))
+            return accept(this.workspace(workspaceId));
         } else if (attempt > 0) {
           return decision.ok ? accept(this.workspace(workspaceId)) : decision;
         }
@@ -100,9 +109,12 @@ export class EventStore {
     return actions.flatMap((action) => this.versionsByAction.get(workspaceId)?.get(action) ?? []);
   }
 
-  async secretsOf(change: Change): Promise<Record<string, Envelope>> {
-    const rows = await this.database.orm.getRepository(SecretRow).findBy({ owner: keyOf(change) });
-    return Object.fromEntries(rows.map((row) => [row.secret_ref, row.envelope]));
+  /** The sealed secrets of the entities with these keys, by key and then by reference. */
+  async secretsOf(keys: string[]): Promise<Map<string, Record<string, Envelope>>> {
+    const secrets = new Map<string, Record<string, Envelope>>(keys.map((key) => [key, {}]));
+    const rows = keys.length > 0 ? await this.database.orm.getRepository(SecretRow).findBy({ owner: In(keys) }) : [];
+    for (const { owner, secret_ref, envelope } of rows) secrets.get(owner)![secret_ref] = envelope;
+    return secrets;
   }
 
   /**
@@ -118,38 +130,29 @@ export class EventStore {
     return this.state.workspaces.get(workspaceId) ?? new WorkspaceConfiguration(workspaceId);
   }
 
-  /** For a change that has yet to be applied. */
-  private subjectOf(change: Change): Subject {
-    const previous = this.changes.get(this.versionsByKey.get(keyOf(change)) ?? 0);
-    return subjectOf(previous, change, this.workspace(change.workspace_id));
-  }
-
-  private vet(
-    workspaceId: string,
-    decision: Decision<Effect<ConfigurationEvent>>,
-  ): Decision<Effect<ConfigurationEvent>> {
-    const sealed = decision.ok ? decision.value.sealed : undefined;
-    return bringsOutdatedSecret(this.state.installation, this.workspace(workspaceId), sealed)
-      ? SEALED_TOO_EARLY
-      : decision;
+  private latestChangeOf(key: string): Change | undefined {
+    return this.changes.get(this.versionsByKey.get(key) ?? 0);
   }
 
   private async append(
     workspace_id: string,
     actor: Actor,
     nowMs: number,
-    effect: Effect<ConfigurationEvent>,
+    events: ConfigurationEvent[],
+    sealed: Record<string, Envelope>,
   ): Promise<boolean> {
     const common = { workspace_id, actor, occurred_at: new Date(nowMs), format: EVENT_FORMAT };
-    const changes = effect.events.map((event) => evolve(this.workspace(workspace_id), event));
-    const stored = effect.events.map((event, index) => ({
-      ...common,
-      version: this.state.version + index + 1,
-      event_id: newId('aud', nowMs),
-      event,
-      subject: this.subjectOf(changes[index]!),
-    }));
-    if (!(await appendEvents(this.database, stored, changes, effect.sealed))) return false;
+    const draft = new Draft(this.workspace(workspace_id), this.state);
+    const changes = new Map<string, Change>();
+    const stored = events.map((event, index) => {
+      const change = evolve(draft.workspace, event);
+      const key = keyOf(change);
+      const subject = subjectOf(changes.get(key) ?? this.latestChangeOf(key), change, draft.workspace);
+      draft.installation.apply(change);
+      changes.set(key, change);
+      return { ...common, version: this.state.version + index + 1, event_id: newId('aud', nowMs), event, subject };
+    });
+    if (!(await appendEvents(this.database, stored, [...changes.values()], sealed))) return false;
     for (const each of stored) this.fold(each);
     return true;
   }
@@ -160,7 +163,7 @@ export class EventStore {
     if (format > EVENT_FORMAT)
       throw new SetupError('A later version of Hookwell wrote this database. Upgrade this one.');
     const change = evolve(this.workspace(workspace_id), event, occurred_at.getTime());
-    this.subjects.set(version, this.subjectOf(change));
+    this.subjects.set(version, subjectOf(this.latestChangeOf(keyOf(change)), change, this.workspace(workspace_id)));
     const actions = this.versionsByAction.get(workspace_id) ?? new Map<string, number[]>();
     this.versionsByAction.set(workspace_id, actions);
     const action = actionOf(event);

@@ -9,6 +9,7 @@ import { EventStore } from './event-store.js';
 
 const CHECK_EVERY_MS = 2000;
 const PATIENCE_MS = 3000;
+const PAGE_SIZE = 128;
 
 /** Keeps the CONFIG bucket up to date with the event store, also after the broker has lost data. */
 @Injectable()
@@ -75,15 +76,20 @@ export class SnapshotPublisher {
         );
       }
       if (stored && published.version === head.version) return stored.seq;
-      for (const change of this.store.changesSince(published.version)) {
-        lastSeq = await this.bucket.put(keyOf(change), JSON.stringify(await this.withSecrets(change)), lastSeq);
-      }
+      const changes = this.store.changesSince(published.version);
+      for (let start = 0; start < changes.length; start += PAGE_SIZE)
+        lastSeq = await this.bucket.putAll(await this.entriesOf(changes.slice(start, start + PAGE_SIZE)), lastSeq);
       return this.bucket.put(HEAD_KEY, JSON.stringify(head), lastSeq);
     });
   }
 
-  private async withSecrets(change: Change): Promise<object> {
-    if (!(change.entity as HoldsSecrets | null)?.secret_refs?.length) return change;
-    return { ...change, entity: { ...change.entity, sealed: await this.store.secretsOf(change) } };
+  /** An entity goes into the bucket with its sealed secrets. */
+  private async entriesOf(changes: Change[]): Promise<[key: string, value: string][]> {
+    const holders = changes.filter(({ entity }) => (entity as HoldsSecrets | null)?.secret_refs?.length);
+    const secrets = await this.store.secretsOf(holders.map(keyOf));
+    return changes.map((change) => {
+      const [key, sealed] = [keyOf(change), secrets.get(keyOf(change))];
+      return [key, JSON.stringify(sealed ? { ...change, entity: { ...change.entity, sealed } } : change)];
+    });
   }
 }

@@ -2,24 +2,20 @@ import { Controller, Param, Req } from '@nestjs/common';
 import type { Answer, KeyWindow, Source, Subscription, SubscriptionList } from '#libs/api';
 import { type DocumentClass, KeyRotation, RotationUndo, WebhookSubscription } from '#libs/api/documents';
 import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/config';
-import { type Decision, formatInstant, type RefusalCode } from '#libs/model';
+import { type Decision, formatInstant } from '#libs/model';
+import { ServiceContext } from '#libs/nest';
 import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument, Who } from '#libs/rest';
 import { OrphanReport } from '../connections/orphans.js';
 import { showConnection } from '../connections/view.js';
 import { Commands } from '../store/commands.js';
 import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
 import { deleteSubscription, idOf, putSubscription, type Result, type SubscriptionPath } from './rules.js';
+import { vaguely } from './vague-refusals.js';
 
 const MAX_BODY_BYTES = 128 * 1024;
 
-/** One message for every cause, so that no answer can reflect sealed material or a URL. */
-const DETAILS: Partial<Record<RefusalCode, string>> = {
-  invalid: 'webhook configuration is not allowed',
-  too_large: 'webhook configuration is too large',
-};
-
 function orRefuseVaguely<Value>(decision: Decision<Value>): Value {
-  return orRefuse(decision.ok ? decision : { ...decision, detail: DETAILS[decision.code] ?? decision.detail });
+  return orRefuse(vaguely(decision));
 }
 
 function showKey({ version, not_before_ms, not_after_ms, held_until_ms }: KeyEntity): KeyWindow {
@@ -55,6 +51,7 @@ export class WebhooksController {
   constructor(
     private readonly commands: Commands,
     private readonly orphans: OrphanReport,
+    private readonly context: ServiceContext,
   ) {}
 
   @Operation('listSources')
@@ -62,7 +59,7 @@ export class WebhooksController {
     const sources = new Map<string, Source>();
     for (const connection of sortedBy('connection_id', workspace.connections.values()))
       sources.set(connection.connection_id, {
-        ...showConnection(connection),
+        ...showConnection(connection, this.context.settings),
         sender: workspace.senders.get(connection.broker ?? connection.connector)?.definition,
         subscriptions: [],
       });
