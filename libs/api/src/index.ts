@@ -19,8 +19,8 @@ export { CONSOLE_SECTIONS, consoleUrl, type SignInProblem, signInUrl } from './r
 export type { HeldCount, HeldDelivery, HeldResult } from './routes/held.js';
 export type { Membership } from './routes/members.js';
 export { type Answer, type OperationName, type Operations, ROUTES } from './routes/operations.js';
-export type { Concern, ConcernKind, Counts, CountsOverTime } from './routes/overview.js';
-export type { ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './routes/receipts.js';
+export type { Concern, ConcernKind, Counts, CountsOverTime, DeliveryTimes } from './routes/overview.js';
+export type { ListedReceipt, ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './routes/receipts.js';
 export type { InWorkspace, Page, Route } from './routes/route.js';
 export {
   type InRoutine,

@@ -10,8 +10,11 @@ export const REFUSALS_SUBJECT = 'hookwell.refusals';
 
 const REPORT_EVERY_MS = 500;
 const MAX_COUNTS = 2000;
+/** Each source and cause has this many samples in a report. Beyond that they share the spare ones. */
 const SAMPLES_A_REPORT = 3;
-const COUNTS_A_MESSAGE = 100;
+const SPARE_SAMPLES = 200;
+/** With the samples, this keeps a message under the broker's limit of 1 MB. */
+const COUNTS_A_MESSAGE = 50;
 
 export type WorkspaceRefusalCount = RefusalCount & { workspace_id: string };
 
@@ -23,12 +26,14 @@ export interface RefusalReport {
 @Injectable()
 export class RefusalCounter {
   private readonly counts = new Map<string, WorkspaceRefusalCount>();
+  private spareSamples = SPARE_SAMPLES;
 
   constructor(client: JetStreamClient, context: ServiceContext) {
     context.lifetime.loop('reporting refusals', async (signal) => {
       await pause(REPORT_EVERY_MS, signal);
       const counts = [...this.counts.values()];
       this.counts.clear();
+      this.spareSamples = SPARE_SAMPLES;
       while (counts.length > 0)
         client.emit(REFUSALS_SUBJECT, { counts: counts.splice(0, COUNTS_A_MESSAGE) } satisfies RefusalReport);
     });
@@ -57,7 +62,7 @@ export class RefusalCounter {
       this.counts.set(key, counted);
     }
     counted.count += times;
-    if (counted.samples.length >= SAMPLES_A_REPORT) return;
+    if (counted.samples.length >= SAMPLES_A_REPORT && this.spareSamples-- <= 0) return;
     counted.last_at = new Date().toISOString();
     counted.samples.unshift({ occurred_at: counted.last_at, ...sample });
   }

@@ -141,5 +141,5 @@ export {
 export type { Alert } from './attention/rule.js';
 export { evolveHealth, type RunHealth } from './attention/run-health.js';
 export { BURST_COUNT, KEY_WARNING_MS } from './attention/source-rules.js';
-export { keyExpiryMs } from './key-policy.js';
+export { isPlaceholder, keyExpiryMs, PLACEHOLDER_PREFIX } from './key-policy.js';
 export { pathKey, sourcePathProblem, urlAtPath } from './routing/source-path.js';

@@ -2,3 +2,10 @@
 export function keyExpiryMs({ key_policy }: { key_policy?: string }, notAfterMs: number): number {
   return key_policy === 'renew' ? Infinity : notAfterMs;
 }
+
+/** Starts the version of a key whose secret nobody knows. It lets a URL answer before its vendor gives the secret. */
+export const PLACEHOLDER_PREFIX = 'placeholder_';
+
+export function isPlaceholder(key: { version: string }): boolean {
+  return key.version.startsWith(`${PLACEHOLDER_PREFIX}key_`);
+}

@@ -1,4 +1,5 @@
 export { MAX_BATCH_ITEMS } from './batches.js';
+export { claimedIdOf } from './claimed-id.js';
 export {
   Fetcher,
   KEY_CACHE_MS,

@@ -1,6 +1,7 @@
 import { type Profile, signsPart } from '#libs/vendors';
 import { keysOfAccount } from './accounts.js';
 import type { Addressed } from './canonical.js';
+import { claimedIdOf } from './claimed-id.js';
 import { type Content, inflate, isCompressed, readContent, readOuter } from './content.js';
 import { eventsOf } from './events.js';
 import type { Fetcher } from './fetcher.js';
@@ -16,7 +17,7 @@ import {
   type Refused,
 } from './inspection.js';
 import { partOfJwt } from './layers.js';
-import { bounded, firstText, type Message, nameOf, queryOf, textAt } from './places.js';
+import { firstText, type Message, nameOf, queryOf, textAt } from './places.js';
 import { keptQuery } from './query.js';
 import { findSigner, offeredIn, signatureItems, signatureMissing, timestampText } from './signature.js';
 import { findTokenSigner } from './tokens.js';
@@ -162,7 +163,7 @@ function read(expectation: Expectation, unverified: Unverified, signer: ActiveKe
   const { profile, maxBodyBytes } = expectation;
   const { request, items, compressed, outer } = unverified;
   const { target, headers, body } = request;
-  let message: Message = { headers };
+  let message: Message = { headers, body };
   if (signer instanceof Fault) return refusal(profile, signer, message, false);
   const refuse = (fault: Fault): Refused => refusal(profile, fault, message, true);
 
@@ -238,7 +239,7 @@ function checkHeaders(
 }
 
 function refusal(profile: Profile, { status, cause, detail }: Fault, message: Message, verified: boolean): Refused {
-  const claimedId = bounded(firstText(message, profile.id));
+  const claimedId = claimedIdOf(profile, message);
   const refused: Refused = {
     kind: 'refused',
     status: profile.refusalStatuses?.[status] ?? status,

@@ -1,9 +1,10 @@
 import { expect, it } from '@jest/globals';
 import { stemFloor } from '#libs/model';
 import { usePlans } from '#test/plans';
+import { readCounts } from './overview/counts.js';
 import { readRunCounts } from './overview/run-counts.js';
 import { typeBucket } from './receipts/facets.js';
-import { listReceipts, readReceipt } from './receipts/queries.js';
+import { listEventTypes, listReceipts, readReceipt } from './receipts/queries.js';
 import { rowOf } from './receipts/rows.js';
 import { schema } from './schema.js';
 
@@ -12,7 +13,7 @@ const PREFIX = `rcp_${stemFloor(NOW_MS - 3_600_000)}`;
 const { proof } = rowOf({} as any, { body_sha256: '0'.repeat(64), body_bytes: 1, trust: 'signed' } as any);
 
 // Each of 20 workspaces has a facet for each of three statuses. The first has 50,000 receipts: its three oldest failed
-// and have a rare type, its newest 5,000 are queued, and the rest succeeded.
+// and have a rare type, its newest 5,000 are queued, and the rest succeeded. Twenty routines have counts.
 const plans = usePlans(
   schema,
   `INSERT INTO receipts.facets (facet_id, workspace_id, routine_id, result, run_status, type_bucket, life)
@@ -22,7 +23,10 @@ const plans = usePlans(
    INSERT INTO receipts.receipts (facet_id, revision, attempts, receipt_id, delivery_id, event_type, proof)
    SELECT CASE WHEN n <= 3 THEN 2 WHEN n <= 45000 THEN 0 WHEN n <= 50000 THEN 1 ELSE 3 + n % 57 END, 1, 1,
      '${PREFIX}' || lpad(n::text, 18, '0'), '"d' || n || '"', CASE WHEN n <= 3 THEN '"rare"' ELSE '"usual"' END, '${proof}'
-   FROM generate_series(1, 55000) n`,
+   FROM generate_series(1, 55000) n;
+   INSERT INTO receipts.counts (workspace_id, subject, width, minute, admitted, ignored, failed)
+   SELECT 'ws_0', 'rtn_' || r, width, ${NOW_MS / 60_000} - n * width, 1, 0, 0
+   FROM generate_series(0, 19) r, (VALUES (1), (30)) w (width), generate_series(0, 1440) n`,
 );
 
 const scope = { workspaceId: 'ws_0', routineIds: ['rtn_0'] };
@@ -38,6 +42,22 @@ it.each([
 ])('lists %s without reading the other receipts', (_name, filters: any, range: any, length) =>
   plans.expectRowsRead(300, async () => {
     expect(await listReceipts(plans.database, scope, filters, { limit: 50, ...range })).toHaveLength(length);
+  }),
+);
+
+it('lists the types from one receipt each', () =>
+  plans.expectRowsRead(70, async () => {
+    expect(await listEventTypes(plans.database, scope, {})).toEqual(['rare', 'usual']);
+  }));
+
+it.each([
+  ['1h', 60],
+  ['24h', 48],
+  ['30d', 1417],
+] as const)("charts a routine's last %s from its own %d rows", (period, rows) =>
+  plans.expectRowsRead(rows, async () => {
+    const { totals } = await readCounts(plans.database, { workspaceId: 'ws_0', subject: 'rtn_0' }, period, NOW_MS);
+    expect(totals.admitted).toBe(rows);
   }),
 );
 

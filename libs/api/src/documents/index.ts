@@ -15,6 +15,8 @@ export {
   type Period,
   type ReceiptFilters,
   ReceiptQuery,
+  RefusalQuery,
+  SourceQuery,
 } from './queries.js';
 export { triggerOf } from './routine-defaults.js';
 export { type GivenTrigger, type SubscriptionTrigger, type Trigger } from './routine-trigger.js';

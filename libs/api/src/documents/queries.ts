@@ -1,6 +1,6 @@
 import { Type } from 'class-transformer';
-import { IsIn, IsInt, IsOptional, IsString, Max, MaxLength, Min } from 'class-validator';
-import { type Result, RESULTS, RUN_STATUSES, type RunStatus } from '#libs/model';
+import { IsIn, IsInt, IsOptional, IsString, Matches, Max, MaxLength, Min } from 'class-validator';
+import { EVIDENCE_ID, type Result, RESULTS, RUN_STATUSES, type RunStatus } from '#libs/model';
 import { all, IsInstant, IsLabel } from './fields.js';
 
 export const DEFAULT_PAGE_SIZE = 50;
@@ -55,6 +55,11 @@ export class ReceiptFilters extends Period {
   @IsLabel()
   subscription_id?: string;
 
+  /** One event. Unlike a `delivery_id`, no other event has it. */
+  @IsOptional()
+  @Matches(EVIDENCE_ID, { message: '$property must be the evidence_id of a receipt' })
+  evidence_id?: string;
+
   @OptionalText()
   delivery_id?: string;
 
@@ -73,6 +78,23 @@ export class ReceiptFilters extends Period {
 export class ReceiptQuery extends ReceiptFilters {
   @PageSize()
   limit?: number;
+}
+
+/** One source's or one routine's, in place of the whole workspace's. */
+export class SourceQuery {
+  @IsOptional()
+  @IsLabel()
+  connection_id?: string;
+
+  @IsOptional()
+  @IsLabel()
+  routine_id?: string;
+}
+
+export class RefusalQuery extends SourceQuery {
+  /** Only the requests whose claimed id contains this. */
+  @OptionalText()
+  delivery_id?: string;
 }
 
 export class ChangesQuery {

@@ -5,9 +5,9 @@ import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 export type { Concern, ConcernKind } from '#libs/model';
 
 export interface Counts {
-  /** Deliveries that became evidence. */
+  /** Deliveries that became evidence. For a routine, those that it saw. */
   admitted: number;
-  /** Those of the admitted that every routine of their source ignored. */
+  /** Those of the admitted that every routine of their source ignored. For a routine, those that it ignored. */
   ignored: number;
   /** Requests that were answered with an error. A duplicate is not among them. */
   refused: number;
@@ -15,11 +15,20 @@ export interface Counts {
   failed: number;
 }
 
+/** From an event's arrival to its run's success, counted when it succeeds. Replays and runs on the stream are left out. */
+export interface DeliveryTimes {
+  count: number;
+  mean_ms: number;
+  max_ms: number;
+}
+
 export interface CountsOverTime {
   step_s: number;
   totals: Counts;
+  /** Null where no run succeeded. */
+  delivery: DeliveryTimes | null;
   /** Oldest first, without gaps. The last is still filling. */
-  steps: (Counts & { starts_at: string })[];
+  steps: (Counts & { starts_at: string; delivery: DeliveryTimes | null })[];
 }
 
 export interface OverviewOperations {
@@ -32,7 +41,8 @@ export const overviewRoutes = {
     method: 'GET',
     path: `${WORKSPACE}/counts`,
     access: 'workspace.read',
-    summary: 'Count what was admitted, ignored, refused and failed, over time',
+    summary:
+      'Count what was admitted, ignored, refused and failed, and the time to deliver, for the workspace, a source or a routine',
   },
   listConcerns: {
     method: 'GET',

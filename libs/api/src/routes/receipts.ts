@@ -1,5 +1,5 @@
 import type { Evidence, Receipt, Source } from '#libs/model';
-import type { ChangesQuery, ReceiptQuery } from '../documents/queries.js';
+import type { ChangesQuery, ReceiptQuery, RefusalQuery, SourceQuery } from '../documents/queries.js';
 import { type InWorkspace, type Page, type RoutesOf, WORKSPACE } from './route.js';
 
 export interface ListedReceipt extends Receipt {
@@ -48,7 +48,10 @@ export interface ReceiptOperations {
   listReceipts: { params: InWorkspace; query: ReceiptQuery; answer: Page & { receipts: ListedReceipt[] } };
   readReceipt: { params: InWorkspace & { receipt_id: string }; answer: Receipt & { evidence: Evidence } };
   listRouteDecisions: { params: InWorkspace; query: ReceiptQuery; answer: Page & { route_decisions: RouteDecision[] } };
-  listRefusals: { params: InWorkspace; answer: { refusals: RefusalCount[] } };
+  /** Now and then a rare type is missing. */
+  listEventTypes: { params: InWorkspace; query: SourceQuery; answer: { event_types: string[] } };
+  /** Only a search by `delivery_id` has `unsearched`: how many requests claimed no id, or one that is no longer kept. */
+  listRefusals: { params: InWorkspace; query: RefusalQuery; answer: { refusals: RefusalCount[]; unsearched?: number } };
 }
 
 export const receiptRoutes = {
@@ -57,6 +60,12 @@ export const receiptRoutes = {
     path: `${WORKSPACE}/receipts`,
     access: 'workspace.read',
     summary: 'List receipts, newest first',
+  },
+  listEventTypes: {
+    method: 'GET',
+    path: `${WORKSPACE}/receipts/event-types`,
+    access: 'workspace.read',
+    summary: 'List the event types that the receipts have, as suggestions',
   },
   readReceipt: {
     method: 'GET',

@@ -8,7 +8,8 @@ import {
   type WebhookKey,
   WebhookSubscription,
 } from '../../../api/src/documents/index.js';
-import type { Profile } from '../../../vendors/src/index.js';
+import { PLACEHOLDER_PREFIX } from '../../../model/src/index.js';
+import { newSecret, type Profile } from '../../../vendors/src/index.js';
 import type { ApiClient } from '../client.js';
 import { NEW_SOURCE_SETTINGS } from '../source-settings.js';
 import { mintKey } from './keys.js';
@@ -70,14 +71,19 @@ export async function createSource(client: ApiClient, connection: object): Promi
   return client.call('createConnection', { body: checked(NewConnection, connection, connectionProblem) });
 }
 
-/** Makes the subscription with this secret, or replaces its key without an overlap. */
-export async function installKey(client: ApiClient, draft: SourceDraft, secret: string): Promise<WebhookKey> {
+/**
+ * Makes the subscription with this secret, or replaces its key without an overlap. Null installs a placeholder, for a
+ * vendor that gives the secret only once the URL answers.
+ */
+export async function installKey(client: ApiClient, draft: SourceDraft, secret: string | null): Promise<WebhookKey> {
   const { profile, connection } = draft;
   const at = placeOf(client, draft);
+  const key = await mintKey(client, profile, secret ?? newSecret(profile));
+  if (secret === null) key.version = PLACEHOLDER_PREFIX + key.version;
   const subscription = {
     subscription_id: at.subscription_id,
     spec: profile.spec,
-    current_key: await mintKey(client, profile, secret),
+    current_key: key,
     notification_url: profile.signsUrl ? urlOf(client, draft) : null,
   };
   const body = checked(WebhookSubscription, subscription, (document) =>
@@ -87,7 +93,18 @@ export async function installKey(client: ApiClient, draft: SourceDraft, secret: 
   return subscription.current_key;
 }
 
-/** The second step. With `routine`, it also makes one that publishes every event to the RUNS stream. */
+/** Makes a routine that publishes every event of a new source to the RUNS stream, and gives its id. */
+export async function addStreamRoutine(client: ApiClient, draft: SourceDraft): Promise<string> {
+  const { connection_id, subscription_id } = placeOf(client, draft);
+  const body = {
+    name: draft.connection.name,
+    trigger: { type: 'subscription', connection_id, subscription_id },
+    target: { type: 'stream' },
+  } as const;
+  return (await client.call('createRoutine', { body })).routine_id;
+}
+
+/** The second step. With `routine`, it also adds the stream routine. */
 export async function finishSource(
   client: ApiClient,
   draft: SourceDraft,
@@ -95,13 +112,7 @@ export async function finishSource(
 ): Promise<AddedSource> {
   const at = placeOf(client, draft);
   const current_key = await installKey(client, draft, secret);
-  const { connection_id, subscription_id } = at;
-  const body = {
-    name: draft.connection.name,
-    trigger: { type: 'subscription', connection_id, subscription_id },
-    target: { type: 'stream' },
-  } as const;
-  const routine_id = routine ? (await client.call('createRoutine', { body })).routine_id : null;
+  const routine_id = routine ? await addStreamRoutine(client, draft) : null;
   const verify_token = await verifyTokenOf(draft.profile, secret);
   return { at, url: urlOf(client, draft), secret, current_key, verify_token, routine_id };
 }

@@ -2,6 +2,7 @@
 // point of its own because it loads the validators, which most commands do without.
 export {
   addSource,
+  addStreamRoutine,
   type AddedSource,
   connectionOf,
   createSource,

@@ -3,11 +3,12 @@ import { diskLow } from './disk-rule.js';
 import type { AttentionFacts, WatchedWorkspace } from './facts.js';
 import { proposalWaiting, runsFailed, runsHeld, runsRetrying, runsUnclaimed, targetFailing } from './routine-rules.js';
 import type { Listing, Rule, Subject, Verdict } from './rule.js';
-import { deliveriesHeld, keyExpired, keyExpiring, requestsRefused } from './source-rules.js';
+import { deliveriesHeld, keyExpired, keyExpiring, requestsRefused, setupUnfinished } from './source-rules.js';
 import { subscriberBehind } from './subscriber-rule.js';
 
 export type ConcernKind =
   | 'disk_low'
+  | 'setup_unfinished'
   | 'key_expired'
   | 'key_expiring'
   | 'deliveries_held'
@@ -24,6 +25,7 @@ export type ConcernKind =
 /** The one rule set behind the overview, `status`, `doctor` and the alerts. Within a severity, lists keep this order. */
 const RULES: Record<ConcernKind, Rule> = {
   disk_low: diskLow,
+  setup_unfinished: setupUnfinished,
   key_expired: keyExpired,
   key_expiring: keyExpiring,
   deliveries_held: deliveriesHeld,

@@ -1,3 +1,4 @@
+import { isPlaceholder } from '../key-policy.js';
 import { DAY_MS, formatInstant, HOUR_MS, MINUTE_MS } from '../time.js';
 import type { Refusals } from './facts.js';
 import { type Alert, amount, forEach, hourOf, type Rule } from './rule.js';
@@ -19,6 +20,14 @@ function keyAlert(key: Key, leftMs: number, text: (end: string) => string): Aler
   const window = `${not_after} ${Math.ceil(leftMs / DAY_MS)}`;
   return { window, text: text(not_after), data: { key_version: key.version, not_after } };
 }
+
+export const setupUnfinished: Rule = {
+  find: forEach(subscriptions, (key, _facts, { subject }) => {
+    if (!isPlaceholder(key)) return undefined;
+    const detail = "It does not have its vendor's secret yet, so it refuses every event.";
+    return { listing: { severity: 'problem', detail, advice: 'Finish setting it up.', command: `rotate ${subject}` } };
+  }),
+};
 
 export const keyExpiring: Rule = {
   find: forEach(subscriptions, (key, { nowMs }, { subject }) => {

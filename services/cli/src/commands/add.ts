@@ -32,8 +32,7 @@ async function obtainSecret(client: Client, draft: SourceDraft, at: InSubscripti
     explainUrl(profile, url);
   };
   const from = secretSource(profile, options.ownSecret);
-  // The URL has to answer before its key exists, so it starts with one that nobody knows.
-  if (from === 'webhook' || profile.setup.urlFirst) await installKey(client, draft, newSecret(profile));
+  if (from === 'webhook' || profile.setup.urlFirst) await installKey(client, draft, null);
   if (from !== 'webhook') {
     showUrl();
     return from === 'user' ? newSecret(profile) : (await askForSecret(profile)).reveal();

@@ -19,7 +19,7 @@ async function list(options: Options & FilterOptions & PageOptions): Promise<voi
     rows: page.receipts.map((receipt) => [
       receipt.occurred_at,
       catalog.routineName(receipt),
-      receipt.event_type,
+      receipt.test ? `${receipt.event_type ?? ''} (test)`.trim() : receipt.event_type,
       receipt.reason
         ? `${receipt.result} (${`${receipt.reason} ${receipt.failed_filter ?? ''}`.trim()})`
         : receipt.result,

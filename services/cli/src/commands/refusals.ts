@@ -22,19 +22,22 @@ function printRefusal(refusal: RefusalCount, catalog: Catalog): void {
   print(`${formatTable(rows, '  ')}\n`);
 }
 
-async function list(options: Options & { source?: string; routine?: string }): Promise<void> {
+async function list(options: Options & { source?: string; routine?: string; delivery?: string }): Promise<void> {
   const client = connect(options);
-  const [catalog, all] = await Promise.all([Catalog.read(client), client.call('listRefusals', {})]);
-  const wanted = Object.entries(filtersOf(options, catalog)) as [keyof RefusalCount, string][];
-  const refusals = all.refusals.filter((refusal) => wanted.every(([field, value]) => refusal[field] === value));
-  if (options.json) return printJson({ refusals });
-  if (refusals.length === 0) note('No request was refused or repeated.');
+  const catalog = await Catalog.read(client);
+  const answer = await client.call('listRefusals', { query: filtersOf(options, catalog) });
+  if (options.json) return printJson(answer);
+  const { refusals, unsearched } = answer;
+  if (refusals.length === 0)
+    note(options.delivery ? 'No kept id has that text.' : 'No request was refused or repeated.');
   for (const refusal of refusals) printRefusal(refusal, catalog);
+  if (unsearched) note(`${amount(unsearched, 'request')} could not be searched, for want of a kept id.`);
 }
 
 export function define(command: Command): void {
   apiCommand(command)
     .option('--source <source>', "only this source's, by name, vendor or id")
     .option('--routine <routine>', "only those at this routine's own URL")
+    .option('--delivery <id>', "only those that claimed this id of the sender's, or a part of it")
     .action(list);
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { keyExpiryMs, type KeyWindow, type Routine, subscriptionUrl } from '#libs/api';
 import type { Connection } from '#libs/api/documents';
 import { orphansInWords, readOrphans } from '#libs/client';
-import { formatInstant } from '#libs/model';
+import { formatInstant, isPlaceholder } from '#libs/model';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
@@ -24,6 +24,7 @@ function instant(endMs: number): string {
 /** Of the current key that ends first. */
 function keyEnd(source: Connection, keys: KeyWindow[]): string {
   if (keys.length === 0) return 'no key';
+  if (keys.some(isPlaceholder)) return 'needs its secret';
   const endMs = keyExpiryMs(source, Math.min(...keys.map(({ not_after }) => Date.parse(not_after))));
   return Number.isFinite(endMs) ? instant(endMs) : 'when rotated';
 }

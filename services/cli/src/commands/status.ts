@@ -2,8 +2,10 @@ import { type Command, Option } from 'commander';
 import type { CountsOverTime } from '#libs/api';
 import type { CountedPeriod } from '#libs/api/documents';
 import { concernFinding, printFindings } from '../doctor/findings.js';
+import { filtersOf } from '../receipts/filters.js';
+import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
-import { formatTable, print, printJson } from '../shared/output.js';
+import { formatTable, print, printJson, safe } from '../shared/output.js';
 import { apiCommand, type Options } from '../shared/verbs.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
@@ -17,14 +19,22 @@ function countRows({ totals, steps }: CountsOverTime): (string | number)[][] {
   });
 }
 
-async function status(options: Options & { period: CountedPeriod }): Promise<void> {
+async function status(options: Options & { period: CountedPeriod; source?: string; routine?: string }): Promise<void> {
   const client = connect(options);
-  const [counts, { concerns }] = await Promise.all([
-    client.call('readCounts', { query: { period: options.period } }),
+  const { period, source, routine } = options;
+  const of = (source ?? routine) === undefined ? {} : filtersOf(options, await Catalog.read(client));
+  const [counts, all] = await Promise.all([
+    client.call('readCounts', { query: Object.assign({ period }, of) }),
     client.call('listConcerns', {}),
   ]);
+  const concerns = all.concerns.filter(({ connection_id, routine_id }) =>
+    of.routine_id ? routine_id === of.routine_id : connection_id === (of.connection_id ?? connection_id),
+  );
   if (options.json) return printJson({ ...counts, concerns });
-  print(`${client.target.workspaceId}, the last ${options.period}\n${formatTable(countRows(counts), '  ')}\n`);
+  const { delivery } = counts;
+  const times = delivery ? `\n  delivered in ${delivery.mean_ms} ms on average, and ${delivery.max_ms} ms at most` : '';
+  const title = safe(source ?? routine ?? client.target.workspaceId);
+  print(`${title}, the last ${period}\n${formatTable(countRows(counts), '  ')}${times}\n`);
   if (concerns.length === 0) print('Nothing needs attention.');
   printFindings(concerns.map(concernFinding));
 }
@@ -32,5 +42,7 @@ async function status(options: Options & { period: CountedPeriod }): Promise<voi
 export function define(command: Command): void {
   apiCommand(command)
     .addOption(new Option('--period <period>', 'how far back to count').choices(PERIODS).default('24h'))
+    .addOption(new Option('--source <source>', "only this source's, by name, vendor or id").conflicts('routine'))
+    .option('--routine <routine>', "only this routine's, by name or id")
     .action(status);
 }

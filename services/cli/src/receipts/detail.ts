@@ -65,7 +65,8 @@ export async function showReceipt(client: Client, id: string, options: Options):
     ['Outcome', fateOf({ ...receipt, ...(run && { run_status: run.run_status, attempts: run.attempts }) })],
     ['Next attempt', run?.next_attempt_at],
   ]);
-  if (run?.history.length) print('\nAttempts');
+  const [first] = run?.history ?? [];
+  if (first) print(`\nAttempts${first.attempt > 1 ? ` (those before attempt ${first.attempt} are not kept)` : ''}`);
   run?.history.forEach(printAttempt);
   note(`\nFor its body: ${commandInWorkspace(`receipts body ${receipt.receipt_id}`)}`);
 }

@@ -9,6 +9,7 @@ export interface FilterOptions {
   subscription?: string;
   type?: string;
   delivery?: string;
+  evidence?: string;
   result?: Result;
   status?: RunStatus;
   since?: string;
@@ -22,6 +23,7 @@ export function addFilters(command: Command): Command {
     .option('--subscription <id>', "only this subscription's")
     .option('--type <type>', 'only events of this type')
     .option('--delivery <id>', "only the event with this id of the sender's")
+    .option('--evidence <id>', 'only the event with this evidence id')
     .addOption(new Option('--result <result>', 'only with this result').choices(RESULTS))
     .addOption(new Option('--status <status>', 'only runs in this state').choices(RUN_STATUSES));
 }
@@ -34,6 +36,7 @@ export function filtersOf(options: FilterOptions, catalog: Catalog): ReceiptFilt
     subscription_id: options.subscription,
     event_type: options.type,
     delivery_id: options.delivery,
+    evidence_id: options.evidence,
     result: options.result,
     run_status: options.status,
     since: options.since,

@@ -10,7 +10,8 @@ import { visible } from '../ui/format.js';
 import { Link, useParams } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
-import { Pager, Table } from '../ui/table.js';
+import { Pager } from '../ui/pager.js';
+import { Table } from '../ui/table.js';
 import { NONE, Time } from '../ui/text.js';
 
 const ACTIONS = Object.entries(AUDIT_ACTIONS)

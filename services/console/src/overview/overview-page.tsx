@@ -3,20 +3,16 @@ import type { ReactNode } from 'react';
 import { PERIODS } from '#libs/api/documents';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { useCatalog } from '../session/catalog.js';
-import { useApi } from '../session/hooks.js';
 import { AddSource } from '../sources/sources-page.js';
 import { Empty } from '../ui/empty.js';
-import { Choices } from '../ui/fields.js';
 import { useParams } from '../ui/link.js';
-import { Loaded } from '../ui/loaded.js';
 import { Page, Panel } from '../ui/page.js';
+import { LiveCharts, PeriodChoices } from './activity.js';
 import { Attention } from './attention.js';
-import { Charts } from './charts.js';
 
 export function OverviewPage(): ReactNode {
   const [params, setParams] = useParams();
   const period = PERIODS.find((each) => each === params.period) ?? '24h';
-  const counts = useApi('readCounts', { query: { period } }, { everyMs: 5000, keep: true });
   const { data: catalog } = useCatalog();
 
   if (catalog && catalog.sources.length + catalog.routines.length === 0) {
@@ -31,17 +27,10 @@ export function OverviewPage(): ReactNode {
       </Page>
     );
   }
-  const periods = (
-    <Choices
-      label="Period"
-      value={period}
-      onChange={(to) => setParams({ period: to })}
-      options={PERIODS.map((each) => [each, each])}
-    />
-  );
+  const periods = <PeriodChoices value={period} onChange={(to) => setParams({ period: to })} />;
   return (
     <Page title="Overview" actions={periods}>
-      <Loaded query={counts}>{(value) => <Charts counts={value} />}</Loaded>
+      <LiveCharts of={{}} measures={['admitted', 'ignored', 'refused', 'failed']} period={period} />
       <Attention />
       <Panel title="Latest receipts" actions={<AllReceipts filters={{}} />} flush>
         <RecentReceipts filters={{}}>Events appear here the moment that they arrive.</RecentReceipts>

@@ -26,7 +26,7 @@ export function ArrivalSteps({ receipt }: { receipt: Answer<'readReceipt'> }): R
       <Step
         mark={ArrowDownToLine}
         tone="good"
-        title={<>Arrived{source && <> from {source}</>}</>}
+        title={evidence.trust === 'test' ? 'Made as a test' : <>Arrived{source && <> from {source}</>}</>}
         aside={<Time at={evidence.received_at} />}
       >
         <Facts
@@ -42,7 +42,11 @@ export function ArrivalSteps({ receipt }: { receipt: Answer<'readReceipt'> }): R
           }}
         />
       </Step>
-      <Step mark={ShieldCheck} tone="good" title={evidence.trust === 'internal' ? 'Recorded' : 'Verified and recorded'}>
+      <Step
+        mark={ShieldCheck}
+        tone="good"
+        title={['internal', 'test'].includes(evidence.trust) ? 'Recorded' : 'Verified and recorded'}
+      >
         <Facts
           of={{
             Trust: (

@@ -6,15 +6,17 @@ import { useRead } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { Empty } from '../ui/empty.js';
 import { Choices } from '../ui/fields.js';
-import { formatBytes, visible } from '../ui/format.js';
+import { formatBytes, formatCount, visible } from '../ui/format.js';
 import { Loaded } from '../ui/loaded.js';
+import { Notice } from '../ui/notice.js';
 import { Panel } from '../ui/page.js';
 import { EraseButton } from './erase-button.js';
-import { layOutJson } from './json-layout.js';
+import { layOutJson, type Token } from './json-layout.js';
 
 /** Past these, a page would be slow to draw. The download always has it all. */
 const MAX_COLOURED_TOKENS = 20_000;
 const MAX_SHOWN_LENGTH = 400_000;
+const MAX_FORMATTED_LENGTH = 4 * MAX_SHOWN_LENGTH;
 
 interface Kept {
   bytes: ArrayBuffer;
@@ -40,19 +42,26 @@ function download(bytes: ArrayBuffer, name: string): void {
   URL.revokeObjectURL(href);
 }
 
-function contentOf(text: string, formatted: boolean): ReactNode {
-  if (text.length > MAX_SHOWN_LENGTH)
-    return `${visible(text.slice(0, MAX_SHOWN_LENGTH), true)}\n… Download it for the rest.`;
-  if (!formatted || !parseJsonText(text).ok) return visible(text, true);
+interface Shown {
+  content: ReactNode;
+  /** Why it is not all there, or not in the form that was chosen. */
+  caveat?: string;
+}
+
+function shownOf(text: string, formatted: boolean): Shown {
+  if (text.length > MAX_SHOWN_LENGTH) {
+    const caveat = `Only the first ${formatCount(MAX_SHOWN_LENGTH)} of its ${formatCount(text.length)} characters are shown, as they came. Download it for the rest.`;
+    return { content: visible(text.slice(0, MAX_SHOWN_LENGTH), true), caveat };
+  }
+  if (!formatted || !parseJsonText(text).ok) return { content: visible(text, true) };
   const tokens = layOutJson(text);
-  if (tokens.length > MAX_COLOURED_TOKENS)
-    return visible(
-      tokens
-        .map((token) => token.text)
-        .join('')
-        .slice(0, 4 * MAX_SHOWN_LENGTH),
-      true,
-    );
+  if (tokens.reduce((length, token) => length + token.text.length, 0) > MAX_FORMATTED_LENGTH)
+    return { content: visible(text, true), caveat: 'It is too large to format, so all of it is shown as it came.' };
+  return { content: contentOf(tokens) };
+}
+
+function contentOf(tokens: Token[]): ReactNode {
+  if (tokens.length > MAX_COLOURED_TOKENS) return visible(tokens.map(({ text }) => text).join(''), true);
   return tokens.map(({ kind, text: part }, index) =>
     kind === 'plain' ? (
       part
@@ -65,16 +74,19 @@ function contentOf(text: string, formatted: boolean): ReactNode {
 }
 
 function Body({ bytes, query, formatted }: Kept & { formatted: boolean }): ReactNode {
-  const content = useMemo(() => contentOf(new TextDecoder().decode(bytes), formatted), [bytes, formatted]);
+  const { content, caveat } = useMemo(() => shownOf(new TextDecoder().decode(bytes), formatted), [bytes, formatted]);
   return (
-    <pre className="body" tabIndex={0}>
-      {query && (
-        <span className="query">
-          <span className="name">Query</span> ?{visible(query)}
-        </span>
-      )}
-      {bytes.byteLength > 0 ? content : <span className="muted">The body is empty.</span>}
-    </pre>
+    <>
+      {caveat && <Notice tone="info">{caveat}</Notice>}
+      <pre className="body" tabIndex={0}>
+        {query && (
+          <span className="query">
+            <span className="name">Query</span> ?{visible(query)}
+          </span>
+        )}
+        {bytes.byteLength > 0 ? content : <span className="muted">The body is empty.</span>}
+      </pre>
+    </>
   );
 }
 

@@ -12,7 +12,7 @@ import { Problem } from '../ui/notice.js';
 import { Table } from '../ui/table.js';
 import { Outside, Time } from '../ui/text.js';
 import { EraseButton } from './erase-button.js';
-import { Status } from './outcome.js';
+import { Status, TestMark } from './outcome.js';
 
 /** A scan goes on by itself until it has this many matches, or has asked this often. */
 const STEP = 25;
@@ -37,7 +37,9 @@ function Excerpt({ excerpt, text }: { excerpt: string; text: string }): ReactNod
 
 function Matches({ matches, text }: { matches: Match[]; text: string }): ReactNode {
   const nameOf = useNames();
-  const rows = matches.flatMap(({ receipts, excerpt }) => receipts.map((receipt) => ({ ...receipt, excerpt })));
+  const rows = matches.flatMap(({ receipts, excerpt, trust }) =>
+    receipts.map((receipt) => ({ ...receipt, excerpt, test: trust === 'test' })),
+  );
   return (
     <Table
       rows={rows}
@@ -52,7 +54,17 @@ function Matches({ matches, text }: { matches: Match[]; text: string }): ReactNo
             </Link>
           ),
         },
-        { title: 'Event', width: 190, minor: true, cell: (row) => <Outside text={row.event_type} /> },
+        {
+          title: 'Event',
+          width: 190,
+          minor: true,
+          cell: (row) => (
+            <>
+              <TestMark test={row.test} />
+              <Outside text={row.event_type} />
+            </>
+          ),
+        },
         { title: 'Found', cell: (row) => <Excerpt excerpt={row.excerpt} text={text} /> },
         { title: 'Routine', width: 180, minor: true, cell: ({ routine_id }) => routine_id && nameOf(routine_id) },
         { title: 'Outcome', width: 112, cell: (row) => <Status receipt={row} /> },
@@ -70,6 +82,7 @@ export function BodySearch({ text, filters }: { text: string; filters: ReceiptFi
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor,
     refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
     gcTime: 0,
   });
   const matches = data?.pages.flatMap((page) => page.matches) ?? [];

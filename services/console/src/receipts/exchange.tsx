@@ -27,10 +27,16 @@ export function Exchange({ attempt, sent }: { attempt: Attempt; sent: SentReques
         <Side title="Sent" text={sentInWords(sent)} />
         <Side title="Answered" text={[http_status, reply].filter(Boolean).join('\n\n') || 'Nothing'} />
       </div>
-      {curl && (
+      {reply && <small>Only the first 2 KiB of an answer are kept.</small>}
+      {sent.url && (
         <details className="more">
           <summary>Copy as curl</summary>
-          <Copyable label="curl command" value={curl} />
+          {curl && <Copyable label="curl command" value={curl} />}
+          <small>
+            {curl
+              ? 'It has no valid signature, and you must fill in whatever reads [sealed].'
+              : 'The body is too long, or is not text, so a command would send other bytes. Download it instead.'}
+          </small>
         </details>
       )}
     </details>

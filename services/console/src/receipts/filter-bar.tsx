@@ -1,12 +1,14 @@
+import { useQueryClient } from '@tanstack/react-query';
 import { X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { DAY_MS, formatInstant, HOUR_MS, RESULTS, RUN_STATUSES, SECOND_MS } from '#libs/model';
+import { type ReactNode, useId, useState } from 'react';
+import { RESULTS, RUN_STATUSES } from '#libs/model';
 import { useCatalog } from '../session/catalog.js';
 import { useSession } from '../session/session.js';
 import { Select, TextInput } from '../ui/fields.js';
-import { formatTime } from '../ui/format.js';
 import { useGo, useParams } from '../ui/link.js';
 import { SearchBox } from '../ui/search-box.js';
+import { TimeRange } from './time-range.js';
+import { TypeSuggestions } from './type-suggestions.js';
 
 /** The address uses the API's own names. */
 export const FILTERS = [
@@ -14,6 +16,7 @@ export const FILTERS = [
   'subscription_id',
   'routine_id',
   'event_type',
+  'evidence_id',
   'delivery_id',
   'result',
   'run_status',
@@ -21,11 +24,8 @@ export const FILTERS = [
   'before',
 ] as const;
 
-const SPANS = [
-  [String(HOUR_MS), 'Last hour'],
-  [String(DAY_MS), 'Last 24 hours'],
-  [String(7 * DAY_MS), 'Last 7 days'],
-] as const;
+/** Filters that only a link sets. Each shows as a button that takes it away. */
+const LINKED = { evidence_id: 'One event', subscription_id: 'One subscription' };
 
 /** Sets one parameter of the address. */
 export function Pick({
@@ -49,13 +49,31 @@ export function Pick({
   );
 }
 
-/** What is typed takes effect on Enter, on leaving the box, or on emptying it. */
-function Typed({ name, label, search }: { name: string; label: string; search?: boolean }): ReactNode {
+/** What is typed takes effect on Enter, on leaving the box, or on emptying it. Enter on the same text asks again. */
+function Typed({
+  name,
+  label,
+  search,
+  list,
+}: {
+  name: string;
+  label: string;
+  search?: boolean;
+  list?: string;
+}): ReactNode {
   const [{ [name]: applied = '' }, setParams] = useParams();
   const [typed, setTyped] = useState<string>();
   const apply = (text = typed): void => {
     if (text !== undefined && text.trim() !== applied) setParams({ [name]: text.trim() });
     setTyped(undefined);
+  };
+  const cache = useQueryClient();
+  const submit = (): void => {
+    if ((typed ?? applied).trim() === applied) {
+      void cache.resetQueries({ queryKey: ['search'] });
+      void cache.invalidateQueries({ predicate: ({ queryKey }) => queryKey.includes('listReceipts') });
+    }
+    apply();
   };
   const Box = search ? SearchBox : TextInput;
   return (
@@ -66,34 +84,15 @@ function Typed({ name, label, search }: { name: string; label: string; search?: 
       value={typed ?? applied}
       onChange={(text) => (text === '' ? apply('') : setTyped(text))}
       onBlur={() => apply()}
-      onKeyDown={({ key }) => key === 'Enter' && apply()}
-    />
-  );
-}
-
-function Since(): ReactNode {
-  const [{ since, before }, setParams] = useParams();
-  const shown = (at?: string): string | undefined =>
-    at && !Number.isNaN(Date.parse(at)) ? formatTime(at, 'minute') : at;
-  const given = before ? `${shown(since) ?? 'Up'} to ${shown(before)}` : since && `Since ${shown(since)}`;
-  const choose = (ms: string): void =>
-    setParams({
-      before: null,
-      since: ms && formatInstant(Math.floor((Date.now() - Number(ms)) / SECOND_MS) * SECOND_MS),
-    });
-  return (
-    <Select
-      aria-label="Time"
-      className={given && 'set'}
-      value={given ?? ''}
-      onChange={choose}
-      options={[['', 'Any time'], ...SPANS]}
+      onKeyDown={({ key }) => key === 'Enter' && submit()}
+      list={list}
     />
   );
 }
 
 export function FilterBar(): ReactNode {
-  const [params] = useParams();
+  const [params, setParams] = useParams();
+  const typesId = useId();
   const go = useGo();
   const { sources = [], routines = [] } = useCatalog().data ?? {};
   const plain = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
@@ -103,7 +102,8 @@ export function FilterBar(): ReactNode {
         {useSession().can('body.read') && (
           <Typed search name="text" label="Search the bodies, such as for an order number" />
         )}
-        <Typed name="event_type" label="Event type" />
+        <Typed name="event_type" label="Event type" list={typesId} />
+        <TypeSuggestions id={typesId} of={{ connection_id: params.connection_id, routine_id: params.routine_id }} />
         <Typed name="delivery_id" label="Delivery id" />
       </div>
       <div className="row">
@@ -111,7 +111,20 @@ export function FilterBar(): ReactNode {
         <Pick name="routine_id" label="Routine" options={routines.map((each) => [each.routine_id, each.name])} />
         <Pick name="result" label="Result" options={plain(RESULTS)} />
         <Pick name="run_status" label="Run status" options={plain(RUN_STATUSES)} />
-        <Since />
+        <TimeRange />
+        {Object.entries(LINKED).map(
+          ([name, title]) =>
+            params[name] && (
+              <button
+                key={name}
+                className="set"
+                title={`Stop showing only ${params[name]}`}
+                onClick={() => setParams({ [name]: null })}
+              >
+                {title} <X />
+              </button>
+            ),
+        )}
         <button disabled={![...FILTERS, 'text'].some((name) => params[name])} onClick={() => go('/receipts')}>
           <X /> Clear
         </button>

@@ -12,6 +12,17 @@ export function Status({
   return <Badge tone={run_status ? RUN_TONES[run_status] : 'plain'}>{run_status ?? result}</Badge>;
 }
 
+/** Tells an event that Hookwell made as a test from one that a sender sent. */
+export function TestMark({ test }: { test?: boolean }): ReactNode {
+  return (
+    test && (
+      <>
+        <Badge tone="info">test</Badge>{' '}
+      </>
+    )
+  );
+}
+
 /** What there is to say beside the status. */
 export function remarkOn(receipt: Receipt): string {
   if (receipt.result === 'ignored') return whyIgnored(receipt);

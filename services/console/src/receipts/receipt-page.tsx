@@ -13,7 +13,7 @@ import { Page, Panel } from '../ui/page.js';
 import { ActionButton } from '../ui/toasts.js';
 import { ArrivalSteps } from './arrival-steps.js';
 import { BodyPanel } from './body-panel.js';
-import { Status } from './outcome.js';
+import { Status, TestMark } from './outcome.js';
 import { PublishedStep, RunSteps } from './run-steps.js';
 
 const RUN_ACTIONS = [
@@ -46,17 +46,15 @@ function RunActions({ runId, status }: { runId: RunId; status: RunStatus }): Rea
 }
 
 function Found({ receipt }: { receipt: Answer<'readReceipt'> }): ReactNode {
-  const { run_id, routine_id, delivery_id, event_type } = receipt;
+  const { run_id, routine_id, evidence_id, event_type } = receipt;
   const published = receipt.run_status === 'published';
   const run = useApi('readRun', { run_id: run_id! }, { enabled: run_id !== null && !published, everyMs: LIVE_MS });
   const run_status = (!published && run.data?.run_status) || receipt.run_status;
   const actions = (
     <>
-      {delivery_id && (
-        <Link className="button" to="/receipts" params={{ delivery_id }}>
-          All its receipts
-        </Link>
-      )}
+      <Link className="button" to="/receipts" params={{ evidence_id }}>
+        All its receipts
+      </Link>
       {run_id && run_status && <RunActions runId={run_id} status={run_status} />}
     </>
   );
@@ -64,7 +62,12 @@ function Found({ receipt }: { receipt: Answer<'readReceipt'> }): ReactNode {
     <Page
       title={visible(event_type ?? 'Event without a type')}
       parent={{ title: 'Receipts', to: '/receipts' }}
-      badge={<Status receipt={{ result: receipt.result, run_status }} />}
+      badge={
+        <>
+          <TestMark test={receipt.evidence.trust === 'test'} />
+          <Status receipt={{ result: receipt.result, run_status }} />
+        </>
+      }
       about={<code>{receipt.receipt_id}</code>}
       actions={actions}
     >

@@ -1,14 +1,20 @@
 import type { ReactNode } from 'react';
+import type { ListedReceipt } from '#libs/api';
 import type { ReceiptFilters } from '#libs/api/documents';
-import type { Receipt } from '#libs/model';
 import { useNames } from '../session/catalog.js';
 import { Link } from '../ui/link.js';
 import { Table } from '../ui/table.js';
 import { NONE, Outside, Time } from '../ui/text.js';
-import { remarkOn, Status } from './outcome.js';
+import { remarkOn, Status, TestMark } from './outcome.js';
 
 /** Leaves out the columns that `within` fixes. */
-export function ReceiptTable({ receipts, within = {} }: { receipts: Receipt[]; within?: ReceiptFilters }): ReactNode {
+export function ReceiptTable({
+  receipts,
+  within = {},
+}: {
+  receipts: ListedReceipt[];
+  within?: ReceiptFilters;
+}): ReactNode {
   const nameOf = useNames();
   return (
     <Table
@@ -24,7 +30,15 @@ export function ReceiptTable({ receipts, within = {} }: { receipts: Receipt[]; w
             </Link>
           ),
         },
-        { title: 'Event', cell: (receipt) => <Outside text={receipt.event_type} /> },
+        {
+          title: 'Event',
+          cell: (receipt) => (
+            <>
+              <TestMark test={receipt.test} />
+              <Outside text={receipt.event_type} />
+            </>
+          ),
+        },
         !within.connection_id &&
           !within.routine_id && {
             title: 'Source',

@@ -1,4 +1,4 @@
-import { Inbox, SearchX } from 'lucide-react';
+import { EyeOff, Inbox, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ReceiptFilters } from '#libs/api/documents';
 import { LIVE_MS, useApi } from '../session/hooks.js';
@@ -7,7 +7,8 @@ import { Empty } from '../ui/empty.js';
 import { Link, useParams } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
-import { Pager } from '../ui/table.js';
+import { Pager } from '../ui/pager.js';
+import { Outside } from '../ui/text.js';
 import { BodySearch } from './body-search.js';
 import { BulkActions } from './bulk-actions.js';
 import { FilterBar, FILTERS } from './filter-bar.js';
@@ -26,6 +27,17 @@ function Nothing({ filtered }: { filtered: boolean }): ReactNode {
   );
 }
 
+/** For a shared link. The receipts without the search would pass for its results. */
+function CannotSearch({ text }: { text: string }): ReactNode {
+  const [, setParams] = useParams();
+  const drop = <button onClick={() => setParams({ text: null })}>Show receipts without the search</button>;
+  return (
+    <Empty icon={EyeOff} title="Your role cannot search bodies" action={drop}>
+      This address searches them for <Outside text={text} />. The roles support, developer and admin can do that.
+    </Empty>
+  );
+}
+
 export function ReceiptsPage(): ReactNode {
   const [params] = useParams();
   const [live, setLive] = useState(true);
@@ -33,7 +45,7 @@ export function ReceiptsPage(): ReactNode {
   const filters: ReceiptFilters = Object.fromEntries(
     FILTERS.flatMap((name) => (params[name] ? [[name, params[name]]] : [])),
   );
-  const text = mayCall('searchBodies') ? params.text : undefined;
+  const { text } = params;
   const query = useApi(
     'listReceipts',
     { query: Object.assign({ cursor: params.cursor }, filters) },
@@ -46,7 +58,7 @@ export function ReceiptsPage(): ReactNode {
         title={live ? 'Stop updating the list' : 'Update the list again'}
         onClick={() => setLive(!live)}
       >
-        <span className={live ? 'pulse on' : 'pulse'} /> Live
+        <span className={live && !query.error ? 'pulse on' : 'pulse'} /> {live && query.error ? 'Not updating' : 'Live'}
       </button>
       <BulkActions filters={filters} />
     </>
@@ -55,7 +67,9 @@ export function ReceiptsPage(): ReactNode {
     <Page title="Receipts" about="What became of each event, with each routine." actions={!text && actions}>
       <FilterBar />
       <div className="panel">
-        {text ? (
+        {text && !mayCall('searchBodies') ? (
+          <CannotSearch text={text} />
+        ) : text ? (
           <BodySearch text={text} filters={filters} />
         ) : (
           <Loaded query={query}>

@@ -6,6 +6,7 @@ import { useInView } from '../ui/in-view.js';
 import { Link } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Ago } from '../ui/text.js';
+import { TestMark } from './outcome.js';
 import { ReceiptTable } from './receipt-table.js';
 
 interface Of {
@@ -49,6 +50,15 @@ export function LastEvent({ filters }: Of): ReactNode {
   const { data } = useApi('listReceipts', { query: { ...filters, limit: 1 } }, { everyMs: 3 * SLOW_MS, enabled });
   const [last] = data?.receipts ?? [];
   return (
-    <span ref={ref}>{last ? <Ago at={last.occurred_at} /> : data && <span className="faint">none yet</span>}</span>
+    <span ref={ref}>
+      {last ? (
+        <>
+          <TestMark test={last.test} />
+          <Ago at={last.occurred_at} />
+        </>
+      ) : (
+        data && <span className="faint">none yet</span>
+      )}
+    </span>
   );
 }

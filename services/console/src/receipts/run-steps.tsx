@@ -1,4 +1,4 @@
-import { Ban, Check, Clock, Play, Radio, X } from 'lucide-react';
+import { Ban, Check, Clock, Ellipsis, Play, Radio, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Answer } from '#libs/api';
 import { useSession } from '../session/session.js';
@@ -75,8 +75,14 @@ function PresentStep({ run: { run_status, next_attempt_at } }: { run: Run }): Re
 }
 
 export function RunSteps({ run }: { run: Run }): ReactNode {
+  const dropped = (run.history[0]?.attempt ?? 1) - 1;
   return (
     <>
+      {dropped > 0 && (
+        <Step mark={Ellipsis} tone="plain" title={`${formatCount(dropped, 'earlier attempt')} not shown`}>
+          <p className="muted">A run keeps only its latest attempts.</p>
+        </Step>
+      )}
       {run.history.map((attempt) => (
         <AttemptStep key={attempt.attempt} of={attempt} />
       ))}

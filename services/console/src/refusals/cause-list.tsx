@@ -13,11 +13,17 @@ function Why({ sample: { detail, original_evidence_id: original } }: { sample: R
   return <Link to={`/receipts/${receiptIdOf(original as EvidenceId, 0)}`}>See the original</Link>;
 }
 
-function Cause({ refusal: { cause, count, last_at, samples } }: { refusal: RefusalCount }): ReactNode {
+function Cause({
+  refusal: { cause, count, last_at, samples },
+  open,
+}: {
+  refusal: RefusalCount;
+  open?: boolean;
+}): ReactNode {
   const { title, advice } = causeOf(cause);
   const [latest] = samples;
   return (
-    <details className="cause">
+    <details className="cause" open={open}>
       <summary>
         <ChevronRight />
         <div>
@@ -50,12 +56,24 @@ function Cause({ refusal: { cause, count, last_at, samples } }: { refusal: Refus
           { title: 'Why', cell: (sample) => <Why sample={sample} /> },
         ]}
       />
+      {count > samples.length && (
+        <p className="inset muted">
+          These are {samples.length} of the latest, out of {formatCount(count)}.
+        </p>
+      )}
     </details>
   );
 }
 
-export function CauseList({ refusals }: { refusals: RefusalCount[] }): ReactNode {
-  return refusals.map((refusal) => <Cause key={`${refusal.subscription_id} ${refusal.cause}`} refusal={refusal} />);
+export function CauseList({ refusals, open }: { refusals: RefusalCount[]; open?: boolean }): ReactNode {
+  return refusals.map((refusal) => (
+    <Cause key={`${refusal.subscription_id} ${refusal.cause}`} refusal={refusal} open={open} />
+  ));
+}
+
+/** The filter for an id that `sourceIdOf` gave. */
+export function sourceQueryOf(id: string): { connection_id?: string; routine_id?: string } {
+  return id === '' ? {} : id.startsWith('rtn_') ? { routine_id: id } : { connection_id: id };
 }
 
 /** The connection, or the routine whose own URL it is. */

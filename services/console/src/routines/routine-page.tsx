@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Routine } from '#libs/api';
 import { ApiError } from '#libs/client';
+import { Activity } from '../overview/activity.js';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { SourceRefusals } from '../refusals/source-refusals.js';
 import { SLOW_MS, useApi } from '../session/hooks.js';
@@ -47,6 +48,7 @@ function Card({ routine }: { routine: Routine }): ReactNode {
       actions={manages && <Actions routine={routine} />}
     >
       {proposal && <ProposalPanel routine={routine} proposal={proposal} onSecrets={setSecrets} />}
+      {accepted && <Activity of={{ routine_id }} measures={['received', 'skipped', 'failed', 'delivery']} />}
       <div className="columns">
         <SettingsPanel routine={routine} onSecrets={setSecrets} />
         <div className="stack">

@@ -33,6 +33,7 @@ function textOf({ body, headers, path, query }: TriedTransform): string {
   if (body === null) return 'It returns null, which cancels the run.';
   const address = `${path ?? ''}${query ? `?${query}` : ''}`;
   const head = [address, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
+  if (body.length > SHOWN_LENGTH) head.unshift(`(Only the first ${SHOWN_LENGTH} characters of the body are shown.)`);
   return `${head.filter(Boolean).join('\n')}\n\n${body.slice(0, SHOWN_LENGTH)}`;
 }
 

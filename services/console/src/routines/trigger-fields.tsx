@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Trigger } from '#libs/api/documents';
-import { nextTickMs } from '#libs/model';
 import { useCatalog } from '../session/catalog.js';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
-import { formatTime } from '../ui/format.js';
 import { Link } from '../ui/link.js';
-import type { Draft, DraftProps } from './draft.js';
+import type { DraftProps } from './draft.js';
+import { NextRun } from './next-run.js';
 import { TRIGGER_TITLES } from './words.js';
 
 function SourceFields({ draft, change }: DraftProps): ReactNode {
@@ -38,14 +37,6 @@ function SourceFields({ draft, change }: DraftProps): ReactNode {
   );
 }
 
-function nextRun({ cron, timezone }: Draft): string {
-  try {
-    return `Next: ${formatTime(nextTickMs({ type: 'schedule', cron: cron.trim(), timezone: timezone.trim() }, Date.now()) ?? NaN)}, your time.`;
-  } catch {
-    return 'Minute, hour, day, month and weekday.';
-  }
-}
-
 export function TriggerFields({ draft, change }: DraftProps): ReactNode {
   return (
     <>
@@ -66,7 +57,7 @@ export function TriggerFields({ draft, change }: DraftProps): ReactNode {
           <TextField
             label="Cron"
             path="trigger.cron"
-            hint={nextRun(draft)}
+            hint={<NextRun cron={draft.cron} timezone={draft.timezone} />}
             value={draft.cron}
             onChange={(cron) => change({ cron })}
             mono

@@ -7,7 +7,7 @@ import { Problem } from '../ui/notice.js';
 import { profileOf } from './vendor.js';
 
 const WAIT_MS = 15 * MINUTE_MS;
-const NONE_CAME = 'No secret came. Check that the vendor can reach the URL, then rotate the key to wait again';
+const NONE_CAME = 'No secret came. Check that the vendor can reach the URL, then reload this page and wait again';
 
 interface CaptureProps {
   source: Source;

@@ -3,13 +3,15 @@ import type { ReactNode } from 'react';
 import type { Source } from '#libs/api';
 import { DEFAULT_WORKSPACE_ID } from '#libs/model';
 import { hasSharedSecret } from '#libs/vendors';
+import { useCatalog } from '../session/catalog.js';
 import { LIVE_MS, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { visible } from '../ui/format.js';
 import { Link } from '../ui/link.js';
-import { Notice } from '../ui/notice.js';
+import { Notice, Problem } from '../ui/notice.js';
 import { Step } from '../ui/steps.js';
 import { Ago, Outside } from '../ui/text.js';
+import { routinesOf } from './sources-page.js';
 import { profileOf } from './vendor.js';
 
 export function HowToSend({ source }: { source: Source }): ReactNode {
@@ -27,10 +29,11 @@ export function HowToSend({ source }: { source: Source }): ReactNode {
 
 export function FirstEvent({ source, onDone }: { source: Source; onDone: () => void }): ReactNode {
   const { connection_id } = source;
-  const [receipt] =
-    useApi('listReceipts', { query: { connection_id, limit: 1 } }, { everyMs: LIVE_MS }).data?.receipts ?? [];
-  const refusals = useApi('listRefusals', {}, { everyMs: LIVE_MS, enabled: !receipt }).data?.refusals;
-  const refused = refusals?.find((refusal) => refusal.connection_id === connection_id)?.samples[0];
+  const { data, error } = useApi('listReceipts', { query: { connection_id } }, { everyMs: LIVE_MS });
+  const receipt = data?.receipts.find(({ test }) => !test);
+  const refusals = useApi('listRefusals', { query: { connection_id } }, { everyMs: LIVE_MS, enabled: !receipt });
+  const refused = refusals.data?.refusals[0]?.samples[0];
+  const hasRoutine = routinesOf(source, useCatalog().data?.routines ?? []).length > 0;
   return (
     <Step
       mark={receipt ? Check : 3}
@@ -44,9 +47,13 @@ export function FirstEvent({ source, onDone }: { source: Source; onDone: () => v
         </p>
       ) : (
         <>
-          <p className="row">
-            <span className="pulse on" /> Listening.
-          </p>
+          {error ? (
+            <Problem error={error} />
+          ) : (
+            <p className="row">
+              <span className={data ? 'pulse on' : 'pulse'} /> {data ? 'Listening.' : 'Connecting…'}
+            </p>
+          )}
           <p className="muted">
             <HowToSend source={source} />
           </p>
@@ -54,8 +61,9 @@ export function FirstEvent({ source, onDone }: { source: Source; onDone: () => v
         </>
       )}
       <small>
-        A routine of the same name publishes every event to the RUNS stream. Change it to filter them, or to send them
-        to an endpoint.
+        {hasRoutine
+          ? 'A routine of the same name publishes every event to the RUNS stream. Change it to filter them, or to send them to an endpoint.'
+          : 'No routine takes its events yet. Until you make one, they are only recorded.'}
       </small>
       <div className="row">
         <button className={receipt && 'primary'} onClick={onDone}>

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import { keyExpiryMs, type KeyWindow, type Source } from '#libs/api';
-import { KEY_WARNING_MS } from '#libs/model';
+import { isPlaceholder, KEY_WARNING_MS } from '#libs/model';
 import { Ago, Badge } from '../ui/text.js';
+
+export const NEEDS_SECRET = <Badge tone="warn">Needs its secret</Badge>;
 
 function leftMs(source: Source, current: KeyWindow): number {
   return keyExpiryMs(source, Date.parse(current.not_after)) - Date.now();
@@ -12,6 +14,7 @@ export function hasExpired(source: Source, current: KeyWindow): boolean {
 }
 
 export function KeyState({ source, current }: { source: Source; current: KeyWindow }): ReactNode {
+  if (isPlaceholder(current)) return NEEDS_SECRET;
   const left = leftMs(source, current);
   if (left === Infinity) return <Badge tone="good">Valid until rotated</Badge>;
   return (

@@ -2,13 +2,12 @@ import { Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Source } from '#libs/api';
 import { notificationUrlProblem } from '#libs/api/documents';
-import { finishSource, installKey, urlOf } from '#libs/client/sources';
-import { newSecret } from '#libs/vendors';
+import { addStreamRoutine, installKey, urlOf } from '#libs/client/sources';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { TextField } from '../ui/fields.js';
 import { Form, Submit } from '../ui/form.js';
-import { Problem } from '../ui/notice.js';
+import { Notice, Problem } from '../ui/notice.js';
 import { Panel } from '../ui/page.js';
 import { Step } from '../ui/steps.js';
 import { Capture } from './capture.js';
@@ -18,7 +17,10 @@ import { CannotSeal, SecretField, suggestedSecret } from './secret-field.js';
 import { profileOf } from './vendor.js';
 import { WebhookUrl } from './webhook-url.js';
 
-/** The URL comes first, because many vendors give the secret only once they have it. */
+/**
+ * The URL comes first, because many vendors give the secret only once they have it. Where the user chooses the secret
+ * it comes second, so that it already answers the test event which a vendor such as GitHub sends at once.
+ */
 export function Setup({ source, onDone }: { source: Source; onDone: () => void }): ReactNode {
   const session = useSession();
   const profile = profileOf(source);
@@ -29,7 +31,9 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const { gateway_url } = session.info;
   const asksForBase = profile.signsUrl && !gateway_url?.startsWith('https:');
   const [typedBase, setTypedBase] = useState('');
-  const base = asksForBase ? typedBase : (gateway_url ?? '');
+  const path = urlOf(session.client, { profile, connection: source, publicUrl: '' });
+  const base = subscription?.notification_url?.replace(path, '') ?? (asksForBase ? typedBase : (gateway_url ?? ''));
+  const secretFirst = profile.setup.secretFrom === 'user' && !opensFirst && !asksForBase;
   const [secret, setSecret] = useState(() => suggestedSecret(profile));
 
   const draft = { profile, connection: source, publicUrl: base.trim().replace(/\/+$/, '') };
@@ -37,7 +41,8 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const urlProblem = profile.signsUrl && notificationUrlProblem(url)?.replace('notification_url', 'The public address');
   const save = useAction(async (client) => {
     if (urlProblem) throw new Error(urlProblem);
-    await finishSource(client, draft, { secret: opensFirst ? newSecret(profile) : secret.trim(), routine: true });
+    await installKey(client, draft, opensFirst ? null : secret.trim());
+    await addStreamRoutine(client, draft);
   });
   const install = useAction((client, captured: string) => {
     setSecret(captured);
@@ -47,7 +52,11 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const keyed = opensFirst ? install.isSuccess || replace.isSuccess : subscription !== undefined;
 
   const urlStep = (
-    <Step mark={keyed ? Check : 1} tone={keyed ? 'good' : 'info'} title={`Give ${profile.title} this URL`}>
+    <Step
+      mark={secretFirst ? 2 : keyed ? Check : 1}
+      tone={secretFirst ? (keyed ? 'info' : 'plain') : keyed ? 'good' : 'info'}
+      title={`Give ${profile.title} this URL`}
+    >
       {asksForBase && !subscription && (
         <TextField
           label="The gateway's public address"
@@ -58,7 +67,10 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
           mono
         />
       )}
-      {!urlProblem && <WebhookUrl url={base ? url : null} where={profile.setup.url} />}
+      {!urlProblem && (subscription || !secretFirst) && (
+        <WebhookUrl url={base ? url : null} where={profile.setup.url} />
+      )}
+      {!subscription && !secretFirst && <Notice tone="info">It answers 404 until you have taken the next step.</Notice>}
     </Step>
   );
   const secretForm = opensFirst ? (
@@ -77,9 +89,9 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
     <div className="narrow">
       <Panel title="Set up">
         <ol className="steps">
-          {urlStep}
+          {!secretFirst && urlStep}
           <Step
-            mark={keyed ? Check : 2}
+            mark={keyed ? Check : secretFirst ? 1 : 2}
             tone={keyed ? 'good' : 'info'}
             title={keyed ? 'The secret is sealed' : 'Add the secret'}
           >
@@ -103,6 +115,7 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
             )}
             {subscription && <Problem error={save.error ?? install.error} />}
           </Step>
+          {secretFirst && urlStep}
           {keyed ? (
             <FirstEvent source={source} onDone={onDone} />
           ) : (

@@ -2,6 +2,8 @@ import { Workflow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { orphansOf, type Routine, type Source } from '#libs/api';
 import { orphansInWords } from '#libs/client';
+import { isPlaceholder } from '#libs/model';
+import { Activity } from '../overview/activity.js';
 import { AllReceipts, RecentReceipts } from '../receipts/recent-receipts.js';
 import { SourceRefusals } from '../refusals/source-refusals.js';
 import { RoutineTable } from '../routines/routine-table.js';
@@ -54,6 +56,7 @@ function Details({ source, routines }: SourceProps): ReactNode {
   );
   return (
     <>
+      <Activity of={{ connection_id }} measures={['admitted', 'refused', 'failed', 'delivery']} />
       <div className="columns">
         {subscriptions.map((subscription) => (
           <SubscriptionPanel key={subscription.subscription_id} source={source} subscription={subscription} />
@@ -102,6 +105,11 @@ function Found(props: SourceProps): ReactNode {
         )
       }
     >
+      {!settingUp && source.subscriptions.some(({ current_key }) => isPlaceholder(current_key)) && (
+        <Notice tone="warn" action={manages && <button onClick={() => setSettingUp(true)}>Finish setting up</button>}>
+          It does not have {profileOf(source).title}'s secret yet, so it refuses every event.
+        </Notice>
+      )}
       {settingUp ? <Setup source={source} onDone={() => setSettingUp(false)} /> : <Details {...props} />}
     </Page>
   );
@@ -113,7 +121,7 @@ export function SourcePage({ id }: { id: string }): ReactNode {
     <Loaded query={catalog}>
       {({ sources, routines }) => {
         const source = sources.find(({ connection_id }) => connection_id === id);
-        if (source) return <Found source={source} routines={routinesOf(source, routines)} />;
+        if (source) return <Found key={id} source={source} routines={routinesOf(source, routines)} />;
         return !catalog.isFetching && <Missing what="source" back="/sources" />;
       }}
     </Loaded>

@@ -11,9 +11,8 @@ import { Link } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page } from '../ui/page.js';
 import { Table } from '../ui/table.js';
-import { Badge } from '../ui/text.js';
 import { HeldOfDeleted } from './held-panel.js';
-import { KeyState } from './key-state.js';
+import { KeyState, NEEDS_SECRET } from './key-state.js';
 import { Monogram, profileOf } from './vendor.js';
 
 export function AddSource(): ReactNode {
@@ -33,7 +32,7 @@ export function routinesOf({ connection_id }: Source, routines: Routine[]): Rout
 function SoonestKey({ source }: { source: Source }): ReactNode {
   const keys = source.subscriptions.map(({ current_key }) => current_key);
   const [soonest] = keys.sort((a, b) => Date.parse(a.not_after) - Date.parse(b.not_after));
-  return soonest ? <KeyState source={source} current={soonest} /> : <Badge tone="warn">Needs its secret</Badge>;
+  return soonest ? <KeyState source={source} current={soonest} /> : NEEDS_SECRET;
 }
 
 export function SourcesPage(): ReactNode {

@@ -10,20 +10,37 @@ const UNITS = [
 const relative = new Intl.RelativeTimeFormat('en');
 const DAY = { month: 'short', day: 'numeric' } as const;
 const MINUTE = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
+const SECOND = { ...MINUTE, second: '2-digit' } as const;
+
+function clockOf(options: Intl.DateTimeFormatOptions): Record<'thisYear' | 'otherYear', Intl.DateTimeFormat> {
+  return {
+    thisYear: new Intl.DateTimeFormat('en', { ...DAY, ...options }),
+    otherYear: new Intl.DateTimeFormat('en', { ...DAY, ...options, year: 'numeric' }),
+  };
+}
+
 const CLOCKS = {
-  second: new Intl.DateTimeFormat('en', { ...DAY, ...MINUTE, second: '2-digit' }),
-  minute: new Intl.DateTimeFormat('en', { ...DAY, ...MINUTE }),
+  second: clockOf(SECOND),
+  minute: clockOf(MINUTE),
+  full: clockOf({ ...SECOND, weekday: 'short', year: 'numeric' }),
 };
 
-/** In the browser's time zone. */
+/** In the browser's time zone. A time of another year always says its year. */
 export function formatTime(at: string | number, to: keyof typeof CLOCKS = 'second'): string {
-  return CLOCKS[to].format(new Date(at));
+  const date = new Date(at);
+  return CLOCKS[to][date.getFullYear() === new Date().getFullYear() ? 'thisYear' : 'otherYear'].format(date);
 }
 
 export function formatRelative(at: string, nowMs: number): string {
   const ms = Date.parse(at) - nowMs;
   const [unit, unitMs] = UNITS.find(([, each]) => Math.abs(ms) >= each) ?? [];
   return unit ? relative.format(Math.round(ms / unitMs), unit) : 'just now';
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < SECOND_MS) return `${Math.round(ms)} ms`;
+  const [unit, unitMs] = ms < MINUTE_MS ? ['s', SECOND_MS] : ms < HOUR_MS ? ['min', MINUTE_MS] : ['h', HOUR_MS];
+  return `${(ms / unitMs).toFixed(1)} ${unit}`;
 }
 
 export function formatCount(count: number, noun?: string): string {

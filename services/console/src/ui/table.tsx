@@ -1,6 +1,4 @@
 import type { ReactNode } from 'react';
-import type { Page } from '#libs/api';
-import { useParams } from './link.js';
 
 export interface Column<Row> {
   title: string;
@@ -47,21 +45,5 @@ export function Table<Row>({ rows, keyOf, columns: given }: TableProps<Row>): Re
         ))}
       </tbody>
     </table>
-  );
-}
-
-/** The cursor is in the address, so the browser's Back goes to the page before. */
-export function Pager({ page: { next_cursor } }: { page: Page }): ReactNode {
-  const [{ cursor }, setParams] = useParams();
-  if (!cursor && !next_cursor) return null;
-  return (
-    <footer className="row">
-      <button disabled={!cursor} onClick={() => setParams({})}>
-        Newest
-      </button>
-      <button disabled={!next_cursor} onClick={() => setParams({ cursor: next_cursor })}>
-        Older
-      </button>
-    </footer>
   );
 }

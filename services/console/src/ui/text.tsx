@@ -1,5 +1,6 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { formatRelative, formatTime, visible } from './format.js';
+import { useNow } from './now.js';
 
 export const NONE = <span className="faint">–</span>;
 
@@ -23,14 +24,10 @@ export function Time({ at }: { at: string }): ReactNode {
 }
 
 export function Ago({ at }: { at: string }): ReactNode {
-  const [, setTick] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTick(Date.now()), 5000);
-    return () => clearInterval(timer);
-  }, []);
+  const nowMs = useNow(5000);
   return (
     <time dateTime={at} title={formatTime(at)}>
-      {formatRelative(at, Date.now())}
+      {formatRelative(at, nowMs)}
     </time>
   );
 }

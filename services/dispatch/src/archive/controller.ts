@@ -114,9 +114,10 @@ export class BodiesController {
     for (let span = orRefuse(spanOf(search, 'DESC', await this.archive.endMs())); ;) {
       const { items, last } = await this.archive.step(who.workspace, span, 'DESC', mentions);
       for (const { evidence, receipts, stored } of items) {
-        if (byReceipts && !receipts.some((receipt) => fits(search, receipt))) continue;
+        const fitting = receipts.filter((receipt) => fits(search, receipt));
+        if (byReceipts && fitting.length === 0) continue;
         const excerpt = excerptIn(evidence, evidence, stored)!;
-        const count = matches.push({ ...maskedEvidence(who, evidence), excerpt, receipts });
+        const count = matches.push({ ...maskedEvidence(who, evidence), excerpt, receipts: fitting });
         if (count === (search.limit ?? DEFAULT_PAGE_SIZE)) {
           return { matches, next_cursor: cursorAt(placeOf(evidence.evidence_id)) };
         }

@@ -7,6 +7,7 @@ const FILTERS = [
   'routine_id',
   'connection_id',
   'subscription_id',
+  'evidence_id',
   'delivery_id',
   'event_type',
   'result',

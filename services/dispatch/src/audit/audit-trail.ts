@@ -23,6 +23,7 @@ const SELECTORS = [
   'routine_id',
   'connection_id',
   'subscription_id',
+  'evidence_id',
   'delivery_id',
   'event_type',
   'result',

@@ -4,9 +4,10 @@ import { ROUTINE_PATH } from '#libs/api';
 import { type Configuration, Snapshot } from '#libs/config';
 import { MAX_ENVELOPE_BYTES, type Reply } from '#libs/model';
 import { detailReply, readBody } from '#libs/runtime';
+import { claimedIdOf } from '#libs/signatures';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { Admitter, type Refusal } from '../admission/admitter.js';
-import { judge, callerOf } from './judge.js';
+import { judge, callerOf, PROFILE } from './judge.js';
 import { RoutineKeys } from './keys.js';
 
 const PATH = new RegExp(`^${ROUTINE_PATH}([^/?]+)/?(?:\\?|$)`);
@@ -61,12 +62,14 @@ export class RoutineRoute {
     const asked = configuration.routinesByRoute.get(routeId);
     if (!asked) return NOT_FOUND;
     const caller = callerOf(asked.workspaceId, asked.routine, address);
-    if (method !== 'POST') return this.admitter.refuse(caller, NOT_POST);
-    if (!JSON_MEDIA.test(headers['content-type'] ?? '')) return this.admitter.refuse(caller, NOT_JSON);
+    const refuse = (refusal: Refusal): Reply =>
+      this.admitter.refuse(caller, { ...refusal, claimedId: claimedIdOf(PROFILE, { headers }) });
+    if (method !== 'POST') return refuse(NOT_POST);
+    if (!JSON_MEDIA.test(headers['content-type'] ?? '')) return refuse(NOT_JSON);
     const body = await readBody(request, MAX_ENVELOPE_BYTES);
     if (body === 'aborted') return undefined;
     if (body === 'no_room') return this.admitter.shed(caller);
-    if (body === 'too_large') return this.admitter.refuse(caller, TOO_LARGE);
+    if (body === 'too_large') return refuse(TOO_LARGE);
 
     // A sender sets the pace of its body, and the secret may have been replaced meanwhile.
     const latest = this.snapshot.current ?? (await this.snapshot.soon());
@@ -74,7 +77,7 @@ export class RoutineRoute {
     const routine = latest.routinesByRoute.get(routeId)?.routine;
     if (!routine) return NOT_FOUND;
     const key = await this.keys.of(caller.workspaceId, routine);
-    if (!key) return this.admitter.refuse(caller, routine.secret_ref === null ? NO_SECRET : UNREADABLE);
+    if (!key) return refuse(routine.secret_ref === null ? NO_SECRET : UNREADABLE);
     const judged = judge(caller, routine, key, { method, target, headers, body }, Date.now());
     if ('cause' in judged) return this.admitter.refuse(caller, judged);
     return this.admitter.admit(caller, [judged], SAVED, REPEATED);

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { type Configuration, Snapshot } from '#libs/config';
 import { deliveryOf, SecretCaptures } from '#libs/messages';
 import { readBody, SpooledBody } from '#libs/runtime';
-import { type Handshaken, inspect, inspectAsync, type Verified } from '#libs/signatures';
+import { claimedIdOf, type Handshaken, inspect, inspectAsync, type Verified } from '#libs/signatures';
 import { pathKey, type Reply, urlAtPath } from '#libs/model';
 import { NOT_FOUND, OUT_OF_TOUCH } from '../admission/answers.js';
 import { Admitter, type Refusal, type Caller } from '../admission/admitter.js';
@@ -61,7 +61,8 @@ export class SubscriptionRoute {
     if (body === 'no_room') return this.admitter.shed(caller);
     if (body === 'too_large') {
       const detail = `the body is larger than this source's max_body_bytes, ${maxBodyBytes}`;
-      return this.admitter.refuse(caller, { status: 413, cause: 'body_too_large', detail });
+      const claimedId = claimedIdOf(asked.profile, { headers: request.headers });
+      return this.admitter.refuse(caller, { status: 413, cause: 'body_too_large', detail, claimedId });
     }
     if (!(body instanceof SpooledBody)) return this.verify(caller, request, body);
     return this.spooled.inTurn(body, (bytes, done) => this.verify(caller, request, bytes, done));
@@ -98,7 +99,9 @@ export class SubscriptionRoute {
     if (inspection.kind === 'refused') {
       return this.admitter.refuse(
         caller,
-        unreadable && inspection.cause === 'signature_mismatch' ? KEY_UNREADABLE : inspection,
+        unreadable && inspection.cause === 'signature_mismatch'
+          ? { ...KEY_UNREADABLE, claimedId: inspection.claimedId }
+          : inspection,
       );
     }
     return this.admit(caller, endpoint, inspection, { hold: expired.includes(inspection.keyVersion), onStored });

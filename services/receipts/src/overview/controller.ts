@@ -1,10 +1,10 @@
 import { Controller } from '@nestjs/common';
 import type { Answer } from '#libs/api';
 import { CountsQuery } from '#libs/api/documents';
-import { HOUR_MS } from '#libs/model';
+import { HOUR_MS, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database, Uptime } from '#libs/postgres';
-import { Filters, type Member, Operation, Who } from '#libs/rest';
+import { Filters, found, type Member, Operation, Refused, Who } from '#libs/rest';
 import { pause } from '#libs/runtime';
 import { forgetOldCounts, readCounts } from './counts.js';
 
@@ -23,6 +23,11 @@ export class OverviewController {
 
   @Operation('readCounts')
   counts(@Who() { workspace }: Member, @Filters(CountsQuery) query: CountsQuery): Promise<Answer<'readCounts'>> {
-    return readCounts(this.database, workspace.id, query.period ?? '24h', Date.now());
+    const { connection_id, routine_id, period = '24h' } = query;
+    if (connection_id && routine_id) throw new Refused(refuse('invalid', 'give connection_id or routine_id, not both'));
+    if (connection_id) found(workspace.connections.get(connection_id), 'connection');
+    if (routine_id) found(workspace.routines.get(routine_id), 'routine');
+    const of = { workspaceId: workspace.id, subject: connection_id ?? routine_id };
+    return readCounts(this.database, of, period, Date.now());
   }
 }

@@ -1,10 +1,10 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer } from '#libs/api';
-import { ReceiptQuery } from '#libs/api/documents';
+import { ReceiptQuery, SourceQuery } from '#libs/api/documents';
 import { RECEIPT_ID } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { Filters, found, maskedEvidence, type Member, Operation, orRefuse, pageOf, pageRange, Who } from '#libs/rest';
-import { listReceipts, readReceipt, type Scope } from './queries.js';
+import { listEventTypes, listReceipts, readReceipt, type Scope } from './queries.js';
 
 function scopeOf({ workspace }: Member): Scope {
   return { workspaceId: workspace.id, routineIds: [...workspace.routines.keys()] };
@@ -20,6 +20,11 @@ export class ReceiptsController {
     const receipts = await listReceipts(this.database, scopeOf(who), query, range);
     const { rows, ...page } = pageOf(receipts, range.limit, (receipt) => receipt.receipt_id);
     return { receipts: rows, ...page };
+  }
+
+  @Operation('listEventTypes')
+  async eventTypes(@Who() who: Member, @Filters(SourceQuery) query: SourceQuery): Promise<Answer<'listEventTypes'>> {
+    return { event_types: await listEventTypes(this.database, scopeOf(who), query) };
   }
 
   @Operation('readReceipt')

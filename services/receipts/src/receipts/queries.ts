@@ -1,5 +1,5 @@
 import type { Answer } from '#libs/api';
-import type { ReceiptQuery } from '#libs/api/documents';
+import type { ReceiptQuery, SourceQuery } from '#libs/api/documents';
 import { type Evidence, type Receipt, stemFloor } from '#libs/model';
 import type { Sql } from '#libs/postgres';
 import type { PageRange } from '#libs/rest';
@@ -58,10 +58,17 @@ export async function listReceipts(
 ): Promise<Answer<'listReceipts'>['receipts']> {
   const { routine_id, connection_id, subscription_id, result, run_status, event_type, delivery_id } = filters;
   const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
-  const [below] = [idAt(range.beforeMs ?? Infinity), ...(range.below ? [range.below.id] : [])].sort();
+  const [starts, ends] = [[idAt(range.sinceMs ?? 0)], [idAt(range.beforeMs ?? Infinity)]];
+  if (range.below) ends.push(range.below.id);
+  if (filters.evidence_id) {
+    // An event's receipts share all of their id but an ordinal, and `w` sorts after every ordinal.
+    const prefix = filters.evidence_id.replace('evd_', 'rcp_');
+    starts.push(prefix);
+    ends.push(`${prefix}w`);
+  }
   const typed = event_type !== undefined;
   const facet = [routine_id, connection_id, subscription_id, result, run_status, typed ? typeBucket(event_type) : null];
-  const page = [idAt(range.sinceMs ?? 0), below, range.limit + 1];
+  const page = [starts.sort().at(-1), ends.sort()[0], range.limit + 1];
   const values = [scope.workspaceId, scope.routineIds, ...facet, ...page, typed ? JSON.stringify(event_type) : null];
   const rows = await (delivery_id === undefined
     ? sql.query<FacetedRow>(typed ? BY_EVENT_TYPE : BY_FACETS, values)
@@ -69,6 +76,26 @@ export async function listReceipts(
   return rows
     .map(recordsIn)
     .map(({ receipt, evidence }) => (evidence.trust === 'test' ? { ...receipt, test: true } : receipt));
+}
+
+/** Reads one receipt for each bucket of types, so its cost does not grow with the table. */
+export async function listEventTypes(
+  sql: Sql,
+  scope: Scope,
+  { connection_id, routine_id }: SourceQuery,
+): Promise<string[]> {
+  const rows = await sql.query<{ event_type: string }>(
+    `SELECT DISTINCT event_type FROM (
+       SELECT array_agg(facet_id) AS facet_ids FROM receipts.facets WHERE ${IN_SCOPE}
+         AND ($3::text IS NULL OR routine_id = $3) AND ($4::text IS NULL OR connection_id = $4) GROUP BY type_bucket
+     ) buckets, LATERAL (
+       SELECT event_type FROM unnest(facet_ids) f (facet_id), LATERAL (
+         SELECT event_type FROM receipts.receipts WHERE facet_id = f.facet_id ORDER BY ${ID_IN_FACET} DESC LIMIT 1
+       ) r LIMIT 1
+     ) newest WHERE event_type IS NOT NULL ORDER BY 1`,
+    [scope.workspaceId, scope.routineIds, routine_id, connection_id],
+  );
+  return rows.map(({ event_type }) => JSON.parse(event_type) as string);
 }
 
 export async function readReceipt(
