@@ -11,8 +11,8 @@ export async function readAll(api: ApiClient) {
   const { connections } = await api.call('listConnections', {});
   const { receipts } = await api.call('listReceipts', {});
   const audit = await api.call('listAuditEvents', {});
-  // Each stack starts with an operator's token of its own, and this function reads bodies. Both are audited.
-  const audit_events = audit.audit_events.filter(({ action }) => !/^(operator_token|bodies)\./.test(action));
+  // Each stack starts with an operator's token of its own, and this function reads bodies and replies. All are audited.
+  const audit_events = audit.audit_events.filter(({ action }) => !/^(operator_token|bodies|replies)\./.test(action));
   const each = <Item>(read: (receipt: Receipt) => Promise<Item>, which = receipts) => Promise.all(which.map(read));
   return {
     connections,
