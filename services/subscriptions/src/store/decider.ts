@@ -1,5 +1,5 @@
+import type { Audited } from '#libs/api/documents';
 import type { Change, WorkspaceConfiguration } from '#libs/config';
-import type { AuditDetails } from '#libs/model';
 import type { Envelope } from '#libs/secrets';
 
 /** What a command decided: its events, and the envelopes of the secrets that they refer to. */
@@ -21,7 +21,7 @@ type InWorkspace<Each> = Each extends Change ? Omit<Each, 'workspace_id'> : neve
 /** What one type of event does to the state, and how the audit trail shows it. */
 export interface EventDefinition<Event> {
   evolve(event: Event, workspace: WorkspaceConfiguration, atMs: number): InWorkspace<Change>;
-  audit(event: Event): AuditDetails;
+  audit(event: Event): Audited;
 }
 
 export type EventDefinitions<Event extends { type: string }> = {
