@@ -4,3 +4,4 @@ export { orphansInWords, readOrphans } from './deletion.js';
 export { NEW_SOURCE_SETTINGS, settingFromText, settingInWords, settingToText } from './source-settings.js';
 export { logsOf, sentInWords } from './transforms.js';
 export { type Kept, keptDataOf, recentEvents, type Verdict, verdictOf } from './trial.js';
+export { type Ending, type RunHandler, USUAL_LEASE_S, Worker } from './worker/worker.js';

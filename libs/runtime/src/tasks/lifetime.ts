@@ -15,7 +15,7 @@ export class Lifetime {
   private readonly controller = new AbortController();
   private readonly loops: Promise<void>[] = [];
   private readonly closers: (() => Promise<void>)[] = [];
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
 
   constructor(private readonly logger: Logger) {
     setMaxListeners(0, this.signal);

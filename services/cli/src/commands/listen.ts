@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { USUAL_LEASE_S, Worker } from '#libs/client';
 import { SECOND_MS } from '#libs/model';
 import { stopSignal } from '#libs/runtime';
 import { prepareKey } from '#libs/signatures';
@@ -6,7 +7,6 @@ import type { Destination } from '#libs/targets/attempts';
 import { hasSharedSecret, keyShape, type Profile } from '#libs/vendors';
 import { forwardingHandler } from '../runs/forwarding.js';
 import { listeningTo } from '../runs/listening.js';
-import { USUAL_LEASE_S, Worker } from '../runs/worker.js';
 import { connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { readSecret, SECRET_VARIABLE } from '../shared/input.js';
@@ -54,7 +54,8 @@ async function listen(source: string | undefined, options: Options): Promise<voi
   });
   const stop = stopSignal();
   note(safe(`Forwarding the events of ${name} to ${url}. Ctrl-C stops.`));
-  await new Worker(client, { routine_id: routineId, lease_s: USUAL_LEASE_S, prompt: false }, handler).run(stop);
+  const claim = { routine_id: routineId, lease_s: USUAL_LEASE_S, prompt: false };
+  await new Worker(client, claim, handler, { concurrency: 1, graceMs: 0, log: (message) => note(message) }).run(stop);
 }
 
 export function define(command: Command): void {

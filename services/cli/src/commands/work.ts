@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { Owner } from '#libs/api/documents';
+import { type RunHandler, USUAL_LEASE_S, Worker } from '#libs/client';
 import { stopSignal } from '#libs/runtime';
 import { assertRunnable, pipeRun } from '../runs/command.js';
 import { runLine } from '../runs/lines.js';
-import { type Handler, USUAL_LEASE_S, Worker } from '../runs/worker.js';
 import { routineIdOf } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';
@@ -33,7 +33,7 @@ async function work(command: string[], options: Options): Promise<void> {
   }
   if (command[0] === '') throw new CliError('The command is empty.', EXIT.usage);
   await assertRunnable(command);
-  const handle: Handler = async (run, dropped) => {
+  const handle: RunHandler = async (run, dropped) => {
     const startedAtMs = performance.now();
     const { ok, how, output } = await pipeRun(command, run, options.timeout, dropped);
     const status = ok ? 'succeeded' : 'failed';
@@ -46,12 +46,13 @@ async function work(command: string[], options: Options): Promise<void> {
     client,
     { routine_id, owner, lease_s: options.lease, prompt: options.input === 'prompt' },
     handle,
+    { concurrency: options.concurrency, graceMs: 0, log: (message) => note(message) },
   );
   const stop = stopSignal();
   // Each command's output is piped to these.
   for (const stream of [process.stdout, process.stderr]) stream.setMaxListeners(0);
   note('Waiting for runs. Ctrl-C stops.');
-  await worker.run(stop, options.concurrency);
+  await worker.run(stop);
 }
 
 export function define(command: Command): void {

@@ -1,10 +1,10 @@
 import type { ClaimedRun } from '#libs/api';
+import type { Ending, RunHandler } from '#libs/client';
 import { SECOND_MS } from '#libs/model';
 import { pause } from '#libs/runtime';
 import { type Destination, NOTHING_LISTENS, type Outcome, Poster, send } from '#libs/targets/attempts';
 import { note, print, safe } from '../shared/output.js';
 import { runLine } from './lines.js';
-import type { Ending, Handler } from './worker.js';
 
 async function attempt(
   poster: Poster,
@@ -25,7 +25,7 @@ async function attempt(
 }
 
 /** Sends each run as an HTTP target gets it. It waits while nothing listens, as when a development server restarts. */
-export function forwardingHandler(destination: Destination): Handler {
+export function forwardingHandler(destination: Destination): RunHandler {
   // The URL is the user's own choice on their own machine, so any address is allowed, and no proxy is used.
   const poster = new Poster({ keepAlive: false });
   return async (run, dropped): Promise<Ending> => {
