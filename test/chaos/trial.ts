@@ -104,20 +104,26 @@ export class Trial {
 
   /** Waits until what is left of the system serves everyone. */
   async takeover(): Promise<void> {
-    this.takeoverMs = Math.max(this.takeoverMs ?? 0, await this.served());
+    const { allMs, resumedMs } = await this.served();
+    if (process.env.TEST_LOG)
+      print(`        resumed in ${figure(resumedMs / 1000)} s, all in ${figure(allMs / 1000)} s`);
+    this.takeoverMs = Math.max(this.takeoverMs ?? 0, allMs);
+    if (allMs - resumedMs > 1000)
+      this.notes.push(`serving after ${figure(resumedMs / 1000)} s, but for messages on their way to the subscriber`);
   }
 
   /**
    * Gives the time until a new event through each live gateway, and every one acknowledged before, has reached the
    * subscribers and the targets, the new ones are listed as receipts, and a change of configuration has been made.
+   * `resumedMs` leaves out earlier events on RUNS, which the broker repeats only after the subscriber's `ack_wait`.
    */
-  private async served(): Promise<number> {
+  private async served(): Promise<{ allMs: number; resumedMs: number }> {
     const { senders, audit, runs, targets, reader, administrator } = this.traffic;
     const startedAtMs = performance.now();
     const probes = this.system.live('ingest').map((gateway) => senders.send({ gateway }));
     await this.until('each gateway answers 200', () => probes.every(({ owed }) => owed));
     const due = senders.events.filter(({ owed }) => owed);
-    const places = { AUDIT: audit.eventIds, RUNS: runs.eventIds, 'the HTTP target': targets.keyed.accepted };
+    const places = { AUDIT: audit.eventIds, 'the HTTP target': targets.keyed.accepted };
     for (const [place, ids] of Object.entries(places))
       await this.until(`every event has reached ${place}`, () => due.every(({ id }) => ids.has(id)));
     await this.until('every event has reached the serial target', () =>
@@ -125,6 +131,9 @@ export class Trial {
     );
     for (const { id } of probes) await this.until('the receipts are listed', () => reader.has(id));
     await this.until('the configuration can be changed', () => administrator.succeededFromMs > startedAtMs);
-    return performance.now() - startedAtMs;
+    await this.until('the new events have reached RUNS', () => probes.every(({ id }) => runs.eventIds.has(id)));
+    const resumedMs = performance.now() - startedAtMs;
+    await this.until('every event has reached RUNS', () => due.every(({ id }) => runs.eventIds.has(id)));
+    return { allMs: performance.now() - startedAtMs, resumedMs };
   }
 }

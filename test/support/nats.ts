@@ -1,4 +1,16 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { connect, type ConnectionOptions, type NatsConnection } from 'nats';
+import { startNats } from '#cli/servers';
+import type { NatsUser } from '#libs/runtime';
+
+/** A broker with no services on it, in a folder that goes when it stops. */
+export async function scratchNats(users: NatsUser[]) {
+  const dir = await mkdtemp(join(tmpdir(), 'hookwell-nats-'));
+  const server = await startNats({ dir, users });
+  return { host: new URL(server.url).host, stop: () => server.stop().then(() => rm(dir, { recursive: true })) };
+}
 
 /** The stock client takes credentials as options, never from a URL. */
 export function connectTo(url: string, options?: ConnectionOptions): Promise<NatsConnection> {

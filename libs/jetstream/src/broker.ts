@@ -3,12 +3,21 @@ import { connect, createInbox, ErrorCode, Events, type NatsConnection, NatsError
 import { SetupError } from '#libs/model';
 import { inboxPrefixOf, type Logger, pause, type Settings } from '#libs/runtime';
 import { addressOf } from './address.js';
+import { hedgeReads } from './hedge.js';
 
 const OLDEST_SERVER = '2.9.4';
-const MAKING_A_STREAM = /^\$JS\.API\.(INFO$|STREAM\.(CREATE|UPDATE)\.)/;
+
+/** `Stream.ensure` and `surveyConsumers` expect the control plane to be refused these, and do without. */
+const OPTIONAL_CALLS = /^\$JS\.API\.(INFO$|STREAM\.(CREATE|UPDATE)\.|CONSUMER\.NAMES\.)/;
 
 /** The client would write to its socket after every 32 KiB of a burst, and wake the server each time. */
 const WRITE_IN_BULK = { pendingLimit: 2 ** 20 };
+
+/** With one server, there is nothing to gain by giving up on it early. */
+const PATIENT = { pingInterval: 3000, timeout: 3000 };
+
+/** Leaves a frozen node within 4 s. The client may dial the same node first, which costs the `timeout` once. */
+const FAILING_OVER = { pingInterval: 1000, maxPingOut: 3, timeout: 1500 };
 
 export interface Message {
   subject: string;
@@ -29,14 +38,18 @@ export class Broker {
     readonly logger: Logger,
     /** The sizes of all the streams together, as the settings have them. */
     readonly wantedBytes: number,
+    /** The streams have copies on several nodes, so another can take over from one that is lost. */
+    readonly isReplicated: boolean,
   ) {
     this.lastMaxPayloadBytes = connection.info!.max_payload;
     setMaxListeners(0, this.events);
+    if (isReplicated) hedgeReads(connection);
     void this.watch();
   }
 
   static async connect(settings: Settings, service: string, logger: Logger): Promise<Broker> {
     const inboxPrefix = inboxPrefixOf(service);
+    const isReplicated = settings.streamReplicas > 1;
     const connection = await connect({
       ...addressOf(settings),
       name: `hookwell-${service}`,
@@ -44,8 +57,7 @@ export class Broker {
       maxReconnectAttempts: -1,
       reconnectTimeWait: 250,
       ignoreAuthErrorAbort: true,
-      timeout: 3000,
-      pingInterval: 3000,
+      ...(isReplicated ? FAILING_OVER : PATIENT),
       noAsyncTraces: true,
       noEcho: true,
       ...WRITE_IN_BULK,
@@ -59,7 +71,8 @@ export class Broker {
       throw new SetupError(`HOOKWELL_NATS_URL must name a nats-server ${OLDEST_SERVER} or later with JetStream on.`);
     }
     // AUDIT and RUNS, and INTAKE's two queues.
-    return new Broker(connection, inboxPrefix, logger, 2 * settings.streamMaxBytes + 2 * settings.intakeMaxBytes);
+    const wantedBytes = 2 * settings.streamMaxBytes + 2 * settings.intakeMaxBytes;
+    return new Broker(connection, inboxPrefix, logger, wantedBytes, isReplicated);
   }
 
   /** The client drops what is published while it is disconnected, so callers that need to know ask first. */
@@ -152,8 +165,7 @@ export class Broker {
         this.events.emit('reconnect');
       } else if (status.type === Events.Error) {
         const permission = status.permissionContext;
-        // `Stream.ensure` expects this refusal in the control plane.
-        const level = MAKING_A_STREAM.test(permission?.subject ?? '') ? 'debug' : 'error';
+        const level = OPTIONAL_CALLS.test(permission?.subject ?? '') ? 'debug' : 'error';
         this.logger[level]({ status: status.data, permission }, 'NATS reported an error');
       }
     }

@@ -1,9 +1,11 @@
 import { AckPolicy } from 'nats';
 import { pause, within } from '#libs/runtime';
 import type { Broker } from './broker.js';
-import { consume, surveyConsumers, temporary } from './consumers.js';
+import { consume } from './consumers.js';
 import { deleteDurable } from './durables.js';
 import { Stream } from './stream.js';
+import { surveyConsumers } from './survey.js';
+import { temporary } from './temporaries.js';
 
 const WATCHER = 'hookwell reader';
 const MAX_PUTS = 1000;

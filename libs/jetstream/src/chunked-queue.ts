@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { AckPolicy, type Consumer, type JsMsg, nanos } from 'nats';
 import { DAY_MS } from '#libs/model';
 import { type Assembled, Assembler, CHUNK_BYTES, chunksOf } from './chunks.js';
-import { listConsumers } from './consumers.js';
 import { deleteDurable } from './durables.js';
 import type { BytesOf } from './patterns.js';
 import type { Stream } from './stream.js';
+import { consumerNames } from './survey.js';
 
 /** Few enough that other messages on the connection do not wait long behind them. */
 const CHUNKS_IN_FLIGHT = 4;
@@ -30,7 +30,7 @@ export async function storeChunked(stream: Stream, subject: string, id: string, 
  */
 async function replaceConsumer(stream: Stream): Promise<Consumer> {
   await stream.ensure('owner');
-  for (const { name } of await listConsumers(stream)) await deleteDurable(stream, name);
+  for (const name of await consumerNames(stream)) await deleteDurable(stream, name);
   const { consumers } = await stream.manager();
   const { name } = await consumers.add(stream.spec.name, {
     durable_name: `reader-${randomUUID()}`,

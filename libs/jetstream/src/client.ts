@@ -1,8 +1,8 @@
-import { setTimeout } from 'node:timers/promises';
 import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microservices';
 import { firstValueFrom } from 'rxjs';
 import type { Broker } from './broker.js';
 import { decodeReply } from './codec.js';
+import { hedged } from './hedge.js';
 
 const REPLY_TIMEOUT_MS = 3000;
 const ASK_AGAIN_AT_MS = [250, 750, 1250, 2000];
@@ -24,10 +24,7 @@ export class JetStreamClient extends ClientProxy {
 
   /** For a question that changes nothing. The broker goes on choosing a frozen replica for minutes, so this asks again. */
   askAny<Reply>(subject: string, question: object): Promise<Reply> {
-    const done = new AbortController();
-    const ask = (): Promise<Reply> => this.ask(subject, question);
-    const again = ASK_AGAIN_AT_MS.map((ms) => setTimeout(ms, undefined, done).then(ask));
-    return Promise.race([ask(), ...again]).finally(() => done.abort());
+    return hedged(() => this.ask(subject, question), ASK_AGAIN_AT_MS);
   }
 
   /** The connection belongs to the service, which opens and closes it. */

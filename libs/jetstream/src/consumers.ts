@@ -1,13 +1,18 @@
-import { AckPolicy, type ConsumerConfig, type ConsumerInfo, DeliverPolicy, type JsMsg, nanos } from 'nats';
+import {
+  type ConsumerConfig,
+  ConsumerEvents,
+  type ConsumerInfo,
+  type ConsumerMessages,
+  DeliverPolicy,
+  type JsMsg,
+} from 'nats';
 import { pause } from '#libs/runtime';
-import { decodeJson } from './codec.js';
+import { ELECTION_HEDGES_MS, hedged } from './hedge.js';
 import type { StoredMessage, Stream } from './stream.js';
+import { listDurables } from './survey.js';
+import { ABANDONED_AFTER_MS, addTemporary, removeTemporary, temporary } from './temporaries.js';
 
-/** How long the server keeps the temporary consumer of a process that has died. */
-const ABANDONED_AFTER_MS = 5000;
-
-/** A cluster waits 4 s for the consumers on a node that it has not yet given up. */
-const LIST_TIMEOUT_MS = 6000;
+const PULL_MS = 5000;
 
 export interface Consumption {
   /** Settles when the signal aborts, and rejects if the consumer is lost before. */
@@ -19,9 +24,17 @@ export interface Consumption {
   stop(): Promise<void>;
 }
 
-export function temporary(config: Partial<ConsumerConfig>): Partial<ConsumerConfig> {
-  const lifetime = { inactive_threshold: nanos(ABANDONED_AFTER_MS), mem_storage: true, num_replicas: 1 };
-  return { ack_policy: AckPolicy.None, ...lifetime, ...config };
+async function addConsumer(stream: Stream, config: Partial<ConsumerConfig>): Promise<string> {
+  if (!config.durable_name) return addTemporary(stream, config);
+  const { consumers } = await stream.manager();
+  const add = (): Promise<ConsumerInfo> => consumers.add(stream.spec.name, config);
+  return (await hedged(add, stream.broker.isReplicated ? ELECTION_HEDGES_MS : [])).name;
+}
+
+/** The client would wait for a consumer on a lost node for ever, and for one with a new leader up to 8 s too long. */
+async function stopWhenSilent(messages: ConsumerMessages): Promise<void> {
+  for await (const { type } of await messages.status())
+    if (type === ConsumerEvents.HeartbeatsMissed) messages.stop(new Error('it has gone silent'));
 }
 
 export async function consume(
@@ -30,15 +43,23 @@ export async function consume(
   options: { prefetch: number; signal: AbortSignal; heartbeatMs?: number },
   callback: (message: JsMsg) => void,
 ): Promise<Consumption> {
-  const { name } = await (await stream.manager()).consumers.add(stream.spec.name, config);
-  const consumer = await stream.client.consumers.get(stream.spec.name, name);
+  const { isReplicated } = stream.broker;
+  const { heartbeatMs = 1000 } = options;
+  const name = await addConsumer(stream, config);
+  const remove = (): Promise<void> => (config.durable_name ? Promise.resolve() : removeTemporary(stream, name));
+  const consumer = await stream.client.consumers.get(stream.spec.name, name).catch((error: unknown) => {
+    void remove();
+    throw error;
+  });
   const messages = await consumer.consume({
     max_messages: options.prefetch,
-    expires: 5000,
-    idle_heartbeat: options.heartbeatMs ?? 1000,
+    // Until its pull expires, a reader behind a frozen node is still sent messages that the others could have.
+    expires: isReplicated ? 2 * heartbeatMs : PULL_MS,
+    idle_heartbeat: heartbeatMs,
     abort_on_missing_resource: true,
     callback,
   });
+  if (isReplicated) void stopWhenSilent(messages);
   const end = (): void => messages.stop();
   options.signal.addEventListener('abort', end);
   if (options.signal.aborted) end();
@@ -55,36 +76,9 @@ export async function consume(
     info: () => consumer.info(),
     async stop() {
       end();
-      if (!config.durable_name && stream.broker.connected) await consumer.delete().catch(() => undefined);
+      await remove();
     },
   };
-}
-
-interface ConsumerPage {
-  consumers?: ConsumerInfo[];
-  missing?: string[];
-  limit: number;
-  error?: { description: string };
-}
-
-/** The client's own list leaves out, in silence, the consumers on a node that is down. */
-export async function surveyConsumers(stream: Stream): Promise<{ consumers: ConsumerInfo[]; unreachable: string[] }> {
-  const survey = { consumers: [] as ConsumerInfo[], unreachable: [] as string[] };
-  for (let offset = 0; ;) {
-    const subject = `$JS.API.CONSUMER.LIST.${stream.spec.name}`;
-    const page = decodeJson<ConsumerPage>(
-      await stream.broker.request(subject, JSON.stringify({ offset }), LIST_TIMEOUT_MS),
-    );
-    if (page.error) throw new Error(`the consumers on ${stream.spec.name} cannot be listed: ${page.error.description}`);
-    survey.consumers.push(...(page.consumers ?? []));
-    survey.unreachable.push(...(page.missing ?? []));
-    offset += page.limit;
-    if ((page.consumers?.length ?? 0) + (page.missing?.length ?? 0) < page.limit) return survey;
-  }
-}
-
-export async function listConsumers(stream: Stream): Promise<ConsumerInfo[]> {
-  return (await surveyConsumers(stream)).consumers;
 }
 
 /** Visits every stored message after `afterSeq`. */
@@ -128,9 +122,7 @@ export async function scan(
  */
 export async function rewindConsumers(stream: Stream, lastSeq: number): Promise<string[]> {
   const { consumers } = await stream.manager();
-  const ahead = (await listConsumers(stream)).filter(
-    ({ config, delivered }) => config.durable_name && delivered.stream_seq > lastSeq,
-  );
+  const ahead = (await listDurables(stream)).filter(({ delivered }) => delivered.stream_seq > lastSeq);
   for (const { name, config, ack_floor } of ahead) {
     const firstUnhandledSeq = Math.max(ack_floor.stream_seq + 1, config.opt_start_seq ?? 0);
     await consumers.delete(stream.spec.name, name);

@@ -1,8 +1,8 @@
 import { AckPolicy, type ConsumerInfo } from 'nats';
 import type { Broker } from './broker.js';
-import { listConsumers } from './consumers.js';
 import { JETSTREAM, unless } from './errors.js';
 import type { Stream } from './stream.js';
+import { consumerNames, listDurables } from './survey.js';
 
 /** A pull consumer for someone else's program. It starts at the oldest message that the stream holds. */
 export interface Durable {
@@ -14,7 +14,7 @@ export interface Durable {
 export async function ensureDurables(stream: Stream, durables: readonly Durable[]): Promise<void> {
   if (durables.length === 0) return;
   const { consumers } = await stream.manager();
-  const present = new Set((await listConsumers(stream)).map(({ name }) => name));
+  const present = new Set(await consumerNames(stream));
   for (const { name, filter } of durables.filter((durable) => !present.has(durable.name)))
     await consumers.add(stream.spec.name, {
       durable_name: name,
@@ -62,7 +62,7 @@ export async function durableState(broker: Broker, stream: string, name: string)
 
 /** By name. It leaves out those on a node that is down. */
 export async function durableStates(stream: Stream): Promise<Map<string, DurableState>> {
-  return new Map((await listConsumers(stream)).map((info) => [info.name, stateOf(info)]));
+  return new Map((await listDurables(stream)).map((info) => [info.name, stateOf(info)]));
 }
 
 /** The consumer keeps its place, its unacked messages and its waiting clients. Does nothing if it has been deleted. */

@@ -23,6 +23,10 @@ export function isForbidden(error: unknown): boolean {
   return error instanceof NatsError && error.code === (ErrorCode.PermissionsViolation as string);
 }
 
+export function isTimeout(error: unknown): boolean {
+  return error instanceof NatsError && error.code === (ErrorCode.Timeout as string);
+}
+
 /** Turns one expected JetStream error into undefined. */
 export async function unless<Value>(code: number, call: Promise<Value>): Promise<Value | undefined> {
   try {

@@ -1,6 +1,7 @@
 export { Broker, type Message } from './broker.js';
 export { Bucket, WATCH_LEASE_MS } from './bucket.js';
 export { storeChunked, workThroughChunked } from './chunked-queue.js';
+export { Overtaking } from './overtaking.js';
 export { JetStreamClient } from './client.js';
 export { decodeJson } from './codec.js';
 export { rewindConsumers, scan } from './consumers.js';

@@ -5,9 +5,10 @@ import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Lifetime, Logger, Settings } from '#libs/runtime';
 import type { Broker, Message } from './broker.js';
 import { decodeJson, encodeReply, FAILED_REPLY } from './codec.js';
-import { consume, temporary } from './consumers.js';
+import { consume } from './consumers.js';
 import type { Feed } from './patterns.js';
 import { Stream } from './stream.js';
+import { temporary } from './temporaries.js';
 import { workThrough } from './work-queue.js';
 
 type Call = (payload: unknown) => Promise<unknown>;

@@ -149,7 +149,8 @@ export class System {
       pass,
       maxReconnectAttempts: -1,
       reconnectTimeWait: 250,
-      pingInterval: 2000,
+      // By default the client would wait 20 s for a frozen node, which it dials again first.
+      ...(count > 1 ? { pingInterval: 1000, maxPingOut: 3, timeout: 1500 } : { pingInterval: 2000 }),
     });
     scope.defer(() => this.nats.close());
     return this.brokers.map(({ url }) => url).join(',');

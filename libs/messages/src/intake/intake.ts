@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Broker, Stream } from '#libs/jetstream';
+import { Broker, Overtaking, Stream } from '#libs/jetstream';
 import { ServiceContext } from '#libs/nest';
 import { addTo, BATCH_BYTES, BatchSender, emptyBatch, type Outcome } from './batch-sender.js';
 import type { Fact } from './facts.js';
@@ -15,7 +15,13 @@ export class Intake {
 
   constructor(broker: Broker, context: ServiceContext) {
     const stream = (this.stream = new Stream(broker, intakeStream(context.settings)));
-    this.sender = new BatchSender(stream, (frame) => stream.store(INTAKE_SUBJECT, frame), context.lifetime);
+    const store = (frame: Buffer): Promise<number> => stream.store(INTAKE_SUBJECT, frame);
+    const overtaking = broker.isReplicated && new Overtaking();
+    this.sender = new BatchSender(
+      stream,
+      overtaking ? (frame) => overtaking.watch(store(frame)) : store,
+      context.lifetime,
+    );
     // A broker whose stream hangs may still answer everything else.
     context.needs('INTAKE', () => stream.state().then(Boolean));
   }

@@ -32,7 +32,7 @@ export function reading(stream: string, consumer: string): string[] {
 }
 
 function consuming(stream: string): string[] {
-  const api = [`CREATE.${stream}`, `CREATE.${stream}.>`, `DELETE.${stream}.*`, `LIST.${stream}`];
+  const api = [`CREATE.${stream}`, `CREATE.${stream}.>`, `DELETE.${stream}.*`, `LIST.${stream}`, `NAMES.${stream}`];
   return [...api.map((call) => `$JS.API.CONSUMER.${call}`), ...reading(stream, '*')];
 }
 
