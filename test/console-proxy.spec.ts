@@ -1,13 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { freePort } from '#cli/servers';
+import { ROUTES } from '#libs/api';
 import { sampleDelivery } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
 import { copyable, expectText, fill, press, useBrowser } from '#test/browser';
-import { quietPort, ROOT } from '#test/cli';
+import { quietPort } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { TestRelay, TOKENS } from '#test/relay';
 import { webhookRoutine } from '#test/routines';
@@ -28,14 +27,15 @@ const stack = useStack({
 });
 const browser = useBrowser(stack);
 
-const caddyfile = readFileSync(join(ROOT, 'deploy/proxy/Caddyfile'), 'utf8');
-const OF_DISPATCH = new RegExp(/@dispatch path_regexp (\S+)/.exec(caddyfile)![1]);
+const OF_DISPATCH = Object.values(ROUTES)
+  .filter(({ listener }) => listener === 'runs')
+  .map(({ path }) => new RegExp(`^${path.replace(/:\w+/g, '[^/]+')}(\\?|$)`));
 let dispatchUrl: string | undefined;
 
-/** Routes by the shipped Caddyfile's pattern, and has an error page of its own. */
+/** Routes by path to the two listeners, and has an error page of its own. */
 const proxy = createServer((request, response) => {
   const { url = '', method, headers } = request;
-  const upstream = OF_DISPATCH.test(url.split('?')[0]) ? (dispatchUrl ?? stack.runsUrl) : stack.apiUrl;
+  const upstream = OF_DISPATCH.some((path) => path.test(url)) ? (dispatchUrl ?? stack.runsUrl) : stack.apiUrl;
   const sent = forward(upstream + url, { method, headers, agent: false }, (answer) =>
     answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
   );

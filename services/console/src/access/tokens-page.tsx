@@ -99,10 +99,10 @@ function Tokens(): ReactNode {
               { title: 'Name', cell: (token) => <Name token={token} /> },
               { title: 'Role', width: 110, cell: ({ role }) => <Badge tone="plain">{role}</Badge> },
               {
-                title: 'May',
+                title: 'Access',
                 width: 380,
                 minor: true,
-                cell: ({ role }) => <span className="muted">{ROLE_SUMMARIES[role]}</span>,
+                cell: ({ role }) => <span className="wrap muted">{ROLE_SUMMARIES[role]}</span>,
               },
               { title: 'Made', width: 140, minor: true, cell: (token) => <Time at={token.created_at} /> },
               { title: 'Expires', width: 140, minor: true, cell: (token) => <Expiry at={token.expires_at} /> },
