@@ -61,9 +61,9 @@ export class ConnectionChange implements Partial<Record<keyof SourceSettings, un
 
   /** The largest body. The default is the vendor's documented maximum, or else `HOOKWELL_MAX_BODY_BYTES`. */
   @IsOptional()
-  @IsInt()
-  @Min(1)
   @Max(MAX_BODY_BYTES)
+  @Min(1)
+  @IsInt()
   max_body_bytes?: number | null;
 
   /** More request headers to store, filter on and pass on. One that carries a credential is refused. */

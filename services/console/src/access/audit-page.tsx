@@ -62,11 +62,12 @@ export function AuditPage(): ReactNode {
                   columns={[
                     { title: 'When', width: 140, cell: (event) => <Time at={event.occurred_at} /> },
                     { title: 'Action', width: 190, cell: ({ action }) => <code>{action}</code> },
-                    { title: 'Of', width: 160, cell: (event) => <Subject event={event} /> },
+                    { title: 'Of', width: 160, minor: true, cell: (event) => <Subject event={event} /> },
                     { title: 'Details', minor: true, cell: (event) => <Details event={event} /> },
                     {
                       title: 'By',
                       width: 170,
+minor: true,
                       cell: ({ actor }) => (
                         <span title={`${actor.role}, ${actor.token_id}`}>{visible(actorInWords(actor))}</span>
                       ),
