@@ -67,7 +67,7 @@ export function AuditPage(): ReactNode {
                     {
                       title: 'By',
                       width: 170,
-minor: true,
+                      minor: true,
                       cell: ({ actor }) => (
                         <span title={`${actor.role}, ${actor.token_id}`}>{visible(actorInWords(actor))}</span>
                       ),
