@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { ApiClient } from '#libs/client';
+import { Bucket } from '#libs/jetstream';
 import { DAY_MS, HOUR_MS } from '#libs/model';
 import { findProfile } from '#libs/vendors';
 import { webhookRoutine } from '#test/routines';
@@ -311,4 +312,13 @@ it('has each of many writes at once, through two replicas, obeyed when it answer
   await other.stop();
   expect(statuses).toEqual(Array(24).fill(202));
   expect((await workspace.api.call('listRoutines', {})).routines).toHaveLength(24);
+});
+
+it('stores no entry of a publication that is behind, even one that meets the sequence it would have had', async () => {
+  const bucket = new Bucket({ connection: stack.nats } as any, 'FENCED', 1);
+  await (await stack.nats.jetstreamManager()).streams.add({ name: 'KV_FENCED', subjects: ['$KV.FENCED.>'] });
+  const entries = (value: string) => ['a', 'b', 'c'].map((key) => [key, value] as const);
+  expect(await bucket.putAll(entries('new'), 0)).toBe(3);
+  await expect(bucket.putAll(entries('stale'), 2)).rejects.toThrow('did not confirm');
+  expect(await bucket.putAll(entries('newer'), 3)).toBe(6);
 });

@@ -9,7 +9,7 @@ export {
   wrappingKey,
 } from './envelope.js';
 export {
-  importPublicKek,
+  forOneRequest, importPublicKek,
   MAX_SECRET_BYTES,
   pemBlocks,
   type PublicKek,

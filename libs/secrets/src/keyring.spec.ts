@@ -1,7 +1,8 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { unpackWrapped } from './envelope.js';
 import { generateKek, Keyring } from './keyring.js';
-import { importPublicKek, MAX_SECRET_BYTES, seal, sealCredential } from './seal.js';
+import { forOneRequest, importPublicKek, MAX_SECRET_BYTES, seal, sealCredential } from './seal.js';
 
 const { publicPem, privatePem } = generateKek();
 const kek = await importPublicKek(publicPem);
@@ -35,4 +36,15 @@ it('hints at the end of a long secret only', async () => {
 
 it('reads a key file saved with CRLF line ends', async () => {
   expect((await importPublicKek(publicPem.replaceAll('\n', '\r\n'))).id).toBe(kek.id);
+});
+
+it('gives each secret of one request its own data key under one key agreement', async () => {
+  const shared = forOneRequest(kek);
+  const envelopes = await Promise.all([shared, shared, kek].map((each, index) => seal(each, 'ws_a', `s${index}`)));
+  const opened = await Promise.all(envelopes.map((each) => keyring.open('ws_a', each)));
+  expect(opened.map((secret) => secret?.reveal())).toEqual(['s0', 's1', 's2']);
+  const [first, second, alone] = envelopes.map(({ dek_wrapped_b64 }) => unpackWrapped(dek_wrapped_b64)!.oneTimeKey);
+  expect(second).toEqual(first);
+  expect(alone).not.toEqual(first);
+  expect(envelopes[0].dek_wrapped_b64).not.toBe(envelopes[1].dek_wrapped_b64);
 });

@@ -22,6 +22,14 @@ export interface PublicKek {
   id: string;
   pem: string;
   key: CryptoKey;
+  /** Set by `forOneRequest`. */
+  agreement?: () => Promise<Agreement>;
+}
+
+/** The public half of a one-time pair, and the wrapping key that it agrees on with the KEK. */
+interface Agreement {
+  oneTimeKey: Uint8Array<ArrayBuffer>;
+  wrapper: CryptoKey;
 }
 
 export interface SealedCredential extends Envelope {
@@ -55,12 +63,25 @@ export async function seal(kek: PublicKek, workspaceId: string, secret: string):
   };
 }
 
-export async function wrapDataKey(kek: PublicKek, dataKey: CryptoKey): Promise<string> {
+async function agree(kek: PublicKek): Promise<Agreement> {
   const { subtle } = crypto;
   const oneTime = await subtle.generateKey(CURVE, true, ['deriveBits']);
   const oneTimeKey = new Uint8Array(await subtle.exportKey('raw', oneTime.publicKey));
-  const wrapper = await wrappingKey(oneTime.privateKey, kek.key, oneTimeKey);
-  return packWrapped(kek.id, oneTimeKey, new Uint8Array(await subtle.wrapKey('raw', dataKey, wrapper, 'AES-KW')));
+  return { oneTimeKey, wrapper: await wrappingKey(oneTime.privateKey, kek.key, oneTimeKey) };
+}
+
+/**
+ * Seals many secrets with one key agreement, which is most of the cost. Each still has its own data key. Whoever holds
+ * the result holds their wrapping key, so drop it with their plaintext.
+ */
+export function forOneRequest(kek: PublicKek): PublicKek {
+  let agreed: Promise<Agreement> | undefined;
+  return { ...kek, agreement: () => (agreed ??= agree(kek)) };
+}
+
+export async function wrapDataKey(kek: PublicKek, dataKey: CryptoKey): Promise<string> {
+  const { oneTimeKey, wrapper } = await (kek.agreement?.() ?? agree(kek));
+  return packWrapped(kek.id, oneTimeKey, new Uint8Array(await crypto.subtle.wrapKey('raw', dataKey, wrapper, 'AES-KW')));
 }
 
 /** Seals a vendor's secret as the `credential` of a subscription's key. */

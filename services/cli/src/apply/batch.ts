@@ -1,6 +1,6 @@
 import type { BatchResult, Info } from '#libs/api';
 import { ApiError } from '#libs/client';
-import { importPublicKek } from '#libs/secrets';
+import { forOneRequest, importPublicKek } from '#libs/secrets';
 import type { Client } from '../shared/client.js';
 import { CliError } from '../shared/failure.js';
 import { safe } from '../shared/output.js';
@@ -19,7 +19,7 @@ export async function sendSteps(
   steps: Step[],
   { info, dryRun }: { info: Info; dryRun: boolean },
 ): Promise<Taken[]> {
-  const kek = await importPublicKek(info.kek_public_key);
+  const kek = forOneRequest(await importPublicKek(info.kek_public_key));
   const prepared = await Promise.all(steps.map(async (step) => step.prepare(client, kek)));
   try {
     const writes = prepared.flatMap((each) => each.writes);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import type { Secret } from '#libs/model';
 import { readSettings } from '#libs/runtime';
@@ -32,10 +32,12 @@ function fileOf({ at, subscription }: KeyPlace): string {
   return hash('sha256', `${at.connection_id}+${at.subscription_id}+${subscription.current_key.version}`);
 }
 
+/** It is not synced to disk, which would take most of a large `apply`. After a power cut a copy may be empty. */
 export function keepKey(target: Target, place: KeyPlace, envelope: Envelope): void {
   if (!target.local) return;
-  mkdirSync(folderOf(target), { recursive: true, mode: 0o700 });
-  writePrivateFile(join(folderOf(target), fileOf(place)), JSON.stringify(envelope));
+  const folder = folderOf(target);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(join(folder, fileOf(place)), JSON.stringify(envelope), { mode: 0o600 });
 }
 
 export async function openKeptKey(target: Target, place: KeyPlace): Promise<Secret | undefined> {
@@ -61,7 +63,9 @@ export function forgetOtherKeys(target: Target, current: readonly KeyPlace[], li
 export async function rewrapKeptKeys(keyring: Keyring): Promise<void> {
   for (const name of keptNames(rootFolder())) {
     const file = join(rootFolder(), name);
-    const envelope = JSON.parse(readFileSync(file, 'utf8')) as Envelope;
+    const text = readIfPresent(file);
+    if (!text) continue;
+    const envelope = JSON.parse(text) as Envelope;
     const dek_wrapped_b64 = await keyring.rewrap(envelope.dek_wrapped_b64);
     if (dek_wrapped_b64) writePrivateFile(file, JSON.stringify({ ...envelope, dek_wrapped_b64 }));
   }

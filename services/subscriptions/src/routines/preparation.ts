@@ -3,6 +3,7 @@ import type { RoutineChange } from '#libs/api/documents';
 import { newId, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { type Member, Refused } from '#libs/rest';
+import { forOneRequest } from '#libs/secrets';
 import { secretsGiven, type SecretValue } from '#libs/targets';
 import { describeFailure, Transformer } from '#libs/transforms';
 import { Installer } from '../workspaces/installer.js';
@@ -34,17 +35,18 @@ export class RoutinePreparation {
   /** For one request. However many routines it writes, each transform is loaded once and each host looked up once. */
   of(who: Member): Prepare {
     const check = remembering((code) => this.transformer.check(who.workspace.id, code));
+    const kek = forOneRequest(this.installer.kek);
     const resolve = remembering(resolveBriefly);
     return async ({ target, transform }, proposes = false) => {
       const failure = transform && (await check(transform));
       if (failure) throw new Refused(refuse('invalid', `transform: ${describeFailure(failure)}`));
       const proposer = proposes ? { actor: who.actor, proposalId: newId('prp') } : undefined;
-      if (!target || target.type === 'pull') return { proposer, newSecrets: this.newSecrets(who) };
+      if (!target || target.type === 'pull') return { proposer, newSecrets: makeNewSecrets(kek, who.workspace.id) };
       // Before the look-up, whose answer would tell a proposer about the network.
       if (proposer) throw new Refused(ONLY_PULL);
       const problem = await targetProblem(target, this.context.settings.allowTargets, resolve);
       if (problem) throw new Refused(refuse('invalid', problem));
-      return { newSecrets: this.newSecrets(who, secretsGiven(target)) };
+      return { newSecrets: makeNewSecrets(kek, who.workspace.id, secretsGiven(target)) };
     };
   }
 }
