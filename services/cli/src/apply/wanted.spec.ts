@@ -20,6 +20,7 @@ it.each([
   [routine('instruction: *important*'), 'f:4: text that starts with "*"'],
   [routine('filters:', '- { pointer: /a, value: 1 }', '- { pointer: b, value: 1 }'), 'f:6: filters.1: pointer'],
   [routine('filters:', '- { pointer: /a, value: 1 }', '- { pointer: /a, value: 2 }'), 'f:6: filters.1: no event'],
+  ['```yaml\n# A comment\nroutines: []\n```', 'a ``` line is not YAML'],
   [filter('007'), 'f:6: YAML would read this as another number'],
   [filter('#general'), 'f:6: the value is missing'],
   [`${routine()}\n- { name: a, trigger: alert }`, 'f:4: "a" is also at f:2'],

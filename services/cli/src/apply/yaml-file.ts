@@ -23,6 +23,7 @@ const ADVICE: Record<string, string> = {
   MULTIPLE_DOCS: 'the file must hold one YAML document; remove this "---"',
   MULTILINE_IMPLICIT_KEY:
     'expected "field: value", with a plain space after the colon; a no-break space or a ``` line is not YAML',
+  BAD_SCALAR_START: 'text that starts with this character needs quotes, and a ``` line is not YAML',
   BLOCK_AS_IMPLICIT_KEY: 'this is not valid YAML; check the indentation, and put text that has ": " in quotes',
 };
 
