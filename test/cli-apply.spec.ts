@@ -231,6 +231,21 @@ it("links to the console by the server's HOOKWELL_API_URL, or else by the comman
   await stop();
 });
 
+it("fits a list to a terminal's width, and leaves it whole in a pipe", async () => {
+  const cli = await newTerminal(stack);
+  const name = 'long'.repeat(50);
+  const { routine_id } = await webhookRoutine(cli, { name });
+  const listOn = async (terminal: object) => {
+    const { isTTY, columns } = process.stdout;
+    Object.assign(process.stdout, terminal);
+    return cli.text(['routines']).finally(() => Object.assign(process.stdout, { isTTY, columns }));
+  };
+  expect(await listOn({ isTTY: false, columns: 80 })).toContain(name);
+  const fitted = await listOn({ isTTY: true, columns: 80 });
+  expect(fitted).toContain(routine_id);
+  expect(Math.max(...fitted.split('\n').map(({ length }) => length))).toBe(80);
+});
+
 describe('a batch', () => {
   const routine = { operation: 'createRoutine', body: { name: 'a', trigger: { type: 'webhook' } } };
   const connection = { operation: 'createConnection', ref: 'new_1', body: { connector: 'github' } };

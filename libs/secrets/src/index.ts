@@ -9,7 +9,8 @@ export {
   wrappingKey,
 } from './envelope.js';
 export {
-  forOneRequest, importPublicKek,
+  forOneRequest,
+  importPublicKek,
   MAX_SECRET_BYTES,
   pemBlocks,
   type PublicKek,

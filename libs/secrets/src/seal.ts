@@ -81,7 +81,11 @@ export function forOneRequest(kek: PublicKek): PublicKek {
 
 export async function wrapDataKey(kek: PublicKek, dataKey: CryptoKey): Promise<string> {
   const { oneTimeKey, wrapper } = await (kek.agreement?.() ?? agree(kek));
-  return packWrapped(kek.id, oneTimeKey, new Uint8Array(await crypto.subtle.wrapKey('raw', dataKey, wrapper, 'AES-KW')));
+  return packWrapped(
+    kek.id,
+    oneTimeKey,
+    new Uint8Array(await crypto.subtle.wrapKey('raw', dataKey, wrapper, 'AES-KW')),
+  );
 }
 
 /** Seals a vendor's secret as the `credential` of a subscription's key. */

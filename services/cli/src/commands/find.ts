@@ -5,16 +5,18 @@ import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.j
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { CliError } from '../shared/failure.js';
-import { formatTable, note, print, printJson, safe } from '../shared/output.js';
+import { note, print, printJson, safe } from '../shared/output.js';
+import { printTable } from '../shared/table.js';
 import { addPaging, type PageOptions } from '../shared/values.js';
 import { apiCommand, type Options } from '../shared/verbs.js';
 
 function printMatch(match: BodyMatch, catalog: Catalog): void {
   const source = catalog.sourceName(match) ?? catalog.routineName(match);
-  print(formatTable([[match.received_at, source, match.event_type, match.delivery_id]]));
+  printTable([[match.received_at, source, match.event_type, match.delivery_id]]);
   print(`  | ${safe(match.excerpt.replace(/\s+/g, ' '))}`);
   const rows = match.receipts.map((receipt) => [receipt.receipt_id, catalog.routineName(receipt), fateOf(receipt)]);
-  print(`${formatTable(rows, '  ')}\n`);
+  printTable(rows, '  ');
+  print();
 }
 
 async function find(text: string, options: Options & FilterOptions & PageOptions): Promise<void> {

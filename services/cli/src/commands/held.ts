@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { type Client, connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
-import { commandInWorkspace, formatTable, jsonOption, note, print, printJson } from '../shared/output.js';
+import { commandInWorkspace, jsonOption, note, print, printJson } from '../shared/output.js';
+import { printTable } from '../shared/table.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { pathOf, type Place, settleHeld } from '../sources/held.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
@@ -24,7 +25,7 @@ async function count(client: Client, options: Options): Promise<void> {
   if (options.json) return printJson(answer);
   if (answer.held.length === 0) return note('Nothing is held.');
   const rows = answer.held.map((each) => [pathOf(each), each.count, each.bytes, each.oldest_at]);
-  print(formatTable([['SOURCE', 'HELD', 'BYTES', 'SINCE'], ...rows]));
+  printTable([['SOURCE', 'HELD', 'BYTES', 'SINCE'], ...rows]);
   note(
     `After "${commandInWorkspace('rotate SOURCE')}", admit them with "${commandInWorkspace('held release SOURCE')}".`,
   );
@@ -43,7 +44,7 @@ async function list(source: string | undefined, options: Options): Promise<void>
     each.waiting ? 'valid' : 'expired',
     each.held_id,
   ]);
-  print(formatTable([['ARRIVED', 'EVENT', 'DELIVERY', 'KEY', 'ID'], ...rows]));
+  printTable([['ARRIVED', 'EVENT', 'DELIVERY', 'KEY', 'ID'], ...rows]);
   if (page.next_cursor) note(`For older ones, add: --cursor ${page.next_cursor}`);
 }
 

@@ -5,7 +5,8 @@ import { routineIdOf } from '../shared/catalog.js';
 import { choose } from '../shared/choose.js';
 import { type Client, connect } from '../shared/client.js';
 import { confirm, type Confirmable, yesOption } from '../shared/confirm.js';
-import { commandInWorkspace, formatTable, note, print, printJson } from '../shared/output.js';
+import { commandInWorkspace, note, print, printJson } from '../shared/output.js';
+import { printTable } from '../shared/table.js';
 import { type TargetOptions, workspaceOption } from '../shared/target.js';
 import { listVerb, verb } from '../shared/verbs.js';
 import { installSubscribers, isPrivateBroker } from '../up/accounts.js';
@@ -72,7 +73,7 @@ async function list(options: Options): Promise<void> {
       consumers.map(({ waiting, catching_up }) => (catching_up ? 'behind the stream' : String(waiting ?? '-'))),
     ),
   );
-  print(formatTable([['NAME', 'SUBSCRIBER', 'ROUTINE', 'RUNS WAITING', 'AUDIT WAITING'], ...rows]));
+  printTable([['NAME', 'SUBSCRIBER', 'ROUTINE', 'RUNS WAITING', 'AUDIT WAITING'], ...rows]);
 }
 
 async function remove(wanted: string, options: Options): Promise<void> {

@@ -42,8 +42,13 @@ export function printJson(value: unknown): void {
 
 export type Cell = string | number | null | undefined;
 
+export function textOf(cell: Cell): string {
+  return safe(String(cell ?? '-'));
+}
+
+/** Labels beside values that must stay whole, such as URLs and commands. A list takes `printTable`. */
 export function formatTable(rows: readonly (readonly Cell[])[], indent = ''): string {
-  const texts = rows.map((row) => row.map((cell) => safe(String(cell ?? '-'))));
+  const texts = rows.map((row) => row.map(textOf));
   const widths: number[] = [];
   for (const row of texts) row.forEach((text, column) => (widths[column] = Math.max(widths[column] ?? 0, text.length)));
   return texts

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { CliError, EXIT } from './failure.js';
-import { type Cell, formatTable, jsonOption, note, print, printJson, safe } from './output.js';
+import { type Cell, jsonOption, note, print, printJson, safe } from './output.js';
+import { fitRows } from './table.js';
 import { type TargetOptions, workspaceOption } from './target.js';
 
 export interface Options extends TargetOptions {
@@ -43,7 +44,7 @@ interface Listing {
 
 export function printList(options: Options, answer: object, { headings, rows, details = [], empty }: Listing): void {
   if (options.json) return printJson(answer);
-  const [heading, ...lines] = formatTable([headings, ...rows]).split('\n');
+  const [heading, ...lines] = fitRows([headings, ...rows]);
   const detailed = lines.flatMap((line, row) => [line, ...(details[row] ?? []).map((detail) => `    ${safe(detail)}`)]);
   if (rows.length > 0) print([heading, ...detailed].join('\n'));
   else note(empty);
