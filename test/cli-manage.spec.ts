@@ -143,6 +143,10 @@ describe('what happened', () => {
     expect(await cli.text(['refusals', '--routine', 'hook'])).toMatch(
       /hook: The signed time is too far.*clocks.*4\d\d s/s,
     );
+    const [{ claimed_id }] = (await cli.refusal('timestamp_outside_window')).samples;
+    expect(await cli.text(['refusals', '--delivery', claimed_id!])).toContain(claimed_id);
+    expect(await cli.json(['refusals', '--delivery', 'other'])).toEqual({ refusals: [], unsearched: 0 });
+    expect(await cli.text(['status', '--routine', 'hook'])).toMatch(/^hook, the last 24h.*refused +1 /s);
   });
 });
 

@@ -56,7 +56,10 @@ it("lists receipts live and by the address's filters, and keeps a sender's text 
     '<b>hi</b>',
   );
   expect(await page.locator('main :is(img, script, b)').count()).toBe(0);
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: /^Download/ }).click(),
+  ]);
   expect(readFileSync(await download.path(), 'utf8')).toBe(body);
 });
 

@@ -46,7 +46,7 @@ describe('the screen tells the truth', () => {
     return { workspace, page };
   }
 
-  it("shows GitHub's URL only once it answers, and stops listening while the server does not", async () => {
+  it("shows GitHub's URL only once it answers, and stops listening while the server or the gateway does not", async () => {
     const { page } = await add('github');
     await expectText(page, 'Add the secret');
     expect(await page.getByRole('main').innerText()).not.toContain('/webhooks/');
@@ -57,7 +57,14 @@ describe('the screen tells the truth', () => {
     await page.route('**/api/**', (route) => route.abort());
     await expectText(page.getByRole('region', { name: 'Set up' }), 'cannot be reached');
     expect(await page.getByRole('main').innerText()).not.toContain('Listening.');
-    await page.unrouteAll();
+    await stack.stop('gateway');
+    try {
+      await page.unrouteAll();
+      await expectText(page, 'No gateway answers');
+      expect(await page.getByRole('main').innerText()).not.toContain('Listening.');
+    } finally {
+      await stack.start('gateway');
+    }
     await expectText(page, 'Listening.');
   });
 
@@ -260,6 +267,9 @@ it('charts each source and routine, renames the source, and shows a failed reque
   await eventually(async () =>
     expect(await page.locator('.chart strong').allInnerTexts()).toEqual(['3', '2', '1', '–']),
   );
+  for (const type of ['invoice.voided', 'charge.refunded']) await page.getByLabel('Add a type').selectOption(type);
+  expect(await page.getByLabel('Any of these types').inputValue()).toBe('invoice.voided\ncharge.refunded');
+  await page.getByLabel('Any of these types').fill('');
 
   await visit(page, workspace, `/receipts/${receipt_id}`);
   await expectText(page.getByRole('group', { name: 'Sent', exact: true }), 'POST http://127.0.0.1', 'invoice.voided');

@@ -41,6 +41,11 @@ describe('data that an earlier version stored', () => {
     await eventually(async () => expect(await readAll(api)).toMatchObject(facts.answers));
   });
 
+  it('finds a refusal by the id that it claimed', async () => {
+    const { refusals } = await api.call('listRefusals', { query: { delivery_id: '11e2f2b2-78ab' } });
+    expect(refusals).toMatchObject([{ cause: 'key_expired', count: 1 }]);
+  });
+
   it('takes a cursor that was given out', async () => {
     const { receipts } = await api.call('listReceipts', { query: { cursor: facts.cursor } });
     expect(facts.answers.receipts.slice(1)).toMatchObject(receipts.map(({ receipt_id }) => ({ receipt_id })));

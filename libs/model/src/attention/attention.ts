@@ -1,12 +1,14 @@
 import { catchUpFailing } from './catch-up-rule.js';
 import { diskLow } from './disk-rule.js';
 import type { AttentionFacts, WatchedWorkspace } from './facts.js';
+import { gatewayDown } from './gateway-rule.js';
 import { proposalWaiting, runsFailed, runsHeld, runsRetrying, runsUnclaimed, targetFailing } from './routine-rules.js';
 import type { Listing, Rule, Subject, Verdict } from './rule.js';
 import { deliveriesHeld, keyExpired, keyExpiring, requestsRefused, setupUnfinished } from './source-rules.js';
 import { subscriberBehind } from './subscriber-rule.js';
 
 export type ConcernKind =
+  | 'gateway_down'
   | 'disk_low'
   | 'setup_unfinished'
   | 'key_expired'
@@ -24,6 +26,7 @@ export type ConcernKind =
 
 /** The one rule set behind the overview, `status`, `doctor` and the alerts. Within a severity, lists keep this order. */
 const RULES: Record<ConcernKind, Rule> = {
+  gateway_down: gatewayDown,
   disk_low: diskLow,
   setup_unfinished: setupUnfinished,
   key_expired: keyExpired,

@@ -65,6 +65,8 @@ export interface AttentionFacts {
   refusals: Record<string, Refusals[]>;
   /** How many deliveries each subscription holds, by `sourceKey`. */
   held: Record<string, number>;
+  /** Gathered only for the list, since it raises no alert. */
+  gatewayDown?: boolean;
   subscribers?: SubscriberLag[];
   catchUps?: CatchUpFact[];
   /** Those of the private servers. */

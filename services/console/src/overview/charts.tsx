@@ -52,7 +52,7 @@ const MEASURES = {
     read: ({ delivery }) =>
       delivery
         ? [formatDuration(delivery.mean_ms), `mean; the slowest ${formatDuration(delivery.max_ms)}`]
-        : ['–', 'no endpoint or worker took one'],
+        : ['–', 'none measured'],
     link: runs('succeeded'),
   },
 } satisfies Record<string, Measure>;

@@ -110,12 +110,8 @@ export function BodyPanel({ evidenceId }: { evidenceId: string }): ReactNode {
           ['raw', 'Raw'],
         ]}
       />
-      <button
-        onClick={() => download(data, `${evidenceId}.body`)}
-        aria-label="Download"
-        title="Download the bytes that arrived"
-      >
-        <Download /> {formatBytes(data.byteLength)}
+      <button onClick={() => download(data, `${evidenceId}.body`)} title="Download the bytes that arrived">
+        <Download /> <span className="unseen">Download</span> {formatBytes(data.byteLength)}
       </button>
       <EraseButton
         title="Erase this event's body?"

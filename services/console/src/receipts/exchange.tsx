@@ -5,6 +5,9 @@ import { Copyable } from '../ui/copy.js';
 import { visible } from '../ui/format.js';
 import { curlOf } from './curl.js';
 
+/** An answer is cut at 2 KiB, or a character before that. */
+const NEARLY_2_KIB = 2044;
+
 function Side({ title, text }: { title: string; text: string }): ReactNode {
   return (
     <div className="field" role="group" aria-label={title}>
@@ -27,7 +30,9 @@ export function Exchange({ attempt, sent }: { attempt: Attempt; sent: SentReques
         <Side title="Sent" text={sentInWords(sent)} />
         <Side title="Answered" text={[http_status, reply].filter(Boolean).join('\n\n') || 'Nothing'} />
       </div>
-      {reply && <small>Only the first 2 KiB of an answer are kept.</small>}
+      {new Blob([reply ?? '']).size >= NEARLY_2_KIB && (
+        <p className="muted">Only the first 2 KiB of an answer are kept.</p>
+      )}
       {sent.url && (
         <details className="more">
           <summary>Copy as curl</summary>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Trigger } from '#libs/api/documents';
+import { AddType } from '../receipts/type-suggestions.js';
 import { useCatalog } from '../session/catalog.js';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
 import { Link } from '../ui/link.js';
@@ -24,15 +25,24 @@ function SourceFields({ draft, change }: DraftProps): ReactNode {
         onChange={(source) => change({ source })}
         options={[['', 'Choose…'], ...options]}
       />
-      <AreaField
-        label="Any of these types"
-        path="trigger.event_types"
-        hint="One a line. With none, every type."
-        rows={2}
-        value={draft.eventTypes}
-        onChange={(eventTypes) => change({ eventTypes })}
-        mono
-      />
+      <div className="field">
+        <AreaField
+          label="Any of these types"
+          path="trigger.event_types"
+          hint="One a line. With none, every type."
+          rows={2}
+          value={draft.eventTypes}
+          onChange={(eventTypes) => change({ eventTypes })}
+          mono
+        />
+        {draft.source && (
+          <AddType
+            of={{ connection_id: draft.source.split('/')[0] }}
+            value={draft.eventTypes}
+            onChange={(eventTypes) => change({ eventTypes })}
+          />
+        )}
+      </div>
     </div>
   );
 }

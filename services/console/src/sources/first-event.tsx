@@ -27,6 +27,24 @@ export function HowToSend({ source }: { source: Source }): ReactNode {
   );
 }
 
+/** Says so only while the receipts can be read and a gateway answers. */
+function Listening({ error }: { error: Error | null }): ReactNode {
+  const attention = useApi('listConcerns', {}, { everyMs: 2 * LIVE_MS });
+  const down = attention.data?.concerns.find(({ kind }) => kind === 'gateway_down');
+  if (error ?? attention.error) return <Problem error={error ?? attention.error} />;
+  if (down)
+    return (
+      <Notice tone="bad">
+        {down.detail} {down.advice}
+      </Notice>
+    );
+  return (
+    <p className="row">
+      <span className={attention.data ? 'pulse on' : 'pulse'} /> {attention.data ? 'Listening.' : 'Connecting…'}
+    </p>
+  );
+}
+
 export function FirstEvent({ source, onDone }: { source: Source; onDone: () => void }): ReactNode {
   const { connection_id } = source;
   const { data, error } = useApi('listReceipts', { query: { connection_id } }, { everyMs: LIVE_MS });
@@ -47,13 +65,7 @@ export function FirstEvent({ source, onDone }: { source: Source; onDone: () => v
         </p>
       ) : (
         <>
-          {error ? (
-            <Problem error={error} />
-          ) : (
-            <p className="row">
-              <span className={data ? 'pulse on' : 'pulse'} /> {data ? 'Listening.' : 'Connecting…'}
-            </p>
-          )}
+          <Listening error={error} />
           <p className="muted">
             <HowToSend source={source} />
           </p>

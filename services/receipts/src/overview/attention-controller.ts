@@ -5,7 +5,7 @@ import type { Answer, HeldCount, RefusalSample } from '#libs/api';
 import { Snapshot, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
 import { JetStreamClient, OnRequest } from '#libs/jetstream';
 import { SUBSCRIBER_LAGS } from '#libs/ledger';
-import { ATTENTION_FACTS, CATCH_UP_PROBLEMS, HELD_COUNT } from '#libs/messages';
+import { ATTENTION_FACTS, CATCH_UP_PROBLEMS, GATEWAY_UPTIME, HELD_COUNT } from '#libs/messages';
 import { type AttentionFacts, type CatchUpFact, concernsOf, HOUR_MS, SECOND_MS, type SubscriberLag } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database } from '#libs/postgres';
@@ -36,7 +36,11 @@ export class AttentionController {
   @Operation('listConcerns')
   async concerns(@Who() { workspace }: Member): Promise<Answer<'listConcerns'>> {
     const ask: Ask = (subject) => this.client.askAny<never[]>(subject, { workspace_id: workspace.id }).catch(() => []);
-    return { concerns: concernsOf(workspace, await this.gather(workspace, ask)) };
+    const [facts, uptimeMs] = await Promise.all([
+      this.gather(workspace, ask),
+      this.client.askAny<number>(GATEWAY_UPTIME, {}).catch(() => null),
+    ]);
+    return { concerns: concernsOf(workspace, { ...facts, gatewayDown: uptimeMs === null }) };
   }
 
   /** Gives no facts unless all are known, because a missing fact would resolve an alert. */
