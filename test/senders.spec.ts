@@ -208,7 +208,7 @@ it('is worked out from a sample in the browser, which sends the secret nowhere, 
   await fill(page, 'Name', 'acme');
   await fill(page, 'Event type', '/event');
   await press(page, 'Save');
-  await expectText(page, 'header must be a name');
+  await expectText(page, '“Header” must be a name');
   await fill(page, 'Sample request', pasted());
   await fill(page, 'Its secret', SECRET);
   await press(page, 'Try it');

@@ -11,6 +11,7 @@ import { settingFromText, settingInWords, settingToText } from '#libs/client';
 import { useAction } from '../session/hooks.js';
 import { FormDialog } from '../ui/dialog.js';
 import { AreaField, SelectField, TextField } from '../ui/fields.js';
+import { formatBytes } from '../ui/format.js';
 
 /** What the user has typed or chosen, for the settings that they touched. */
 export type SettingTexts = Partial<Record<SourceSettingName, string>>;
@@ -21,9 +22,9 @@ export function settingsOf(texts: SettingTexts): Record<string, unknown> {
 }
 
 export function settingFacts(source: Source): Record<string, string | undefined> {
-  return Object.fromEntries(
-    SOURCE_SETTING_NAMES.map((name) => [SOURCE_SETTINGS[name].title, settingInWords(name, source[name])]),
-  );
+  const inWords = (name: SourceSettingName): string | undefined =>
+    name === 'max_body_bytes' && source[name] ? formatBytes(source[name]) : settingInWords(name, source[name]);
+  return Object.fromEntries(SOURCE_SETTING_NAMES.map((name) => [SOURCE_SETTINGS[name].title, inWords(name)]));
 }
 
 interface SettingFieldsProps {

@@ -31,7 +31,7 @@ export function useIsBesideField(error: Error | null): boolean {
 function reveal(group: HTMLElement): void {
   group.closest('details')?.setAttribute('open', '');
   (group.querySelector<HTMLElement>('input, textarea') ?? group.querySelector('select'))?.focus();
-  group.scrollIntoView({ block: 'nearest' });
+  group.scrollIntoView({ block: 'center' });
 }
 
 interface FieldProblem {
