@@ -71,7 +71,7 @@ services:
       start_period: 120s
 
   nats:
-    image: nats:2.11-alpine
+    image: nats:2.15-alpine
     restart: unless-stopped
     command: [nats-server, --config, /etc/nats/conf/nats.conf]
     depends_on:

@@ -6,6 +6,8 @@ resources:
   - kubernetes/nats.yaml
   - kubernetes/services.yaml
   - kubernetes/proxy.yaml
+  - kubernetes/budgets.yaml
+  - kubernetes/network.yaml
 configMapGenerator:
   - name: hookwell-settings
     literals:

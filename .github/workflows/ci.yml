@@ -18,6 +18,8 @@ jobs:
         node: [20, 24]
     steps:
       - uses: actions/checkout@v4
+        # The upgrade check builds the last release from the history.
+        with: { fetch-depth: 0 }
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}

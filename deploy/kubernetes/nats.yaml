@@ -22,6 +22,7 @@ spec:
     metadata: { labels: { app: nats } }
     spec:
       automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 60
       securityContext: { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: { type: RuntimeDefault } }
       topologySpreadConstraints:
         - maxSkew: 1
@@ -30,7 +31,7 @@ spec:
           labelSelector: { matchLabels: { app: nats } }
       containers:
         - name: nats
-          image: nats:2.11-alpine
+          image: nats:2.15-alpine
           command:
             - nats-server
             - --config=/etc/nats/conf/cluster.conf
@@ -45,6 +46,8 @@ spec:
             - { name: client, containerPort: 4222 }
             - { name: cluster, containerPort: 6222 }
           readinessProbe: { httpGet: { path: /healthz, port: 8222 }, timeoutSeconds: 5 }
+          # Lame duck mode: it hands over what it leads, and its clients move a few at a time.
+          lifecycle: { preStop: { exec: { command: [nats-server, --signal, ldm=1] } } }
           resources: { requests: { cpu: 100m, memory: 256Mi } }
           securityContext:
             { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
@@ -58,10 +61,3 @@ spec:
   volumeClaimTemplates:
     - metadata: { name: data }
       spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 10Gi } } }
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata: { name: nats }
-spec:
-  maxUnavailable: 1
-  selector: { matchLabels: { app: nats } }

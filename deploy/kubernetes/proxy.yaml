@@ -27,6 +27,8 @@ spec:
             - { name: TRUSTED_PROXIES, value: private_ranges }
             - { name: XDG_CONFIG_HOME, value: /data }
           readinessProbe: { httpGet: { path: /proxyz, port: 8471 } }
+          # Lets the pod leave the Service before it stops listening.
+          lifecycle: { preStop: { exec: { command: [sleep, '5'] } } }
           resources: { requests: { cpu: 50m, memory: 64Mi } }
           securityContext:
             allowPrivilegeEscalation: false

@@ -3,7 +3,8 @@ kind: Service
 metadata: { name: ingest }
 spec:
   selector: { app: ingest }
-  ports: [{ port: 8470 }]
+  # The proxy holds webhooks until `metrics` answers.
+  ports: [{ name: gateway, port: 8470 }, { name: metrics, port: 8473 }]
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { readIfPresent } from '#cli/servers';
 import { describeProfile, PROFILES } from '#libs/vendors';
+import { containersCaddyfile } from '../../services/cli/src/service/caddyfile.js';
 import { asyncApi, messageSchemas } from './messages.js';
 import { openApi } from './openapi.js';
 import { Schemas } from './schemas.js';
@@ -32,8 +33,12 @@ const files = new Map(Object.entries(contracts).map(([name, value]) => [`proto/$
 files.set('docs/settings.md', settingsPage());
 files.set('docs/vendors.md', vendorsPage());
 
-for (const [filepath, draft] of files) {
-  const text = await format(draft, { ...(await resolveConfig(filepath)), filepath });
+for (const [filepath, draft] of files)
+  files.set(filepath, await format(draft, { ...(await resolveConfig(filepath)), filepath }));
+// Prettier has no parser for it.
+files.set('deploy/proxy/Caddyfile', containersCaddyfile());
+
+for (const [filepath, text] of files) {
   if (readIfPresent(filepath) === text) continue;
   if (process.argv.includes('--check')) {
     console.error(`${filepath} does not match the code. Run "npm run proto".`);

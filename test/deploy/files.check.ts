@@ -47,6 +47,50 @@ it("has manifests that fit Kubernetes' schemas", async () => {
   await run(process.execPath, ['--input-type=module', '--eval', script, JSON.stringify(objects)], join(ROOT, '.ci'));
 });
 
+const selects = ({ matchLabels = {} }: any, labels: Record<string, string>) =>
+  Object.entries(matchLabels).every(([name, value]) => labels[name] === value);
+
+it('gives each workload one disruption budget, and a drain where others connect to it', async () => {
+  const objects = await kustomize();
+  const workloads = objects.filter(({ spec }) => spec?.template);
+  expect(workloads).toHaveLength(7);
+  for (const { metadata, spec } of workloads) {
+    const { labels } = spec.template.metadata;
+    const budgets = objects.filter(
+      (each) => each.kind === 'PodDisruptionBudget' && selects(each.spec.selector, labels),
+    );
+    const hasService = objects.some((each) => each.kind === 'Service' && each.spec.selector.app === labels.app);
+    const drains = spec.template.spec.containers[0].lifecycle?.preStop !== undefined;
+    expect([metadata.name, budgets.length, drains]).toEqual([metadata.name, 1, hasService]);
+  }
+});
+
+it('has network policies that admit every connection in the Caddyfile and to NATS, and no stranger to a service', async () => {
+  const objects = await kustomize();
+  const labelsOf = (name: string) =>
+    objects.find(({ metadata, spec }) => spec?.template && metadata.name === name)?.spec.template.metadata.labels ?? {};
+  function admits(from: string, address: string): boolean {
+    const [to, port] = address.split(':');
+    const policies = objects.filter(
+      ({ kind, spec }) => kind === 'NetworkPolicy' && selects(spec.podSelector, labelsOf(to)),
+    );
+    const allows = (rule: any) =>
+      rule.ports.some((each: any) => each.port === Number(port)) &&
+      rule.from.some((peer: any) => selects(peer.podSelector ?? {}, labelsOf(from)));
+    return policies.length === 0 || policies.some(({ spec }) => spec.ingress.some(allows));
+  }
+  const upstreams = read('deploy/proxy/Caddyfile').match(/\b[a-z]+:\d{4}/g)!;
+  const published = objects
+    .filter(({ kind }) => kind === 'Service')
+    .flatMap(({ metadata, spec }) => spec.ports.map(({ port }: any) => `${metadata.name}:${port}`));
+  expect(published).toEqual(expect.arrayContaining(upstreams));
+  expect(upstreams.filter((address) => admits('proxy', address))).toHaveLength(5);
+  expect([admits('evidence', 'nats:4222'), admits('nats', 'nats:6222')]).toEqual([true, true]);
+  expect(new Set([...published, 'nats:8222'].filter((address) => admits('stranger', address)))).toEqual(
+    new Set(['proxy:8470', 'proxy:8471', 'nats:4222', 'ingest:8473']),
+  );
+});
+
 it('has a valid Dockerfile that ends as an ordinary user', () => {
   expect(validator('dockerfile-utils').validate(read('Dockerfile'))).toEqual([]);
   expect(read('Dockerfile').split('FROM ').at(-1)).toMatch(/^USER [1-9]/m);

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
-import { ROUTES } from '#libs/api';
+import { findNats } from '#cli/servers';
 import { formatNatsUser, withLogin } from '#libs/runtime';
 import { importPublicKek } from '#libs/secrets';
 import { eventually } from '#test/eventually';
@@ -10,6 +10,8 @@ import { connectTo } from '#test/nats';
 import { runMessages } from '#test/streams';
 import { newWorkspace, post } from '#test/workspace';
 import { buildImage, kustomize, podsOf, readCompose } from './read.js';
+import { routesAstray } from './routes.js';
+import { sendDuring } from './senders.js';
 import { run } from './tools.js';
 import { type Container, filesIn, Topology } from './topology.js';
 
@@ -77,14 +79,10 @@ describe('docker-compose.yml, as plain processes', () => {
   });
 
   it('sends every route of the API to the service that has it, and none from the public port', async () => {
-    const astray = [];
-    for (const { method, path, access } of Object.values(ROUTES)) {
-      const at = path.replace(/:\w+/g, 'x');
-      const { status } = await fetch(made.apiUrl + at, { method });
-      // A service that lacks the route says 404 before it asks for a token.
-      if (access === 'public' ? status === 404 || status >= 500 : status !== 401) astray.push(`${method} ${path}`);
-      expect((await fetch(made.gatewayUrl + at, { method })).status).toBe(404);
-    }
+    const astray = await routesAstray(async (path, method) => {
+      expect((await fetch(made.gatewayUrl + path, { method })).status).toBe(404);
+      return fetch(made.apiUrl + path, { method });
+    });
     expect(astray).toEqual([]);
     for (const url of [made.gatewayUrl, made.apiUrl]) expect((await fetch(`${url}/metrics`)).status).toBe(404);
   });
@@ -96,12 +94,26 @@ describe('docker-compose.yml, as plain processes', () => {
     const conf = compose.nats.mounts['/etc/nats/conf'] as Record<string, string>;
     conf['nats.conf'] = conf['nats.conf'].replace('go here.', () => `go here.\n${formatNatsUser(nats_user)}`);
     topology.mount(compose.nats);
-    topology.running.get('nats')!.child.kill('SIGHUP');
+    // As the docs' "docker compose exec", where the server is process 1.
+    const { path, env } = await findNats();
+    await run(path, ['--signal', `reload=${topology.running.get('nats')!.child.pid}`], undefined, env);
     const url = withLogin(`nats://${topology.address('nats', 4222)}`, { user: nats_user.user, password });
     const nats = await eventually(() => connectTo(url, { inboxPrefix: inbox_prefix }));
     const message = await (await nats.jetstream().consumers.get('HOOKWELL_RUNS', nats_user.user)).next();
     await nats.close();
     expect(message?.subject).toContain(made.workspace.id);
+  });
+
+  it('refuses no sender while ingest restarts', async () => {
+    const restart = async () => {
+      await topology.running.get('ingest')!.interrupt();
+      await startTogether(topology, [compose.ingest]);
+    };
+    const sent = await sendDuring(
+      Array.from({ length: 4 }, () => () => post(made.source.sample())),
+      restart,
+    );
+    expect(sent.filter(({ status }) => status !== 200)).toEqual([]);
   });
 
   it('keeps its secrets at the next start, and makes no new ones over a lost volume', async () => {

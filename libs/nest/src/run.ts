@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import {
+  drainProxy,
   Listener,
   type ListenerName,
   type Logger,
@@ -53,6 +54,13 @@ export async function runServices(
     await Promise.all(services.map(({ context }) => context.lifetime.stop()));
   };
 
+  const drainAndStop = async (): Promise<void> => {
+    for (const listener of listeners.values()) listener.endKeepAlive();
+    const metrics = listeners.get('metrics');
+    if (metrics) await drainProxy(metrics);
+    await stop();
+  };
+
   const start = async (service: (typeof services)[number]): Promise<void> => {
     const { definition, context } = service;
     const handler = await startService(definition, context);
@@ -74,7 +82,7 @@ export async function runServices(
     if (settings.metricsPort) listeners.set('metrics', await openMetricsListener(settings, monitored));
     starts = services.map(start);
     await Promise.all(starts);
-    return { ...monitored, stop };
+    return { ...monitored, stop: drainAndStop };
   } catch (error) {
     await stop();
     // A service that was still starting may have opened more connections since the first stop.

@@ -24,7 +24,7 @@ export { FairQuota } from './http/fair-quota.js';
 export { SpooledBody, warnIfCannotSpool } from './http/spool.js';
 export { matchInThread, matchQuickly } from './matching/threads.js';
 export { METRICS } from './metrics/catalog.js';
-export { openMetricsListener } from './metrics/listener.js';
+export { drainProxy, openMetricsListener } from './metrics/listener.js';
 export { type Counter, type Durations, type Family, Metrics } from './metrics/metrics.js';
 export { monitorAll, type Monitored, monitorProcess, monitorService } from './metrics/monitored.js';
 export { baseUrl } from './settings/formats.js';

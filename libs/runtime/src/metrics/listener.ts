@@ -1,9 +1,13 @@
 import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Listener } from '../http/listener.js';
 import { abandonBody, sendJson } from '../http/requests.js';
 import type { Settings } from '../settings/settings.js';
 import type { Family } from './metrics.js';
 import type { Monitored } from './monitored.js';
+
+/** Ample for a proxy that has just had its answer from `/healthz` to pass the request on. */
+const IN_TRANSIT_MS = 1000;
 
 async function expose(families: Family[], response: ServerResponse): Promise<void> {
   // Loaded at the first scrape, so that an installation without Prometheus does not carry it.
@@ -30,4 +34,10 @@ export async function openMetricsListener(settings: Settings, monitored: Monitor
   });
   await listener.open('metrics', settings);
   return listener;
+}
+
+/** The first step of a stop. A proxy holds new requests while this port is closed, and the others serve a moment longer. */
+export async function drainProxy(metricsListener: Listener): Promise<void> {
+  await metricsListener.close();
+  await sleep(IN_TRANSIT_MS);
 }

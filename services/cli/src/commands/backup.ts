@@ -11,9 +11,11 @@ import {
   MANIFEST,
   type Manifest,
 } from '../backup/folder.js';
+import { datedName, removeOldBackups } from '../backup/rotation.js';
 import { runPostgresTool, writePrivateFile } from '../servers/index.js';
 import { CliError, EXIT } from '../shared/failure.js';
 import { note, print } from '../shared/output.js';
+import { numberOption } from '../shared/values.js';
 import { copyKeptKeys } from '../sources/kept-keys.js';
 
 async function backup(given: string): Promise<void> {
@@ -40,9 +42,21 @@ async function backup(given: string): Promise<void> {
   note('It holds the keys too, so whoever reads it can read every secret and body.');
 }
 
+async function backupAndRotate(parent: string, keep: number): Promise<void> {
+  const name = datedName(new Date());
+  await backup(join(parent, name));
+  removeOldBackups(parent, name, keep);
+}
+
 export function define(command: Command): void {
   command
     .description('Write the database, by pg_dump, and the keys to a new folder. "up" may be running or not.')
-    .argument('<folder>', 'one that is empty or missing')
-    .action(backup);
+    .argument('<folder>', 'one that is empty or missing, unless --keep is given')
+    .addOption(
+      numberOption('--keep <count>', 'write to a dated folder inside it, and keep only this many', {
+        least: 1,
+        most: 10_000,
+      }),
+    )
+    .action((folder: string, { keep }: { keep?: number }) => (keep ? backupAndRotate(folder, keep) : backup(folder)));
 }

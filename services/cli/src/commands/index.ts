@@ -52,6 +52,7 @@ export const COMMANDS: Record<string, Group> = {
     tokens: ['list, make and revoke tokens', () => import('./tokens.js')],
   },
   'Run in production': {
+    service: ['write the systemd units and the Caddyfile for one server', () => import('./service.js')],
     serve: ['run the named services in one process', () => import('./serve.js')],
     secrets: ['write the secrets for a deployment of separate services', () => import('./secrets.js')],
     relay: ['run the public relay for gateways that cannot be reached', () => import('./relay.js')],

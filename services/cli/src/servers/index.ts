@@ -7,5 +7,6 @@ export { startPostgres } from './postgres.js';
 export { natsVersionAt } from './probes.js';
 export { lockFolder, recordChild, recordedLivePid, stopChild, stopOrphan } from './processes.js';
 export { findProgram, isAtLeast, type OnProgress, type Program, type ProgramSpec } from './programs.js';
+export { run } from './run.js';
 export type { PrivateServer, ServerOptions } from './server.js';
 export { type Child, type Stoppable, supervise } from './supervise.js';

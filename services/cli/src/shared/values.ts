@@ -40,7 +40,7 @@ export function parseNumber(text: string): number {
 export function numberOption(
   flags: string,
   description: string,
-  range: { least: number; most: number; usual: number },
+  range: { least: number; most: number; usual?: number },
 ): Option {
   return new Option(flags, description).default(range.usual).argParser((text) => {
     if (/^\d+$/.test(text) && Number(text) >= range.least && Number(text) <= range.most) return Number(text);

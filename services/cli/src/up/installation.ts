@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import {
+  drainProxy,
   hasRoom,
   listenerUrl,
   monitorAll,
@@ -38,6 +39,7 @@ export class Installation {
   private readonly servers: Stoppable[] = [];
   private readonly processes: Stoppable[] = [];
   private readonly monitors = PROCESSES.map((plan) => new ProcessMonitor(plan.services));
+  private metrics?: Stoppable;
   private diskIsFull = false;
   /** The first thing that went wrong, unless the user had asked to stop by then. */
   failure?: Error;
@@ -123,16 +125,20 @@ export class Installation {
     );
   }
 
-  /** One port for all the processes. Unless it is set, it is any free one, so that two installations never collide. */
+  /**
+   * One port for all the processes. Unless it is set, it is any free one, so that two installations never collide.
+   * It opens last and closes first, so a proxy that knows it can hold requests during a restart.
+   */
   async serveMetrics(): Promise<string> {
     const { host, metricsPort } = this.settings;
     const at = metricsPort ? { host, metricsPort } : { host: '127.0.0.1', metricsPort: await freePort() };
     const listener = await openMetricsListener({ ...this.settings, ...at }, monitorAll(this.monitors));
-    this.servers.push({ stop: () => listener.close() });
+    this.metrics = { stop: () => (metricsPort ? drainProxy(listener) : listener.close()) };
     return `${listenerUrl(at.host, at.metricsPort)}/metrics`;
   }
 
   async stop(): Promise<void> {
+    await this.metrics?.stop();
     for (const child of this.processes.filter(Boolean)) await child.stop();
     await Promise.all(this.servers.map((server) => server.stop()));
   }

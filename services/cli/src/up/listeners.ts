@@ -10,13 +10,20 @@ const READY_TIMEOUT_MS = 120_000;
 
 const PORTS = PROCESSES.flatMap((plan) => plan.ports);
 
+const ALL_PORTS = [...PORTS, 'metricsPort'] as const;
+
+export function assertPortsDiffer(settings: Settings): void {
+  for (const key of ALL_PORTS) {
+    const twin = ALL_PORTS.find((other) => other !== key && settings[other] === settings[key]);
+    if (twin) throw new SetupError(`${SETTINGS[key].name} and ${SETTINGS[twin].name} must differ.`);
+  }
+}
+
 export async function assertPortsFree(settings: Settings): Promise<void> {
-  const keys = [...PORTS, 'metricsPort'] as const;
-  for (const key of keys) {
+  assertPortsDiffer(settings);
+  for (const key of ALL_PORTS) {
     const [port, { name }] = [settings[key], SETTINGS[key]];
     if (port === undefined) continue;
-    const twin = keys.find((other) => other !== key && settings[other] === port);
-    if (twin) throw new SetupError(`${name} and ${SETTINGS[twin].name} must differ.`);
     const free = await isPortFree(port, settings.host).catch((error: NodeJS.ErrnoException) => {
       throw new SetupError(
         `Cannot listen on ${settings.host}:${port} (${error.code}). Check HOOKWELL_HOST and ${name}.`,

@@ -12,9 +12,12 @@ import { Installation } from './installation.js';
 import { assertPortsFree, untilListenersReady } from './listeners.js';
 import { type Credentials, PROCESSES } from './processes.js';
 import { pidFileOf } from './service-process.js';
+import { notifyReady, printsToJournal } from './systemd.js';
 
 /** Without a code, the console asks for a token. That is no reason to stop. */
-function consoleLink(settings: Settings, token: string): Promise<string> {
+async function consoleLink(settings: Settings, token: string): Promise<string> {
+  // The link signs in as the operator, and more people can read the journal than the data folder.
+  if (printsToJournal()) return settings.apiUrl;
   const workspaceId = DEFAULT_WORKSPACE_ID;
   const client = new ApiClient({ url: listenerUrl(settings.host, settings.apiPort), token, workspaceId });
   return client.call('createSignInCode', {}).then(
@@ -84,6 +87,7 @@ export async function up(settings: Settings): Promise<void> {
     if (!settings.natsUrl)
       await installSubscribers(dataDir, { url: listenerUrl(settings.host, settings.apiPort), token: operatorToken });
     announce(settings, credentials, await consoleLink(settings, operatorToken), await installation.serveMetrics());
+    await notifyReady();
     await whenAborted(installation.stopping);
     note('Stopping: finishing what was accepted.');
   } catch (error) {
