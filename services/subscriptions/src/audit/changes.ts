@@ -85,14 +85,14 @@ export function changesBetween(before: Fields, after: Fields, prefix = '', secre
 }
 
 /** Through JSON, so that an entity compares the same before it is stored and after it is read back. */
-function fieldsOf(change: Change | undefined): Fields | undefined {
-  return change?.entity ? (JSON.parse(JSON.stringify(upcastChange(change).entity)) as Fields) : undefined;
+function fieldsOf(change: Change): Fields {
+  return JSON.parse(JSON.stringify(upcastChange(change).entity)) as Fields;
 }
 
 /** `previous` is the entity's last change, and `workspace` is as it was before this one. */
 export function subjectOf(previous: Change | undefined, change: Change, workspace: WorkspaceConfiguration): Subject {
-  const [before, after] = [fieldsOf(previous), fieldsOf(change)];
-  const { name, email, group, connection_id = '' } = (after ?? before ?? {}) as Record<string, string | undefined>;
+  const entity: object = change.entity ?? previous?.entity ?? {};
+  const { name, email, group, connection_id = '' } = entity as Record<string, string | undefined>;
   return {
     name:
       name ??
@@ -100,6 +100,9 @@ export function subjectOf(previous: Change | undefined, change: Change, workspac
       group ??
       workspace.connections.get(connection_id)?.name ??
       (change.id || change.workspace_id || undefined),
-    changes: before && after && changesBetween(before, after).slice(0, MAX_CHANGES),
+    changes:
+      previous?.entity && change.entity
+        ? changesBetween(fieldsOf(previous), fieldsOf(change)).slice(0, MAX_CHANGES)
+        : undefined,
   };
 }
