@@ -235,7 +235,7 @@ describe('subscribe', () => {
 describe('work', () => {
   async function newWorker() {
     const routine = await newRoutine({ type: 'pull' });
-    const { token, token_id } = await routine.api.call('createToken', { body: { name: 'worker', role: 'worker' } });
+    const { token } = await routine.api.call('createToken', { body: { name: 'worker', role: 'worker' } });
     const env = { HOOKWELL_URL: sandbox.local().api_url, HOOKWELL_TOKEN: token, HOOKWELL_WORKSPACE: routine.id };
     function start(handler: (event: WebhookEvent) => unknown, options = {}) {
       const worker = work(handler, { client: clientFromEnv(env), routineId: routine.routine_id, log, ...options });
@@ -246,7 +246,7 @@ describe('work', () => {
       const receipts = await routine.receipts(length, { run_status });
       return Promise.all(receipts.map(({ run_id }) => routine.api.call('readRun', { run_id: run_id! })));
     };
-    return { ...routine, token_id, start, runs };
+    return { ...routine, start, runs };
   }
 
   it('runs up to its concurrency at once, and reports what each handler returned or threw', async () => {
@@ -276,6 +276,21 @@ describe('work', () => {
     await worker.stop();
     expect(await app.runs(1, 'succeeded')).toMatchObject([{ attempts: 1 }]);
     expect(seen).toHaveLength(1);
+  });
+
+  it('leaves no run under a lease when it stops in the middle of a backlog', async () => {
+    const [app, seen] = [await newWorker(), [] as number[]];
+    await Promise.all(upTo(20).map((n) => app.send({ n })));
+    await app.runs(20, 'queued');
+    const { opened, open } = gate();
+    const options = { concurrency: 4, leaseS: 3600 };
+    const first = app.start((event) => void (seen.push(numberOf(event)) === 4 && open()), options);
+    // By then its next claim is on its way.
+    await opened.then(() => setTimeout(3));
+    await first.stop();
+    app.start((event) => seen.push(numberOf(event)), options);
+    await app.runs(20, 'succeeded');
+    expect(seen.toSorted((a, b) => a - b)).toEqual(upTo(20));
   });
 
   it('ends with the reason when the server refuses it', async () => {

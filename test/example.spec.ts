@@ -60,9 +60,14 @@ it('examples/routing does its five jobs', async () => {
     const signature = Stripe.webhooks.generateTestHeaderString({ payload, secret: env.STRIPE_WEBHOOK_SECRET });
     await post(made('Stripe').url, payload, { 'stripe-signature': signature });
   }
+  let githubPosts = 0;
   async function github(event: string, fields: object) {
-    const body = JSON.stringify({ ...exampleOf(event), ...fields });
+    const payload = JSON.stringify({ ...exampleOf(event), ...fields });
+    // GitHub's default encoding, and JSON, by turns.
+    const isForm = githubPosts++ % 2 === 0;
+    const body = isForm ? new URLSearchParams({ payload }).toString() : payload;
     await post(made('GitHub').url, body, {
+      ...(isForm && { 'content-type': 'application/x-www-form-urlencoded' }),
       'x-github-event': event,
       'x-github-delivery': randomUUID(),
       'x-hub-signature-256': await signGithub(env.GITHUB_WEBHOOK_SECRET, body),

@@ -33,9 +33,7 @@ describe('a subscriber', () => {
   const runsWaiting = async () => (await workspace.api.call('listSubscribers', {})).subscribers[0].consumers[0].waiting;
 
   it("gets its own workspace's runs with the example of the docs, and goes on where it left off", async () => {
-    expect(readFileSync(join(ROOT, 'docs/subscribers.md'), 'utf8')).toContain(
-      readFileSync(join(ROOT, EXAMPLE), 'utf8'),
-    );
+    expect(readFileSync(join(ROOT, 'docs/subscribers.md'), 'utf8')).toContain(`node --env-file=billing.env ${EXAMPLE}`);
     await sandbox.up();
     [workspace, source] = await workspaceWithSource();
     const foreign = await (await workspaceWithSource())[1].deliver();

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, jest } from '@jest/globals';
 import { sign } from '@octokit/webhooks-methods';
@@ -10,6 +12,7 @@ import { run } from './tools.js';
 jest.setTimeout(600_000);
 
 const INSTALL = ['install', '--engine-strict', '--strict-peer-deps', '--prefer-offline', '--no-audit', '--no-fund'];
+const GITHUB = createRequire(import.meta.url)('@octokit/webhooks-examples') as { name: string; examples: any[] }[];
 
 const sandbox = await Sandbox.create();
 const app = join(sandbox.dir, 'app');
@@ -74,12 +77,13 @@ it("runs examples/nest, which handles GitHub's form encoding and stops on SIGTER
   writeFileSync(join(app, '.env'), (await sandbox.run(['subscribers', 'add', 'app'])).stdout);
   const nest = sandbox.spawn('sh', ['-c', 'cd "$0" && exec node --env-file=.env dist/main.js', app]);
 
-  const payload = JSON.stringify({ action: 'opened', issue: { id: 1, title: 'Crème + brûlée' } });
+  const example = GITHUB.find(({ name }) => name === 'issues')!.examples.find(({ action }) => action === 'opened');
+  const payload = JSON.stringify({ ...example, issue: { ...example.issue, title: 'Crème + brûlée' } });
   const body = new URLSearchParams({ payload }).toString();
   const headers = {
     'content-type': 'application/x-www-form-urlencoded',
     'x-github-event': 'issues',
-    'x-github-delivery': 'one',
+    'x-github-delivery': randomUUID(),
     'x-hub-signature-256': await sign(secret, body),
   };
   expect(await post({ url, headers, body: Buffer.from(body) })).toMatchObject({ status: 200 });

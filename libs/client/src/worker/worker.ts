@@ -11,6 +11,8 @@ export const USUAL_LEASE_S = 30;
 const WAIT_S = 20;
 const RENEW_EVERY_MS = 3 * SECOND_MS;
 const LAST_REPORTS_MS = 2 * SECOND_MS;
+/** A claim that is older than this is only waiting. A younger one may be bringing runs, so a stop lets it end. */
+const YOUNG_CLAIM_MS = SECOND_MS;
 
 export interface Ending {
   status: 'succeeded' | 'failed';
@@ -37,10 +39,12 @@ interface Held extends Lease {
 export class Worker {
   private readonly held = new Set<Held>();
   private readonly changes = new Changes();
-  private readonly stopping = new AbortController();
+  private readonly claiming = new AbortController();
   private readonly faults: unknown[] = [];
   private readonly contact: Contact;
   private readonly reports: Reports;
+  private claimedAtMs = -Infinity;
+  private isStopping = false;
 
   constructor(
     private readonly client: ApiClient,
@@ -59,35 +63,45 @@ export class Worker {
     const renewEveryMs = Math.min(RENEW_EVERY_MS, (this.claim.lease_s * SECOND_MS) / 4);
     const renewing = setInterval(() => this.renew(renewEveryMs / 2), renewEveryMs);
     await this.claimRuns().catch((refusal: unknown) => this.faults.push(refusal));
+    this.claiming.abort();
     stop.removeEventListener('abort', end);
 
+    const graceEndsAtMs = performance.now() + this.settings.graceMs;
     const idle = this.changes.until(() => this.held.size === 0);
     await windDown(idle, this.settings.graceMs, () => this.held.forEach(({ dropped }) => dropped.abort()));
     clearInterval(renewing);
     for (const held of this.held) if (!held.isLost) this.reports.add(held, { status: 'retrying' });
-    await waitAtMost(LAST_REPORTS_MS, { isDone: this.changes.until(() => this.reports.unsentCount === 0) });
+    const reported = this.changes.until(() => this.reports.unsentCount === 0);
+    await waitAtMost(Math.max(LAST_REPORTS_MS, graceEndsAtMs - performance.now()), { isDone: reported });
+    const { unsentCount } = this.reports;
+    if (unsentCount > 0) this.settings.log(`The server missed ${unsentCount} of the outcomes, so those runs come again.`);
     this.reports.close();
     if (this.faults.length > 0) throw this.faults[0];
   }
 
   private stop(): void {
-    this.stopping.abort();
+    this.isStopping = true;
+    const youngForMs = Math.max(0, this.claimedAtMs + YOUNG_CLAIM_MS - performance.now());
+    void waitAtMost(youngForMs, { signal: this.claiming.signal }).then(() => this.claiming.abort());
     this.changes.notify();
   }
 
   private async claimRuns(): Promise<void> {
     const { concurrency } = this.settings;
-    const stop = this.stopping.signal;
+    const stop = this.claiming.signal;
     // A run that has ended is no longer renewed, so outcomes must not pile up.
     const hasRoom = (): boolean => this.held.size < concurrency && this.reports.unsentCount <= 2 * MAX_BATCH;
     for (;;) {
-      await this.changes.until(() => stop.aborted || hasRoom());
-      if (stop.aborted) return;
+      await this.changes.until(() => this.isStopping || hasRoom());
+      if (this.isStopping) return;
+      this.claimedAtMs = performance.now();
       const body = { ...this.claim, max: Math.min(MAX_BATCH, concurrency - this.held.size), wait_s: WAIT_S };
       const answer = await tryRequest({ contact: this.contact, stop, waitsMs: WAIT_S * SECOND_MS }, (signal) =>
         this.client.call('claimRuns', { body, signal }),
       );
-      const handled = (answer?.runs ?? []).map((run) => this.work(run));
+      const runs = answer?.runs ?? [];
+      if (this.isStopping) return runs.forEach((run) => this.reports.add(run, { status: 'retrying' }));
+      const handled = runs.map((run) => this.work(run));
       // Handlers that end at once free their slots for the same next claim.
       if (handled.length > 1) await waitAtMost(1, { isDone: Promise.all(handled) });
     }
