@@ -284,7 +284,7 @@ describe('work', () => {
     await app.runs(20, 'queued');
     const { opened, open } = gate();
     const options = { concurrency: 4, leaseS: 3600 };
-    const first = app.start((event) => void (seen.push(numberOf(event)) === 4 && open()), options);
+    const first = app.start((event) => seen.push(numberOf(event)) === 4 && open(), options);
     // By then its next claim is on its way.
     await opened.then(() => setTimeout(3));
     await first.stop();

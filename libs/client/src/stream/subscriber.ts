@@ -49,6 +49,7 @@ export class Subscriber implements Handle {
   /** The last pull brought messages. */
   private isBusy = false;
   private readonly keepingAlive: NodeJS.Timeout;
+  private readonly pulling: Promise<void>;
   private stopped?: Promise<void>;
 
   constructor(
@@ -64,7 +65,7 @@ export class Subscriber implements Handle {
     setMaxListeners(0, this.aborted.signal);
     this.keepingAlive = setInterval(() => this.keepAlive(), Math.min(KEEP_ALIVE_MS, ackWaitMs / 3));
     void this.watchConnection();
-    void this.pullAll();
+    this.pulling = this.pullAll();
   }
 
   /** An arrow, so that it can be passed on as a listener. */
@@ -72,8 +73,11 @@ export class Subscriber implements Handle {
 
   private async shutDown(): Promise<void> {
     this.stopping.abort();
-    this.puller.interrupt();
     this.changes.notify();
+    // If nats-server 2.9 finds an abandoned pull for a message that was given back, it holds that message for the whole
+    // ack wait and repeats another. So a pull that has been taking messages ahead is left to expire first.
+    if (this.waiting.length > 0) await waitAtMost(SECOND_MS, { isDone: this.pulling });
+    this.puller.interrupt();
     if (this.isConnected) await this.puller.close();
     this.giveBack(this.waiting.length);
     const idle = this.changes.until(() => this.running.size === 0);

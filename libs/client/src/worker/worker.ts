@@ -74,7 +74,8 @@ export class Worker {
     const reported = this.changes.until(() => this.reports.unsentCount === 0);
     await waitAtMost(Math.max(LAST_REPORTS_MS, graceEndsAtMs - performance.now()), { isDone: reported });
     const { unsentCount } = this.reports;
-    if (unsentCount > 0) this.settings.log(`The server missed ${unsentCount} of the outcomes, so those runs come again.`);
+    if (unsentCount > 0)
+      this.settings.log(`The server missed ${unsentCount} of the outcomes, so those runs come again.`);
     this.reports.close();
     if (this.faults.length > 0) throw this.faults[0];
   }
