@@ -178,7 +178,8 @@ it('samples whole traces, and tells each target whether its trace is sampled', a
 });
 
 it('speaks protobuf by default, and delivers events while the collector refuses, hangs or is gone', async () => {
-  await restartWith({ OTEL_EXPORTER_OTLP_PROTOCOL: '' });
+  await restartWith({ OTEL_EXPORTER_OTLP_PROTOCOL: '', OTEL_TRACES_SAMPLER: 'somtimes' });
+  expect(stack.logs.join()).toMatch(/OpenTelemetry: OTEL_TRACES_SAMPLER .*somtimes/);
   const target = await newTarget();
   const { sendMany, runs } = await newRoutine(stack, { target: { type: 'http', url: target.url } });
   answer = 401;

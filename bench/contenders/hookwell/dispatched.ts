@@ -43,10 +43,10 @@ export async function startPosting(
   scope: Scope,
   bytes: number,
   target: Target,
-  transform?: string,
+  { name, transform, env }: { name?: string; transform?: string; env?: NodeJS.ProcessEnv } = {},
 ): Promise<Contender> {
-  const hookwell = await install(scope, transform ? 'with a transform' : 'Hookwell', {
-    HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32',
+  const hookwell = await install(scope, name, {
+    HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32', ...env
   });
   const routine = { target: { type: 'http', url: target.url }, transform } as const;
   return dispatched(

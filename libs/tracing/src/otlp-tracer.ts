@@ -10,12 +10,12 @@ import {
   trace,
   type Tracer as SdkTracer,
 } from '@opentelemetry/api';
-import { getNumberFromEnv, millisToHrTime, parseTraceParent } from '@opentelemetry/core';
+import { getNumberFromEnv, millisToHrTime, parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { ServiceContext } from '#libs/nest';
 import type { Collector } from './collector.js';
-import { exporterTo } from './exporter.js';
+import { exporterTo, logSdkWarnings } from './exporter.js';
 import type { Step, TracedEvent, Tracer } from './tracer.js';
 
 /** The SDK's default of 2,048 is less than one busy commit can give. */
@@ -40,7 +40,10 @@ export class OtlpTracer implements Tracer {
   private nextKey = '';
 
   constructor(collector: Collector, { name, logger, lifetime }: Pick<ServiceContext, 'name' | 'logger' | 'lifetime'>) {
+    logSdkWarnings(logger);
     const maxQueueSize = getNumberFromEnv('OTEL_BSP_MAX_QUEUE_SIZE') ?? MAX_QUEUED_SPANS;
+    // Without a handler, the SDK would log the stack of each failure that the exporter has reported already.
+    setGlobalErrorHandler((err) => logger.debug({ err }, 'OpenTelemetry failed'));
     const provider = new BasicTracerProvider({
       resource: defaultResource()
         .merge(resourceFromAttributes({ 'service.name': 'hookwell', 'hookwell.component': name }))
