@@ -48,9 +48,11 @@ export class Bucket {
     throw new Error(`${this.stream.spec.name} does not keep what it is given`);
   }
 
-  /** As a `put` of each entry in turn, without a round trip for each. Gives the bucket's last sequence. */
+  /** As a `put` of each entry in turn, and on one server without a round trip for each. Gives the bucket's last sequence. */
   async putAll(entries: readonly (readonly [key: string, value: string])[], afterSeq: number): Promise<number> {
-    const messages = entries.map(([key, value]) => ({ subject: this.prefix + key, data: value }));
+    // A broken chain makes nats-server 2.15.1 stop a replicated stream on every node, with "critical write error".
+    const chained = this.stream.spec.replicas > 1 ? [] : entries;
+    const messages = chained.map(([key, value]) => ({ subject: this.prefix + key, data: value }));
     const seqs = await this.stream.storeChain(messages, afterSeq);
     const kept = await Promise.all(seqs.map((seq) => this.stream.find({ seq })));
     let lastSeq = seqs.at(-1) ?? afterSeq;

@@ -4,6 +4,7 @@ import { createLogger, readSettings } from '#libs/runtime';
 import { eventually } from '#test/eventually';
 import { scratchNats } from '#test/nats';
 import { Broker } from './broker.js';
+import { Bucket } from './bucket.js';
 import { consume } from './consumers.js';
 import { ensureDurables } from './durables.js';
 import { Overtaking } from './overtaking.js';
@@ -90,6 +91,16 @@ it("waits for a slow list where the user, as an earlier version made it, may not
       ? once(refusal.signal, 'abort').then(() => request(subject, ...rest))
       : request(subject, ...rest).finally(() => refusal.abort());
   expect(await surveyConsumers(stream)).toEqual({ consumers: [], unreachable: [] });
+});
+
+it('fences the writes to a replicated bucket by sequence alone, since a wrong last id would stop it', async () => {
+  const { broker } = await streamOf('OTHER');
+  await new Bucket(broker, 'FENCED', 1).stream.ensure('owner');
+  const bucket = new Bucket(broker, 'FENCED', 3);
+  const entries = ['a', 'b', 'c'].map((key) => [key, key] as const);
+  expect(await bucket.putAll(entries, 0)).toBe(3);
+  await expect(bucket.putAll(entries, 0)).rejects.toThrow('did not confirm');
+  for (const seq of [1, 2, 3]) expect((await bucket.stream.find({ seq }))!.header('Nats-Msg-Id')).toBe('');
 });
 
 it('fails the writes that a confirmed one has overtaken, and no others', async () => {
