@@ -14,7 +14,10 @@ export const scenario: Scenario = {
   async run(scope, { rounds, events = 16_000 }) {
     const target = await startTarget(scope);
     const [plain, transformed] = await compare(
-      [await startPosting(scope, 1024, target), await startPosting(scope, 1024, target, { name: 'with a transform', transform: TRANSFORM })],
+      [
+        await startPosting(scope, 1024, target),
+        await startPosting(scope, 1024, target, { name: 'with a transform', transform: TRANSFORM }),
+      ],
       { rounds, events },
     );
     printGoal('rate with a transform against without', transformed.perSecond / plain.perSecond, { atLeast: 0.7 });

@@ -46,7 +46,8 @@ export async function startPosting(
   { name, transform, env }: { name?: string; transform?: string; env?: NodeJS.ProcessEnv } = {},
 ): Promise<Contender> {
   const hookwell = await install(scope, name, {
-    HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32', ...env
+    HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32',
+    ...env,
   });
   const routine = { target: { type: 'http', url: target.url }, transform } as const;
   return dispatched(

@@ -35,7 +35,10 @@ export function exporterTo({ url, protocol }: Collector, logger: Logger): SpanEx
     export: (spans, done) =>
       exporter.export(spans, (result) => {
         const error: NodeJS.ErrnoException | undefined = result.error;
-        if (error) warn(`spans were dropped, since the OpenTelemetry collector did not take them (${error.code ?? error.message})`);
+        if (error)
+          warn(
+            `spans were dropped, since the OpenTelemetry collector did not take them (${error.code ?? error.message})`,
+          );
         done(result);
       }),
     shutdown: () => exporter.shutdown(),
