@@ -261,7 +261,10 @@ it('takes a routine back as it was read, but no secret of the caller’s choosin
   const read = (await ws.request('GET', path)).body;
 
   const changed = await ws.request('PATCH', path, { ...read, name: 'new', accepted: false, routine_id: 'rtn_other' });
-  expect(changed).toEqual({ status: 200, body: { ...read, name: 'new' } });
+  expect(changed).toEqual({
+    status: 200,
+    body: { ...read, name: 'new', version: expect.not.stringMatching(read.version) },
+  });
   const copy = await ws.request('POST', '/routines', read);
   expect(copy).toMatchObject({ status: 201, body: { target: read.target } });
   expect(copy.body.url).not.toBe(read.url);

@@ -1,11 +1,18 @@
 import { STATUS_CODES } from 'node:http';
-import { type Route, ROUTES } from '#libs/api';
+import { IDEMPOTENCY_KEY, type Route, ROUTES } from '#libs/api';
 import { listenerUrl, SETTINGS } from '#libs/runtime';
 import { definitionsUsedBy, type Schema, type Schemas } from './schemas.js';
 
 const REFUSAL = {
   description: 'The request was refused, and changed nothing.',
   content: json({ type: 'object', required: ['detail'], properties: { detail: { type: 'string' } } }),
+};
+
+const IN_HEADER = {
+  name: IDEMPOTENCY_KEY.header,
+  in: 'header',
+  description: 'For 24 hours, the same request with the same key and token has no effect, and gets the first answer.',
+  schema: { type: 'string', pattern: IDEMPOTENCY_KEY.pattern.source },
 };
 
 function json(schema: Schema): object {
@@ -53,7 +60,7 @@ function operationOf(
     description: describeAccess(route),
     security: route.access === 'public' ? [] : undefined,
     servers: route.listener && servers(route.listener),
-    parameters: [...inPath, ...inQuery],
+    parameters: [...inPath, ...inQuery, ...(route.idempotent ? [IN_HEADER] : [])],
     requestBody: body && { required: needsBody, content: json(body) },
     responses: {
       [status]: {

@@ -21,7 +21,7 @@ export type { Membership } from './routes/members.js';
 export { type Answer, type OperationName, type Operations, ROUTES } from './routes/operations.js';
 export type { Concern, ConcernKind, Counts, CountsOverTime, DeliveryTimes } from './routes/overview.js';
 export type { ListedReceipt, ReceiptChanges, RefusalCount, RefusalSample, RouteDecision } from './routes/receipts.js';
-export type { InWorkspace, Page, Route } from './routes/route.js';
+export { IDEMPOTENCY_KEY, type InWorkspace, type Page, type Route } from './routes/route.js';
 export {
   type InRoutine,
   type Proposal,

@@ -1,4 +1,11 @@
-import { type Answer, type OperationName, type Operations, type Route, ROUTES } from '../../api/src/index.js';
+import {
+  type Answer,
+  IDEMPOTENCY_KEY,
+  type OperationName,
+  type Operations,
+  type Route,
+  ROUTES,
+} from '../../api/src/index.js';
 import { parseJsonText, stringifyJson } from '../../model/src/index.js';
 
 const TIMEOUT_MS = 60_000;
@@ -19,12 +26,15 @@ export type Input<Name extends OperationName> = (Operations[Name] extends { para
   Pick<Operations[Name], keyof Operations[Name] & 'body'> & {
     query?: Part<Operations[Name], 'query'>;
     signal?: AbortSignal;
+    /** For an operation that makes something: a repeat with the same key has no effect, and gets the same answer. */
+    idempotencyKey?: string;
   };
 
 interface AnyInput {
   [parameter: string]: unknown;
   query?: Record<string, string | number | boolean | undefined>;
   signal?: AbortSignal;
+  idempotencyKey?: string;
 }
 
 /** The server answered, and said no. */
@@ -57,11 +67,12 @@ export class ApiClient {
   /** For an answer that is not JSON. */
   async fetch<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Response> {
     const route = ROUTES[name];
-    const { body, signal } = input as AnyInput;
+    const { body, signal, idempotencyKey } = input as AnyInput;
     const response = await fetch(await this.urlOf(route, input as AnyInput), {
       method: route.method,
       headers: {
         authorization: `Bearer ${this.options.token}`,
+        ...(idempotencyKey ? { [IDEMPOTENCY_KEY.header]: idempotencyKey } : {}),
         ...(body ? { 'content-type': 'application/json' } : {}),
       },
       body: body ? stringifyJson(body) : undefined,

@@ -69,7 +69,7 @@ export interface SubscriberEntity {
   created_at: string;
 }
 
-export interface ConnectionEntity extends Omit<Connection, 'catch_up'>, HoldsSecrets {
+export interface ConnectionEntity extends Omit<Connection, 'catch_up' | 'version'>, HoldsSecrets {
   catch_up?: CatchUp | null;
   /** The API token of `catch_up`. */
   credential_ref?: string | null;

@@ -121,7 +121,7 @@ export {
   whyIgnored,
 } from './routing/matching.js';
 export type { Selection } from './routing/selection.js';
-export { routineProblem } from './routing/problems.js';
+export { changesSelection, routineProblem } from './routing/problems.js';
 export { nextTickMs, type Schedule } from './routing/schedule.js';
 export { NEEDS_BODY, TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
 export { actorInWords, auditLines } from './words/audit.js';

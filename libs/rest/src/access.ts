@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import type { Route } from '#libs/api';
 import { type Configuration, hashToken, type SessionEntity, type WorkspaceConfiguration } from '#libs/config';
 import {
@@ -18,6 +19,8 @@ export interface Caller {
   roleIn: (workspaceId: string) => Role | undefined;
   configuration: Configuration;
 }
+
+export type ApiRequest = FastifyRequest<{ Params: Record<string, string> }> & { caller?: Caller };
 
 /** A caller who may act in the path's workspace. */
 export interface Member extends Caller {

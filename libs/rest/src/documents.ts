@@ -2,11 +2,13 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import { type DocumentClass, parseDocument } from '#libs/api/documents';
 import { accept, type Decision, type JsonValue, parseJson, refuse } from '#libs/model';
 import { readBody } from '#libs/runtime';
-import { authorize, type Caller, UNAUTHENTICATED } from './access.js';
-import type { ApiRequest } from './operation.js';
+import { type ApiRequest, authorize, type Caller, UNAUTHENTICATED } from './access.js';
 import { orRefuse } from './refusals.js';
 
-const MAX_DOCUMENT_BYTES = 2 ** 20;
+export const MAX_DOCUMENT_BYTES = 2 ** 20;
+
+/** A stream can be read only once, and a request with an idempotency key needs its body twice. */
+const bodies = new WeakMap<ApiRequest, Buffer>();
 
 function keepsRole({ headers, params }: ApiRequest, { configuration, actor }: Caller): boolean {
   const now = authorize(configuration, 'token', {
@@ -16,18 +18,26 @@ function keepsRole({ headers, params }: ApiRequest, { configuration, actor }: Ca
   return now.ok && now.value.actor.role === actor.role;
 }
 
+export async function readBytes(request: ApiRequest, maxBytes: number): Promise<Decision<Buffer>> {
+  const body = bodies.get(request) ?? (await readBody(request.raw, maxBytes));
+  if (body === 'no_room') return refuse('unavailable', 'too many bodies are arriving at once');
+  if (body === 'aborted') return refuse('invalid', 'the body was cut short');
+  if (body === 'too_large' || body.length > maxBytes)
+    return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
+  bodies.set(request, body);
+  // A body can be sent slowly, so the caller may have lost their token or their role since it was checked.
+  return request.caller && !keepsRole(request, request.caller) ? UNAUTHENTICATED : accept(body);
+}
+
 /** Reads the body as JSON whatever its content type, since `curl -d` calls it a form. */
 export async function readJson(
   request: ApiRequest,
   maxBytes: number,
   isOptional: boolean = false,
 ): Promise<Decision<JsonValue>> {
-  const body = await readBody(request.raw, maxBytes);
-  if (body === 'too_large') return refuse('too_large', `the body is larger than ${maxBytes} bytes`);
-  if (body === 'no_room') return refuse('unavailable', 'too many bodies are arriving at once');
-  if (body === 'aborted') return refuse('invalid', 'the body was cut short');
-  // A body can be sent slowly, so the caller may have lost their token or their role since it was checked.
-  if (request.caller && !keepsRole(request, request.caller)) return UNAUTHENTICATED;
+  const read = await readBytes(request, maxBytes);
+  if (!read.ok) return read;
+  const body = read.value;
   if (isOptional && body.length === 0) return accept({});
   const parsed = parseJson(body);
   return parsed.ok ? parsed : refuse('invalid', `the body ${parsed.detail}`);

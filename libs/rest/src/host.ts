@@ -7,7 +7,8 @@ import { Snapshot } from '#libs/config';
 import { refuse, stringifyJson } from '#libs/model';
 import type { Host } from '#libs/nest';
 import { abandonBody, type Logger, type RequestHandler } from '#libs/runtime';
-import { AccessGuard, type ApiRequest } from './operation.js';
+import type { ApiRequest } from './access.js';
+import { AccessGuard } from './operation.js';
 import { consoleOrigins } from './origins.js';
 import { AnswerFilter, sendRefusal } from './refusals.js';
 

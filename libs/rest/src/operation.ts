@@ -7,17 +7,16 @@ import {
   RequestMapping,
   RequestMethod,
   SetMetadata,
+  UseInterceptors,
 } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
 import { type OperationName, type Route, ROUTES } from '#libs/api';
 import type { Snapshot } from '#libs/config';
 import { refuse } from '#libs/model';
-import { authorize, type Caller } from './access.js';
+import { type ApiRequest, authorize, type Caller } from './access.js';
+import { Idempotency } from './idempotency.js';
 import { orRefuse, Refused } from './refusals.js';
 
 const ROUTE = Symbol('route');
-
-export type ApiRequest = FastifyRequest<{ Params: Record<string, string> }> & { caller?: Caller };
 
 /** Makes a method the handler of an operation in the route table, which gives its path, status and permission. */
 export function Operation(name: OperationName): MethodDecorator {
@@ -26,6 +25,7 @@ export function Operation(name: OperationName): MethodDecorator {
     RequestMapping({ path: route.path, method: RequestMethod[route.method] }),
     HttpCode(route.status ?? 200),
     SetMetadata(ROUTE, route),
+    ...(route.idempotent ? [UseInterceptors(Idempotency)] : []),
   );
 }
 

@@ -12,6 +12,7 @@ import { CreateAuditOutbox1798991897000 } from './migrations/1798991897000-creat
 import { EraseBodies1798992000000 } from './migrations/1798992000000-erase-bodies.js';
 import { CreateCatchUps1798991834000 } from './migrations/1798991834000-create-catch-ups.js';
 import { NoteBegunRequests1799024600000 } from './migrations/1799024600000-note-begun-requests.js';
+import { CreateIdempotencyKeys1799025000000 } from './migrations/1799025000000-create-idempotency-keys.js';
 import { ScheduleRow } from './schedules/schedule.entity.js';
 
 export const schema: Schema = {
@@ -33,6 +34,7 @@ export const schema: Schema = {
     EraseBodies1798992000000,
     CreateCatchUps1798991834000,
     NoteBegunRequests1799024600000,
+    CreateIdempotencyKeys1799025000000,
   ],
   entities: [BodyKeyRow, AlertRow, CatchUpRow, ScheduleRow],
 };

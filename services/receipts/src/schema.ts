@@ -4,6 +4,7 @@ import { AddAttentionFacts1798988400000 } from './migrations/1798988400000-add-a
 import { CountUptime1798989610000 } from './migrations/1798989610000-count-uptime.js';
 import { CountBySubject1799024400000 } from './migrations/1799024400000-count-by-subject.js';
 import { KeepRefusedIds1799024400001 } from './migrations/1799024400001-keep-refused-ids.js';
+import { CreateIdempotencyKeys1799025000000 } from './migrations/1799025000000-create-idempotency-keys.js';
 import { DeletedRoutineRow } from './receipts/deleted-routine.entity.js';
 import { RefusalRow } from './refusals/refusal.entity.js';
 
@@ -15,6 +16,7 @@ export const schema: Schema = {
     CountUptime1798989610000,
     CountBySubject1799024400000,
     KeepRefusedIds1799024400001,
+    CreateIdempotencyKeys1799025000000,
   ],
   entities: [DeletedRoutineRow, RefusalRow],
 };

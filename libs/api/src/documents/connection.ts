@@ -142,6 +142,8 @@ export interface Connection extends SourceSettings {
   /** Only in a read, where nobody has set `max_body_bytes`. */
   max_body_bytes_is_default?: true;
   created_at: string;
+  /** Changes whenever it does. Give it as `?version=` with a change, to undo nobody else's. */
+  version: string;
 }
 
 export const NATIVE = { custody: 'obol', target: 'open_api' } as const;

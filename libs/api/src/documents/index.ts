@@ -26,6 +26,7 @@ export {
   type Owner,
   ProposalFlag,
   ProposalSeen,
+  RoutineChangeQuery,
   RoutineChange,
   type RoutineDefinition,
   TargetSecretRenewal,
@@ -52,5 +53,6 @@ export {
 } from './subscription.js';
 export { MAX_TRANSFORM_LENGTH, transformProblem, TransformTrial } from './transform.js';
 export { keepHeadersProblem } from './connection-rules.js';
+export { VersionSeen, VersionSeenOrNew } from './version.js';
 export { definitionOf, SenderDocument } from './sender.js';
 export { Erasure } from './erasure.js';

@@ -2,6 +2,7 @@ import { Transform } from 'class-transformer';
 import { IsEmail, IsIn, IsOptional } from 'class-validator';
 import { MEMBER_ROLES, type MemberRole } from '#libs/model';
 import { IsName } from './fields.js';
+import { VersionSeen } from './version.js';
 
 function Trimmed(): PropertyDecorator {
   return Transform(({ value }: { value: unknown }) => (typeof value === 'string' ? value.trim() : value));
@@ -27,7 +28,7 @@ export class NewMember extends MemberChange {
   group?: string | null;
 }
 
-export class KeepTokensFlag {
+export class KeepTokensFlag extends VersionSeen {
   /** `true` keeps the member's `tokens` working. */
   @IsOptional()
   @IsIn(['true', 'false'])

@@ -25,6 +25,7 @@ import { all, Ignoring, IsLabel, IsName, MayBeAbsent, Nested, OneOf } from './fi
 import { TARGETS } from './routine-target.js';
 import { type GivenTrigger, type Trigger, TRIGGERS } from './routine-trigger.js';
 import { IsTransform } from './transform.js';
+import { VersionSeen } from './version.js';
 
 export const MAX_INSTRUCTION_LENGTH = 100_000;
 
@@ -75,7 +76,7 @@ export class Owner {
   id!: string;
 }
 
-@Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'source_deleted', 'proposal', 'created_at')
+@Ignoring('routine_id', 'url', 'has_secret', 'accepted', 'source_deleted', 'proposal', 'created_at', 'version')
 class RoutineOptions {
   /** Only events of this type start the routine. `*` stands for any characters. */
   @IsOptional()
@@ -166,7 +167,14 @@ export class ProposalFlag {
   propose?: 'true' | 'false';
 }
 
-export class ProposalSeen {
+export class RoutineChangeQuery extends ProposalFlag {
+  /** The `version` that was read. If the routine has another by now, the answer is 409. */
+  @IsOptional()
+  @IsLabel()
+  version?: string;
+}
+
+export class ProposalSeen extends VersionSeen {
   /** The proposal that was reviewed. If another has replaced it, the answer is 409. */
   @IsOptional()
   @IsLabel()

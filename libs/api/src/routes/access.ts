@@ -67,6 +67,7 @@ export const accessRoutes = {
     summary: 'List the workspaces that the token reaches, and say whose it is',
   },
   createWorkspace: {
+    idempotent: true,
     method: 'POST',
     path: '/api/v1/workspaces',
     access: 'workspace.create',
@@ -81,6 +82,7 @@ export const accessRoutes = {
   },
   listTokens: { method: 'GET', path: `${WORKSPACE}/tokens`, access: 'token.manage', summary: 'List tokens' },
   createToken: {
+    idempotent: true,
     method: 'POST',
     path: `${WORKSPACE}/tokens`,
     access: 'token.manage',

@@ -44,6 +44,9 @@ export interface BatchOperations {
 
 export const batchRoutes = {
   writeBatch: {
+    idempotent: true,
+    // As large as a file that `apply` reads.
+    maxBodyBytes: 32 * 2 ** 20,
     method: 'POST',
     path: `${WORKSPACE}/batch`,
     access: ['connection.manage', 'routine.manage'],

@@ -3,6 +3,7 @@ import type { SenderDefinition, WebhookSpec } from '#libs/vendors';
 import type { Connection, ConnectionChange, NewConnection } from '../documents/connection.js';
 import type { KeyRotation, RotationUndo, SecretCapture, WebhookSubscription } from '../documents/subscription.js';
 import type { Trigger } from '../documents/routine-trigger.js';
+import type { VersionSeen, VersionSeenOrNew } from '../documents/version.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
 export interface KeyWindow {
@@ -62,13 +63,18 @@ export interface ConnectionOperations {
   listConnections: { params: InWorkspace; answer: { connections: Connection[] } };
   createConnection: { params: InWorkspace; body: NewConnection; answer: Connection };
   readConnection: { params: InConnection; answer: Connection };
-  changeConnection: { params: InConnection; body: ConnectionChange; answer: Connection };
+  changeConnection: { params: InConnection; query: VersionSeen; body: ConnectionChange; answer: Connection };
   deleteConnection: { params: InConnection; answer: Orphans & { connections: Connection[] } };
   listSubscriptions: { params: InConnection; answer: SubscriptionList };
-  putSubscription: { params: InSubscription; body: WebhookSubscription; answer: SubscriptionList };
-  rotateKey: { params: InSubscription; body: KeyRotation; answer: RotatedList };
+  putSubscription: {
+    params: InSubscription;
+    query: VersionSeenOrNew;
+    body: WebhookSubscription;
+    answer: SubscriptionList;
+  };
+  rotateKey: { params: InSubscription; query: VersionSeen; body: KeyRotation; answer: RotatedList };
   captureSecret: { params: InSubscription; body: SecretCapture; answer: { sealed_secret: Envelope | null } };
-  undoRotation: { params: InSubscription; body: RotationUndo; answer: SubscriptionList };
+  undoRotation: { params: InSubscription; query: VersionSeen; body: RotationUndo; answer: SubscriptionList };
   deleteSubscription: { params: InSubscription; answer: Orphans & SubscriptionList };
 }
 
@@ -89,6 +95,7 @@ export const connectionRoutes = {
     summary: 'List connections',
   },
   createConnection: {
+    idempotent: true,
     method: 'POST',
     path: `${WORKSPACE}/connections`,
     access: 'connection.manage',
@@ -121,6 +128,7 @@ export const connectionRoutes = {
     summary: 'Make or replace a subscription',
   },
   rotateKey: {
+    idempotent: true,
     method: 'POST',
     path: `${SUBSCRIPTION}/rotate`,
     access: 'connection.manage',

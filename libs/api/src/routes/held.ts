@@ -50,12 +50,14 @@ export const heldRoutes = {
   },
   listHeld: { method: 'GET', path: HELD, access: 'workspace.read', summary: 'List held deliveries, newest first' },
   releaseHeld: {
+    idempotent: true,
     method: 'POST',
     path: `${HELD}/release`,
     access: 'connection.manage',
     summary: 'Admit held deliveries, once the key is valid again or the subscription is deleted',
   },
   discardHeld: {
+    idempotent: true,
     method: 'POST',
     path: `${HELD}/discard`,
     access: 'connection.manage',

@@ -9,6 +9,8 @@ export interface Membership {
   group: string | null;
   role: MemberRole;
   created_at: string;
+  /** Changes whenever it does. Give it as `?version=` with a change, to undo nobody else's. */
+  version: string;
   /** The names of the tokens that are revoked if this member is removed, or stops being an admin. */
   tokens: string[];
 }
@@ -29,7 +31,13 @@ const MEMBER = { ...MEMBERS, path: `${MEMBERS.path}/:member_id` } as const;
 
 export const memberRoutes = {
   listMembers: { ...MEMBERS, method: 'GET', summary: 'List the people and groups that may sign in' },
-  createMember: { ...MEMBERS, method: 'POST', status: 201, summary: 'Give a role to a verified email or a group' },
+  createMember: {
+    idempotent: true,
+    ...MEMBERS,
+    method: 'POST',
+    status: 201,
+    summary: 'Give a role to a verified email or a group',
+  },
   changeMember: { ...MEMBER, method: 'PATCH', summary: "Change a member's role, also in the sessions that are open" },
   deleteMember: {
     ...MEMBER,

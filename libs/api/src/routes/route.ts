@@ -2,6 +2,8 @@ import type { Permission } from '#libs/model';
 
 export const WORKSPACE = '/api/v1/workspaces/:workspace_id';
 
+export const IDEMPOTENCY_KEY = { header: 'Idempotency-Key', pattern: /^[ -~]{1,255}$/ };
+
 /** One operation of the REST API. Controllers, the client and the OpenAPI document all read this. */
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -18,6 +20,10 @@ export interface Route {
   listener?: 'api' | 'runs';
   /** Workers call it all the time, so it is logged only at the debug level. */
   quiet?: true;
+  /** A repeat would make something twice, so it takes an `Idempotency-Key`. */
+  idempotent?: true;
+  /** Where its body may be larger than the usual 1 MiB. */
+  maxBodyBytes?: number;
 }
 
 /** An operation's types: `params`, `query` and `body` where it has them, and `answer`. */

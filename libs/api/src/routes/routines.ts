@@ -4,6 +4,7 @@ import type {
   ProposalFlag,
   ProposalSeen,
   RoutineChange,
+  RoutineChangeQuery,
   RoutineDefinition,
   TargetSecretRenewal,
   TestEventRequest,
@@ -37,6 +38,8 @@ export interface Routine extends RoutineDefinition {
   source_deleted?: true;
   proposal: Proposal | null;
   created_at: string;
+  /** Changes whenever it does. Give it as `?version=` with a change, to undo nobody else's. */
+  version: string;
 }
 
 /** A secret is in the answer to the request that made it, and never again. */
@@ -63,7 +66,7 @@ export interface RoutineOperations {
   listRoutines: { params: InWorkspace; answer: { routines: Routine[] } };
   createRoutine: { params: InWorkspace; query: ProposalFlag; body: NewRoutine; answer: RoutineWithSecrets };
   readRoutine: { params: InRoutine; answer: Routine };
-  changeRoutine: { params: InRoutine; query: ProposalFlag; body: RoutineChange; answer: RoutineWithSecrets };
+  changeRoutine: { params: InRoutine; query: RoutineChangeQuery; body: RoutineChange; answer: RoutineWithSecrets };
   deleteRoutine: { params: InRoutine; answer: { routines: Routine[] } };
   renewRoutineSecret: { params: InRoutine; query: ProposalSeen; answer: { secret: string } };
   renewTargetSecret: { params: InRoutine; body?: TargetSecretRenewal; answer: { secret: string } };
@@ -77,6 +80,7 @@ const ROUTINE = `${WORKSPACE}/routines/:routine_id`;
 export const routineRoutes = {
   listRoutines: { method: 'GET', path: `${WORKSPACE}/routines`, access: 'workspace.read', summary: 'List routines' },
   createRoutine: {
+    idempotent: true,
     method: 'POST',
     path: `${WORKSPACE}/routines`,
     access: ['routine.manage', 'routine.propose'],
@@ -85,6 +89,7 @@ export const routineRoutes = {
   },
   readRoutine: { method: 'GET', path: ROUTINE, access: 'workspace.read', summary: 'Read a routine' },
   changeRoutine: {
+    idempotent: true,
     method: 'PATCH',
     path: ROUTINE,
     access: ['routine.manage', 'routine.propose'],
@@ -97,18 +102,21 @@ export const routineRoutes = {
     summary: 'Delete a routine with its receipts and runs',
   },
   renewRoutineSecret: {
+    idempotent: true,
     method: 'POST',
     path: `${ROUTINE}/secret`,
     access: 'routine.manage',
     summary: "Make a new secret for a routine's URL, which ends the old one at once",
   },
   renewTargetSecret: {
+    idempotent: true,
     method: 'POST',
     path: `${ROUTINE}/target-secret`,
     access: 'routine.manage',
     summary: "Make or set a new secret for a routine's HTTP target; the old one signs too for a day",
   },
   testRoutine: {
+    idempotent: true,
     method: 'POST',
     path: `${ROUTINE}/test`,
     access: 'routine.manage',

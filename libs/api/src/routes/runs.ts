@@ -148,13 +148,15 @@ export const runRoutes = {
     summary: 'Read a run with its attempts',
   },
   retryRuns: {
+    idempotent: true,
     ...RETRY,
     path: `${RUNS}/retry`,
     summary: 'Try failed, cancelled or retrying runs now, under their ids',
   },
-  cancelRuns: { ...MANAGE, path: `${RUNS}/cancel`, summary: 'Cancel runs that have not ended' },
-  replayRuns: { ...RETRY, path: `${RUNS}/replay`, summary: 'Make new runs of the same events' },
+  cancelRuns: { idempotent: true, ...MANAGE, path: `${RUNS}/cancel`, summary: 'Cancel runs that have not ended' },
+  replayRuns: { idempotent: true, ...RETRY, path: `${RUNS}/replay`, summary: 'Make new runs of the same events' },
   backfillRuns: {
+    idempotent: true,
     ...MANAGE,
     path: `${RUNS}/backfill`,
     summary: 'Make runs for stored events that match a routine now',
@@ -185,6 +187,7 @@ export const runRoutes = {
     summary: 'Run a transform on a stored event, sending and saving nothing',
   },
   eraseBodies: {
+    idempotent: true,
     ...MANAGE,
     access: 'body.erase',
     path: `${WORKSPACE}/bodies/erase`,

@@ -1,9 +1,13 @@
 import type { PublicProfile, SenderDefinition } from '#libs/vendors';
 import type { SenderDocument } from '../documents/sender.js';
+import type { VersionSeenOrNew } from '../documents/version.js';
 import { type InWorkspace, type RoutesOf, WORKSPACE } from './route.js';
 
 /** A workspace's own sender: its definition as it was given, and the profile that it compiles to. */
-export interface Sender extends PublicProfile, SenderDefinition {}
+export interface Sender extends PublicProfile, SenderDefinition {
+  /** Changes whenever it does. Give it as `?version=` with a change, to undo nobody else's. */
+  version: string;
+}
 
 export interface InSender extends InWorkspace {
   /** `custom_` and a name. */
@@ -13,7 +17,7 @@ export interface InSender extends InWorkspace {
 export interface SenderOperations {
   listSenders: { params: InWorkspace; answer: { profiles: Sender[] } };
   readSender: { params: InSender; answer: Sender };
-  putSender: { params: InSender; body: SenderDocument; answer: Sender };
+  putSender: { params: InSender; query: VersionSeenOrNew; body: SenderDocument; answer: Sender };
   deleteSender: { params: InSender; answer: { profiles: Sender[] } };
 }
 

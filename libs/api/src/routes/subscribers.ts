@@ -37,6 +37,7 @@ const SUBSCRIBERS = { path: `${WORKSPACE}/subscribers`, access: 'token.manage' }
 export const subscriberRoutes = {
   listSubscribers: { ...SUBSCRIBERS, method: 'GET', summary: 'List subscribers, with what waits for each' },
   createSubscriber: {
+    idempotent: true,
     ...SUBSCRIBERS,
     method: 'POST',
     status: 201,

@@ -5,6 +5,7 @@ import {
   connectionProblem,
   NewConnection,
   subscriptionProblem,
+  type VersionSeenOrNew,
   type WebhookKey,
   WebhookSubscription,
 } from '../../../api/src/documents/index.js';
@@ -75,7 +76,12 @@ export async function createSource(client: ApiClient, connection: object): Promi
  * Makes the subscription with this secret, or replaces its key without an overlap. Null installs a placeholder, for a
  * vendor that gives the secret only once the URL answers.
  */
-export async function installKey(client: ApiClient, draft: SourceDraft, secret: string | null): Promise<WebhookKey> {
+export async function installKey(
+  client: ApiClient,
+  draft: SourceDraft,
+  secret: string | null,
+  query?: VersionSeenOrNew,
+): Promise<WebhookKey> {
   const { profile, connection } = draft;
   const at = placeOf(client, draft);
   const key = await mintKey(client, profile, secret ?? newSecret(profile));
@@ -89,7 +95,7 @@ export async function installKey(client: ApiClient, draft: SourceDraft, secret: 
   const body = checked(WebhookSubscription, subscription, (document) =>
     subscriptionProblem(document, connection, profile),
   );
-  await client.call('putSubscription', { ...at, body });
+  await client.call('putSubscription', { ...at, query, body });
   return subscription.current_key;
 }
 

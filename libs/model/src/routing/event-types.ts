@@ -54,6 +54,8 @@ export function typeSlip(before: Partial<TypeSelection>, after: Partial<TypeSele
   const slipIn = (field: string, type?: string | null): string | undefined => {
     if (!type || saved.includes(type)) return undefined;
     if (type !== type.trim()) return `${field} a type must not start or end with a space`;
+    if (/\p{Cf}/u.test(type))
+      return `${field} a type has an invisible character, which came with copying it; type it by hand`;
     if (!type.includes(',')) return undefined;
     return `${field} a type has a comma. A routine on a source can list several types, one by one. In any type, * stands for any characters, a comma too`;
   };

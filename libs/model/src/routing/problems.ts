@@ -48,6 +48,11 @@ function needsTooLargeABody(selection: Selection): boolean {
   return new TextEncoder().encode(envelopeOf(selection, exampleOf(filters)?.data ?? null)).length > MAX_ENVELOPE_BYTES;
 }
 
+/** Whether a change has a field that `routineProblem` reads. */
+export function changesSelection(changes: object): boolean {
+  return ['trigger', 'event_type', 'filters'].some((field) => field in changes);
+}
+
 /** Why nothing could ever start a routine with these settings. It finds the usual mistakes, not every one. */
 export function routineProblem(selection: Selection, nowMs: number): string | undefined {
   const { trigger } = selection;

@@ -94,6 +94,7 @@ describe('an event type', () => {
   it('is refused with a comma or a space at its end, unless it was saved so before', () => {
     expect(typeSlip({}, { event_type: 'issues, push' })).toContain('comma');
     expect(typeSlip({}, onSource(['push ']))).toContain('space');
+    expect(typeSlip({}, onSource(['push\u200b']))).toContain('invisible');
     expect(typeSlip(onSource(['a, b']), onSource(['a, b', 'Order Created']))).toBeUndefined();
   });
 });

@@ -77,7 +77,9 @@ async function edit({ client, routine }: Chosen, options: Options & SettingOptio
   if (routine.url && body.trigger && body.trigger.type !== 'webhook') {
     await confirm(options, `The URL and the secret of "${routine.name}" will stop working for good.`);
   }
-  const saved = await client.call('changeRoutine', { routine_id: routine.routine_id, body });
+  // The trigger and the target are sent whole, with the parts that were read and not changed.
+  const query = body.trigger || body.target ? { version: routine.version } : {};
+  const saved = await client.call('changeRoutine', { routine_id: routine.routine_id, query, body });
   printSaved(options, saved, `Changed "${saved.name}".`, routine);
 }
 

@@ -22,11 +22,14 @@ async function review(
   { routine, catalog }: Chosen,
   options: ReviewOptions,
   sentence: string,
-): Promise<{ routine_id: string; query: { proposal_id: string } }> {
+): Promise<{ routine_id: string; query: { proposal_id: string; version: string } }> {
   if (!routine.proposal) throw new CliError(`Nothing is proposed for "${safe(routine.name)}".`);
   if (!options.json || !options.yes) note(`${describeRoutine(routine, catalog)}\n`);
   await confirm(options, sentence);
-  return { routine_id: routine.routine_id, query: { proposal_id: options.proposal ?? routine.proposal.proposal_id } };
+  return {
+    routine_id: routine.routine_id,
+    query: { proposal_id: options.proposal ?? routine.proposal.proposal_id, version: routine.version },
+  };
 }
 
 /** A new URL is of no use without a secret, and making the first one accepts the routine. */

@@ -5,6 +5,7 @@ import { checked, type KeepTokensFlag, NewMember } from '#libs/api/documents';
 import { MEMBER_ROLES, type MemberRole } from '#libs/model';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
+import { ConflictNotice, useConflict } from '../ui/conflict.js';
 import { FormDialog, Opens } from '../ui/dialog.js';
 import { Empty } from '../ui/empty.js';
 import { Choices, TextField } from '../ui/fields.js';
@@ -61,15 +62,22 @@ function useTokenChoice({ tokens }: Membership): [ReactNode, KeepTokensFlag] {
 
 function RoleDialog({ member, onClose }: { member: Membership; onClose: () => void }): ReactNode {
   const [role, setRole] = useState(member.role);
+  const conflict = useConflict(member, ['role']);
   const [tokenChoice, query] = useTokenChoice(member);
   const action = useAction(
-    (client) => client.call('changeMember', { member_id: member.member_id, query, body: { role } }),
+    (client) =>
+      client.call('changeMember', {
+        member_id: member.member_id,
+        query: Object.assign({}, query, conflict.seen),
+        body: { role },
+      }),
     onClose,
   );
   return (
     <FormDialog title={`The role of ${member.email ?? member.group}`} submit="Save" action={action} onClose={onClose}>
       <RoleField roles={MEMBER_ROLES} value={role} onChange={setRole} />
       {role !== member.role && tokenChoice}
+      <ConflictNotice conflict={conflict} action={action} show={(fields) => fields.role} />
     </FormDialog>
   );
 }

@@ -45,8 +45,10 @@ function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState('');
   const [role, setRole] = useState<Role>('viewer');
   const [days, setDays] = useState('');
+  // A request that is sent again must be the same one.
+  const [openedAtMs] = useState(Date.now);
   const action = useAction((client) => {
-    const expires_at = days ? formatInstant(Date.now() + Number(days) * DAY_MS) : null;
+    const expires_at = days ? formatInstant(openedAtMs + Number(days) * DAY_MS) : null;
     return client.call('createToken', { body: checked(NewToken, { name: name.trim(), role, expires_at }) });
   });
   if (action.data) {

@@ -59,6 +59,17 @@ it('sends only what was changed', () => {
   });
 });
 
+it('renames a routine that was stored with an empty filter, and asks to mend that with any other filter', () => {
+  const stored = draftOf({ ...routine, filters: [{ pointer: '', value: '' }] });
+  expect(changesOf(stored, { ...stored, name: 'Invoices' })).toEqual({ name: 'Invoices' });
+  expect(() => changesOf(stored, { ...stored, eventType: 'a*' })).toThrow('the filter is empty');
+});
+
+it('neither checks nor saves the filters that a schedule hides', () => {
+  const changes = changesOf(draft, { ...draft, trigger: 'schedule', filters: [EMPTY_ROW] });
+  expect(Object.keys(changes)).toEqual(['trigger']);
+});
+
 it('leaves sealed headers and an empty list of retries alone unless asked', () => {
   const target = (texts: object, choice = 'keep') => {
     const sealed = { headers: { shown: '', choice } };

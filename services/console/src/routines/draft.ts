@@ -3,10 +3,11 @@ import {
   type GivenTrigger,
   NewRoutine,
   type Owner,
+  RoutineChange,
   type RoutineDefinition,
   type Trigger,
 } from '#libs/api/documents';
-import { routineProblem, type Selection, splitTypes, storeFilters, stringifyJson } from '#libs/model';
+import { changesSelection, routineProblem, type Selection, splitTypes, storeFilters, stringifyJson } from '#libs/model';
 import { type FilterDraft, filterDraftOf, filtersOf } from './filter-draft.js';
 import { givenTargetOf, type TargetDraft, targetDraftOf } from './target-draft.js';
 import { numberOf } from './typed.js';
@@ -82,8 +83,11 @@ function fieldsOf(draft: Draft): NewRoutine {
   return {
     name: draft.name.trim(),
     trigger: triggerOf(draft),
-    event_type: draft.eventType.trim() || null,
-    filters: filtersOf(draft.filters),
+    // A schedule's form shows neither, so what was typed for another trigger is neither checked nor saved.
+    ...(draft.trigger !== 'schedule' && {
+      event_type: draft.eventType.trim() || null,
+      filters: filtersOf(draft.filters),
+    }),
     instruction: draft.instruction.trim() === '' ? null : draft.instruction,
     target: givenTargetOf(draft.target),
     transform: draft.transform.trim() === '' ? null : draft.transform,
@@ -109,6 +113,12 @@ export function selectionOf({ trigger, event_type, filters }: NewRoutine): Selec
 /** Only what the user changed, so that saving does not undo what someone else changed meanwhile. */
 export function changesOf(before: Draft, after: Draft): Partial<NewRoutine> {
   const was = new Map<string, unknown>(Object.entries(fieldsOf(before)));
-  const entries = Object.entries(documentOf(after));
-  return Object.fromEntries(entries.filter(([name, value]) => stringifyJson(value) !== stringifyJson(was.get(name))));
+  const entries = Object.entries(fieldsOf(after));
+  const changes = Object.fromEntries(
+    entries.filter(([name, value]) => stringifyJson(value) !== stringifyJson(was.get(name))),
+  );
+  // As in the API, a routine that was stored under laxer rules can still be renamed or sent elsewhere.
+  if (changesSelection(changes)) documentOf(after);
+  else checked(RoutineChange, changes);
+  return changes;
 }

@@ -4,6 +4,7 @@ import { loadRegexEngine, MAX_FILTER_DEPTH, MAX_FILTERS, OPERATOR_NAMES, OPERATO
 import { useRead } from '../session/hooks.js';
 import { useFieldProblem } from '../ui/field-problems.js';
 import { Select, TextField, TextInput } from '../ui/fields.js';
+import { useOnceTrue } from '../ui/once-true.js';
 import type { DraftProps } from './draft.js';
 import { EMPTY_ROW, type FilterDraft, isGroup } from './filter-draft.js';
 
@@ -160,9 +161,10 @@ export function useRegexEngine(filters: FilterDraft[]): boolean {
 /** `children` stand beside the button that adds a filter. */
 export function FilterFields({ draft, change, children }: DraftProps & { children: ReactNode }): ReactNode {
   const { filters, trigger, eventType } = draft;
+  const showsType = useOnceTrue(eventType !== '') || trigger !== 'subscription';
   return (
     <>
-      {(trigger !== 'subscription' || eventType !== '') && (
+      {showsType && (
         <TextField
           label="Event type"
           hint="* stands for any characters. With none, every type starts the routine."

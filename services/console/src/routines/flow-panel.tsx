@@ -16,7 +16,13 @@ const SPANS = [
   [String(30 * DAY_MS), 'the last 30 days'],
 ] as const;
 
-function BackfillDialog({ routine: { routine_id }, onClose }: { routine: Routine; onClose: () => void }): ReactNode {
+function BackfillDialog({
+  routine: { routine_id, hold },
+  onClose,
+}: {
+  routine: Routine;
+  onClose: () => void;
+}): ReactNode {
   const [nowMs] = useState(Date.now);
   const [span, setSpan] = useState(String(DAY_MS));
   const since = formatInstant(nowMs - Number(span));
@@ -36,6 +42,7 @@ function BackfillDialog({ routine: { routine_id }, onClose }: { routine: Routine
         onChange={setSpan}
         options={SPANS}
       />
+      {hold && <Notice tone="info">The routine is on hold, so the runs will queue until the hold ends.</Notice>}
     </CountedDialog>
   );
 }
@@ -81,9 +88,14 @@ export function FlowPanel({ routine }: { routine: Routine }): ReactNode {
           <>
             <p>
               <strong>Backfill catches up.</strong>{' '}
-              <span className="muted">It starts runs for stored events that match now.</span>
+              <span className="muted">
+                It starts runs for stored events that match now.
+                {!active && ' A paused routine takes none: resume it, then backfill what it ignored.'}
+              </span>
             </p>
-            <Opens label="Backfill…">{(close) => <BackfillDialog routine={routine} onClose={close} />}</Opens>
+            <Opens label="Backfill…" disabled={!active}>
+              {(close) => <BackfillDialog routine={routine} onClose={close} />}
+            </Opens>
           </>
         )}
       </div>

@@ -11,6 +11,7 @@ import { Missing } from '../ui/empty.js';
 import { useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page, Panel } from '../ui/page.js';
+import type { Draft } from './draft.js';
 import { FlowPanel } from './flow-panel.js';
 import { ProposalPanel } from './proposal-panel.js';
 import { hasSecrets, type Secrets, SecretsDialog } from './secrets.js';
@@ -39,6 +40,7 @@ function Card({ routine }: { routine: Routine }): ReactNode {
   const { routine_id, accepted, proposal, trigger } = routine;
   const manages = useSession().can('routine.manage') && accepted;
   const [secrets, setSecrets] = useState<Secrets>();
+  const [edits, setEdits] = useState<Partial<Draft>>({});
   return (
     <Page
       title={routine.name}
@@ -47,10 +49,10 @@ function Card({ routine }: { routine: Routine }): ReactNode {
       about={<code>{routine_id}</code>}
       actions={manages && <Actions routine={routine} />}
     >
-      {proposal && <ProposalPanel routine={routine} proposal={proposal} onSecrets={setSecrets} />}
+      {proposal && <ProposalPanel routine={routine} proposal={proposal} edits={edits} onSecrets={setSecrets} />}
       {accepted && <Activity of={{ routine_id }} measures={['received', 'skipped', 'failed', 'delivery']} />}
       <div className="columns">
-        <SettingsPanel routine={routine} onSecrets={setSecrets} />
+        <SettingsPanel routine={routine} edits={edits} setEdits={setEdits} onSecrets={setSecrets} />
         <div className="stack">
           {trigger.type === 'webhook' && <UrlPanel routine={routine} />}
           <Panel title="History" actions={<AllReceipts filters={{ routine_id }} />} flush>

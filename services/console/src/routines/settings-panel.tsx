@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import { type Dispatch, type ReactNode, type SetStateAction, useRef } from 'react';
 import type { Routine } from '#libs/api';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
+import { ConflictNotice, differing, useConflict } from '../ui/conflict.js';
 import { Form, Submit } from '../ui/form.js';
 import { Panel } from '../ui/page.js';
 import { toast } from '../ui/toasts.js';
@@ -12,29 +13,62 @@ import { Settings } from './words.js';
 
 interface SettingsProps {
   routine: Routine;
+  /** What the user has changed and not yet saved. */
+  edits: Partial<Draft>;
+  setEdits: Dispatch<SetStateAction<Partial<Draft>>>;
   onSecrets: (made: Secrets) => void;
 }
 
-function SettingsForm({ routine, onSecrets }: SettingsProps): ReactNode {
-  const [edits, setEdits] = useState<Partial<Draft>>();
+/** All settings but pause and hold, which have buttons of their own. */
+const FIELDS = [
+  'name',
+  'trigger',
+  'event_type',
+  'filters',
+  'instruction',
+  'target',
+  'transform',
+  'owner',
+  'concurrency',
+  'order_by',
+  'delay_s',
+  'debounce',
+] as const;
+
+function SettingsForm({ routine, edits, setEdits, onSecrets }: SettingsProps): ReactNode {
   const stored = draftOf(routine);
   const draft = { ...stored, ...edits };
+  const isEdited = Object.keys(edits).length > 0;
+  const conflict = useConflict(routine, FIELDS, isEdited);
+  const sent = useRef(draft);
   const save = useAction(
-    (client) => client.call('changeRoutine', { routine_id: routine.routine_id, body: changesOf(stored, draft) }),
-    onSecrets,
+    (client) => {
+      sent.current = draft;
+      const body = changesOf(stored, draft);
+      return client.call('changeRoutine', { routine_id: routine.routine_id, query: conflict.seen, body });
+    },
+    (saved) => {
+      conflict.rebase(saved);
+      onSecrets(saved);
+    },
     () => {
-      setEdits(undefined);
+      // What was typed while the request was under way is still to be saved.
+      setEdits((latest) => differing(latest, sent.current));
       toast('Saved.');
     },
   );
   const discard = (): void => {
-    setEdits(undefined);
+    setEdits({});
     save.reset();
   };
+  // Until a save has been read back, `stored` is out of date.
+  const change = (fields: Partial<Draft>): void =>
+    setEdits(save.isPending ? { ...edits, ...fields } : differing({ ...edits, ...fields }, stored));
   return (
-    <Form action={save}>
-      <Editor stored={routine} draft={draft} change={(fields) => setEdits({ ...edits, ...fields })} />
-      <Submit action={save} disabled={!edits} onCancel={edits && discard}>
+    <Form action={save} unsaved={isEdited}>
+      <Editor stored={routine} draft={draft} change={change} />
+      <ConflictNotice conflict={conflict} action={save} show={(fields) => <Settings of={fields} />} />
+      <Submit action={save} disabled={!isEdited} onCancel={isEdited ? discard : undefined}>
         Save
       </Submit>
     </Form>

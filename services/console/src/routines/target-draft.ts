@@ -56,6 +56,10 @@ function valueOf({ input, title }: Setting, text: string): unknown {
 export function givenTargetOf({ type, texts, sealed }: TargetDraft): GivenTarget {
   const values = settingsOf(type).flatMap(([name, setting]) => {
     const choice = sealed[name]?.choice;
+    if (choice === 'replace' && !texts[name]?.trim())
+      throw new Error(
+        `${setting.title} must not be empty. Enter what replaces the stored value, or choose Keep or Remove`,
+      );
     return choice === 'keep' ? [] : [[name, choice === 'remove' ? null : valueOf(setting, texts[name]?.trim() ?? '')]];
   });
   return { type, ...Object.fromEntries(values) } as GivenTarget;

@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react';
 import { settingsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { AreaField, Choices, SelectField, TextField } from '../ui/fields.js';
+import { useOnceTrue } from '../ui/once-true.js';
 import type { DraftProps } from './draft.js';
 import { SettingField } from './setting-field.js';
 
 export function TargetFields({ draft, change }: DraftProps): ReactNode {
   const { target } = draft;
+  const showsInstruction = useOnceTrue(draft.instruction !== '') || target.type === 'pull';
   const settingFields = (place: 'main' | 'more'): ReactNode =>
     settingsOf(target.type)
       .filter(([, setting]) => (setting.placeOf?.(target.texts) ?? 'more') === place)
@@ -31,7 +33,7 @@ export function TargetFields({ draft, change }: DraftProps): ReactNode {
         <small>{TARGET_KINDS[target.type].about}</small>
       </div>
       {settingFields('main')}
-      {(target.type === 'pull' || draft.instruction !== '') && (
+      {showsInstruction && (
         <AreaField
           label="Instruction"
           hint="A run's prompt is this, then the event, marked as external data."

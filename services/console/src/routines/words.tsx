@@ -5,7 +5,7 @@ import { describeFilter } from '#libs/model';
 import { addressOf, factsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
-import { visible } from '../ui/format.js';
+import { spelledOut } from '../ui/invisible.js';
 import { Badge, Outside } from '../ui/text.js';
 
 export const TRIGGER_TITLES: Record<Trigger['type'], string> = {
@@ -61,8 +61,9 @@ export function RoutineState({
 
 /** Shows the settings that are given, so it serves for a whole routine and for a proposed change. */
 export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode {
-  const { trigger, event_type, filters, instruction, target, owner, concurrency, order_by, active, hold } = of;
-  const { transform, delay_s, debounce } = of;
+  const shown = spelledOut(of);
+  const { trigger, event_type, filters, instruction, target, owner, concurrency, order_by, active, hold } = shown;
+  const { name, transform, delay_s, debounce } = shown;
   const none = (value: unknown, words: string): ReactNode =>
     value !== undefined && <span className="muted">{words}</span>;
   const filterLines = filters?.map((filter, index) => (
@@ -73,21 +74,17 @@ export function Settings({ of }: { of: Partial<RoutineDefinition> }): ReactNode 
   return (
     <Facts
       of={{
-        Name: of.name,
+        Name: name,
         'When to run': trigger && <When trigger={trigger} />,
-        'Listed types': trigger?.type === 'subscription' && trigger.event_types && (
-          <Outside text={trigger.event_types.join(', ')} />
-        ),
+        'Listed types':
+          trigger?.type === 'subscription' &&
+          (trigger.event_types ? <Outside text={trigger.event_types.join(', ')} /> : none(null, 'Any')),
         'Event type': event_type ? <Outside text={event_type} /> : none(event_type, 'Any'),
         Filters: filters?.length ? filterLines : none(filters, 'None'),
-        Instruction: instruction ? (
-          <pre className="quoted whole">{visible(instruction, true)}</pre>
-        ) : (
-          none(instruction, 'None')
-        ),
+        Instruction: instruction ? <pre className="quoted whole">{instruction}</pre> : none(instruction, 'None'),
         Target: target && <Where target={target} />,
         ...Object.fromEntries(target ? factsOf(target) : []),
-        Transform: transform ? <pre className="quoted whole">{visible(transform, true)}</pre> : none(transform, 'None'),
+        Transform: transform ? <pre className="quoted whole">{transform}</pre> : none(transform, 'None'),
         Owner: owner ? `${owner.type} ${owner.id}` : none(owner, 'None'),
         'Runs at once': concurrency ?? none(concurrency, 'No limit of its own'),
         'In order by': typeof order_by === 'string' ? <Outside text={order_by} /> : none(order_by, 'Nothing'),

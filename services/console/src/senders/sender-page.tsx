@@ -1,38 +1,54 @@
 import { type ReactNode, useState } from 'react';
 import type { Sender } from '#libs/api';
+import { stringifyJson } from '#libs/model';
 import { customName, senderNameProblem } from '#libs/vendors';
 import { useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
+import { ConflictNotice, differing, useConflict } from '../ui/conflict.js';
 import { Confirm } from '../ui/dialog.js';
 import { Missing } from '../ui/empty.js';
+import { Facts } from '../ui/facts.js';
 import { TextField } from '../ui/fields.js';
 import { Form, Submit } from '../ui/form.js';
 import { useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page, Panel } from '../ui/page.js';
+import { Outside } from '../ui/text.js';
 import { definitionOfDraft, type Draft, draftOf, NEW_DRAFT } from './draft.js';
 import { SenderFields } from './fields.js';
 import { SamplePanel } from './sample-panel.js';
 
-function Editor({ stored, all }: { stored: Sender | undefined; all: Sender[] }): ReactNode {
+const FIELDS = ['verify', 'id', 'type', 'methods'] as const;
+
+function ChangedDefinition(fields: Partial<Sender>): ReactNode {
+  const texts = Object.entries(fields).map(
+    ([name, value]) => [name, <Outside key={name} text={stringifyJson(value ?? null)} />] as const,
+  );
+  return <Facts of={Object.fromEntries(texts)} />;
+}
+
+function Editor({ stored }: { stored: Sender | undefined }): ReactNode {
   const [name, setName] = useState('');
-  const [draft, setDraft] = useState(stored ? draftOf(stored) : NEW_DRAFT);
+  const [edits, setEdits] = useState<Partial<Draft>>({});
+  const saved = stored ? draftOf(stored) : NEW_DRAFT;
+  const draft = { ...saved, ...edits };
+  const isEdited = Object.keys(edits).length > 0;
+  const conflict = useConflict<Partial<Sender> & { version: string }>(stored ?? { version: '' }, FIELDS, isEdited);
   const manages = useSession().can('connection.manage');
   const go = useGo();
   const provider = stored?.provider ?? customName(name.trim().toLowerCase().replace(/\s+/g, '_'));
   const save = useAction(
-    async (client) => {
-      if (!stored && all.some((each) => each.provider === provider))
-        throw new Error(`name: there is a ${provider} already`);
+    (client) => {
       if (!stored && senderNameProblem(provider))
         throw new Error('name must be 1 to 64 letters, digits, "_" or "-", and start with a letter or a digit');
-      await client.call('putSender', { provider, body: definitionOfDraft(draft) });
+      const query = stored ? conflict.seen : ({ only_new: 'true' } as const);
+      return client.call('putSender', { provider, query, body: definitionOfDraft(draft) });
     },
     () => go(stored ? '/sources' : '/sources/new'),
   );
   const change = (next: Draft): void => {
-    setDraft(next);
-    save.reset();
+    setEdits(differing(next, saved));
+    if (save.isError) save.reset();
   };
   const remove = stored && manages && (
     <Confirm
@@ -56,9 +72,10 @@ function Editor({ stored, all }: { stored: Sender | undefined; all: Sender[] }):
     >
       <div className="columns">
         <Panel title="Definition">
-          <Form action={save}>
+          <Form action={save} unsaved={isEdited || name !== ''}>
             {!stored && <TextField label="Name" placeholder="acme" value={name} onChange={setName} required mono />}
             <SenderFields draft={draft} onChange={change} />
+            <ConflictNotice conflict={conflict} action={save} show={(fields) => <ChangedDefinition {...fields} />} />
             <Submit action={save} disabled={!manages}>
               Save
             </Submit>
@@ -73,14 +90,10 @@ function Editor({ stored, all }: { stored: Sender | undefined; all: Sender[] }):
 /** Without a provider, it defines a new sender. */
 export function SenderPage({ provider }: { provider?: string }): ReactNode {
   return (
-    <Loaded query={useApi('listSenders', {}, { fixed: true })}>
+    <Loaded query={useApi('listSenders', {})}>
       {({ profiles }) => {
         const stored = profiles.find((each) => each.provider === provider);
-        return provider && !stored ? (
-          <Missing what="sender" back="/sources" />
-        ) : (
-          <Editor stored={stored} all={profiles} />
-        );
+        return provider && !stored ? <Missing what="sender" back="/sources" /> : <Editor stored={stored} />;
       }}
     </Loaded>
   );

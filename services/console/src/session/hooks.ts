@@ -6,9 +6,10 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { useRef } from 'react';
+import { useMemo, useRef } from 'react';
 import type { Answer, OperationName } from '#libs/api';
 import type { ApiClient, Input } from '#libs/client';
+import { ActionClient } from './client.js';
 import { useSession } from './session.js';
 
 /** How often a page that is being watched asks again. A hidden tab asks nothing. */
@@ -60,7 +61,8 @@ export function useAction<Argument = void, Result = unknown>(
   onDone?: (result: Result) => void,
   onRead?: () => void,
 ): Action<Argument, Result> {
-  const { client } = useSession();
+  const { options } = useSession().client;
+  const client = useMemo(() => new ActionClient(options), [options]);
   const cache = useQueryClient();
   // `isPending` changes only with the next render, and a second click can come before that.
   const running = useRef(false);
@@ -68,6 +70,7 @@ export function useAction<Argument = void, Result = unknown>(
   const action = useMutation({
     mutationFn: (argument: Argument) => act(client, argument),
     onSuccess: async (result) => {
+      client.succeeded();
       onDone?.(result);
       await readAgain();
       onRead?.();

@@ -5,6 +5,7 @@ import { type ApiClient, catchUpInWords, caughtUpInWords } from '#libs/client';
 import { catchUpFromTexts, catchUpToTexts, sealCatchUp } from '#libs/client/sources';
 import { SLOW_MS, useAction, useApi } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
+import { ConflictNotice, useConflict } from '../ui/conflict.js';
 import { Confirm, FormDialog, Opens } from '../ui/dialog.js';
 import { Facts } from '../ui/facts.js';
 import { TextField } from '../ui/fields.js';
@@ -35,12 +36,14 @@ function CatchUpDialog({ source, vendor, onClose }: Props & { onClose: () => voi
   const { connection_id, catch_up: stored } = source;
   const [texts, setTexts] = useState(catchUpToTexts(stored ?? {}));
   const [token, setToken] = useState('');
+  const conflict = useConflict(source, ['catch_up']);
   const action = useAction(async (client) => {
     const settings = catchUpFromTexts(source, texts);
     if (!token && !keepsCredential(vendor, stored, settings))
       throw new InputError('api_token: the stored token goes to no other server, so enter it again');
     const catch_up = await sealCatchUp(client, settings, token || undefined);
-    await client.call('changeConnection', { connection_id, body: { catch_up } });
+    const saved = await client.call('changeConnection', { connection_id, query: conflict.seen, body: { catch_up } });
+    conflict.rebase({ ...source, ...saved });
     // The dialog stays open if the vendor refuses the token.
     toast(caughtUpInWords(vendor, await client.call('catchUp', { connection_id })));
   }, onClose);
@@ -62,6 +65,11 @@ function CatchUpDialog({ source, vendor, onClose }: Props & { onClose: () => voi
       />
       <TextField {...OWN_FIELDS[vendor.setting]} {...typed(vendor.setting)} mono />
       <TextField label="API URL" placeholder={vendor.apiUrl} {...typed('api_url')} mono />
+      <ConflictNotice
+        conflict={conflict}
+        action={action}
+        show={({ catch_up }) => (catch_up ? catchUpInWords(catch_up) : 'Off')}
+      />
     </FormDialog>
   );
 }

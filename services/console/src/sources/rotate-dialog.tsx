@@ -2,7 +2,9 @@ import { type ReactNode, useState } from 'react';
 import type { Source, Subscription } from '#libs/api';
 import { rotationTo } from '#libs/client/sources';
 import { useAction } from '../session/hooks.js';
+import { ConflictNotice, useConflict } from '../ui/conflict.js';
 import { Dialog, FormDialog } from '../ui/dialog.js';
+import { Facts } from '../ui/facts.js';
 import { SelectField } from '../ui/fields.js';
 import { Notice } from '../ui/notice.js';
 import { toast } from '../ui/toasts.js';
@@ -28,11 +30,17 @@ export function RotateDialog({ source, subscription, onClose }: RotateProps): Re
   const profile = profileOf(source);
   const [secret, setSecret] = useState(() => suggestedSecret(profile));
   const [overlap, setOverlap] = useState('86400');
+  const conflict = useConflict(subscription.current_key, ['version']);
   const action = useAction(
     async (client) => {
       const { subscription_id, current_key: replaces } = subscription;
       const body = await rotationTo(client, profile, { secret: secret.trim(), replaces, overlapS: Number(overlap) });
-      return client.call('rotateKey', { connection_id: source.connection_id, subscription_id, body });
+      return client.call('rotateKey', {
+        connection_id: source.connection_id,
+        subscription_id,
+        query: conflict.seen,
+        body,
+      });
     },
     ({ warnings }) => {
       toast('The new key is in use.');
@@ -74,6 +82,7 @@ export function RotateDialog({ source, subscription, onClose }: RotateProps): Re
         onChange={setOverlap}
         options={OVERLAPS}
       />
+      <ConflictNotice conflict={conflict} action={action} show={({ version }) => <Facts of={{ Key: version }} />} />
     </FormDialog>
   );
 }

@@ -9,7 +9,9 @@ import {
 import { checked, ConnectionChange } from '#libs/api/documents';
 import { settingFromText, settingInWords, settingToText } from '#libs/client';
 import { useAction } from '../session/hooks.js';
+import { ConflictNotice, useConflict } from '../ui/conflict.js';
 import { FormDialog } from '../ui/dialog.js';
+import { Facts } from '../ui/facts.js';
 import { AreaField, SelectField, TextField } from '../ui/fields.js';
 import { formatBytes } from '../ui/format.js';
 
@@ -63,18 +65,27 @@ export function NameField({ value, onChange }: { value: string; onChange: (name:
   );
 }
 
+function ChangedSettings(fields: Partial<Source>): ReactNode {
+  const settings = SOURCE_SETTING_NAMES.filter((name) => name in fields).map(
+    (name) => [SOURCE_SETTINGS[name].title, settingInWords(name, fields[name]) ?? 'None'] as const,
+  );
+  return <Facts of={{ Name: fields.name, ...Object.fromEntries(settings) }} />;
+}
+
 /** Sends only what the user touched, so that it undoes nobody else's change. */
 export function EditSourceDialog({ source, onClose }: { source: Source; onClose: () => void }): ReactNode {
   const [name, setName] = useState<string>();
   const [texts, setTexts] = useState<SettingTexts>({});
+  const conflict = useConflict(source, ['name', ...SOURCE_SETTING_NAMES]);
   const action = useAction((client) => {
     const body = checked(ConnectionChange, { name: name?.trim(), ...settingsOf(texts) });
-    return client.call('changeConnection', { connection_id: source.connection_id, body });
+    return client.call('changeConnection', { connection_id: source.connection_id, query: conflict.seen, body });
   }, onClose);
   return (
     <FormDialog title="Edit the source" submit="Save" action={action} onClose={onClose}>
       <NameField value={name ?? source.name} onChange={setName} />
       <SettingFields names={SOURCE_SETTING_NAMES} stored={source} texts={texts} onChange={setTexts} />
+      <ConflictNotice conflict={conflict} action={action} show={(fields) => <ChangedSettings {...fields} />} />
     </FormDialog>
   );
 }

@@ -39,9 +39,12 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const draft = { profile, connection: source, publicUrl: base.trim().replace(/\/+$/, '') };
   const url = urlOf(session.client, draft);
   const urlProblem = profile.signsUrl && notificationUrlProblem(url)?.replace('notification_url', 'The public address');
+  // Another tab suggests another secret, and either may be saved first.
+  const [savedHere, setSavedHere] = useState(false);
   const save = useAction(async (client) => {
     if (urlProblem) throw new Error(urlProblem);
-    await installKey(client, draft, opensFirst ? null : secret.trim());
+    await installKey(client, draft, opensFirst ? null : secret.trim(), { only_new: 'true' });
+    setSavedHere(true);
     await addStreamRoutine(client, draft);
   });
   const install = useAction((client, captured: string) => {
@@ -95,7 +98,13 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
             tone={keyed ? 'good' : 'info'}
             title={keyed ? 'The secret is sealed' : 'Add the secret'}
           >
-            {keyed && <HandOver profile={profile} secret={secret.trim()} />}
+            {keyed && (opensFirst || savedHere) && <HandOver profile={profile} secret={secret.trim()} />}
+            {keyed && !opensFirst && !savedHere && !save.isPending && (
+              <Notice tone="warn">
+                The secret may have been saved in another tab or by someone else, so this page cannot show it. If nobody
+                has it, finish and rotate the key.
+              </Notice>
+            )}
             {!keyed && subscription && !posted && (
               <Form action={replace}>
                 <SecretField profile={profile} value={secret} onChange={setSecret} />
@@ -113,7 +122,7 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
                 </Submit>
               </Form>
             )}
-            {subscription && <Problem error={save.error ?? install.error} />}
+            {subscription && <Problem error={(savedHere ? save.error : null) ?? install.error} />}
           </Step>
           {secretFirst && urlStep}
           {keyed ? (

@@ -83,16 +83,18 @@ export function FormDialog({ title, onClose, children, submit, ...rest }: FormDi
 export function Opens({
   label,
   className,
+  disabled,
   children,
 }: {
   label: ReactNode;
   className?: string;
+  disabled?: boolean;
   children: (close: () => void) => ReactNode;
 }): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" className={className} onClick={() => setOpen(true)}>
+      <button type="button" className={className} disabled={disabled} onClick={() => setOpen(true)}>
         {label}
       </button>
       {open && children(() => setOpen(false))}

@@ -41,11 +41,12 @@ interface ActionButtonProps {
   /** Gives the words that say what it did. */
   act: (client: ApiClient) => Promise<string>;
   className?: string;
+  disabled?: boolean;
   children: ReactNode;
 }
 
 /** A button that acts at once, and says how it went. A double press acts once, however quickly the answer comes. */
-export function ActionButton({ act, className, children }: ActionButtonProps): ReactNode {
+export function ActionButton({ act, className, disabled, children }: ActionButtonProps): ReactNode {
   const { mutate, isPending } = useAction(act, toast);
   const onError = (error: Error): void => toast(sentenceOf(error), true);
   const [resting, setResting] = useState(false);
@@ -59,6 +60,7 @@ export function ActionButton({ act, className, children }: ActionButtonProps): R
     <button
       type="button"
       className={className}
+      disabled={disabled}
       aria-busy={isPending}
       aria-disabled={isPending || resting}
       onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { Controller, Req } from '@nestjs/common';
-import type { Answer, BatchResult, BatchWrite } from '#libs/api';
+import { type Answer, type BatchResult, type BatchWrite, ROUTES } from '#libs/api';
 import { definitionOf } from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { newId, refuse } from '#libs/model';
@@ -20,8 +20,6 @@ import { vaguely } from '../webhooks/vague-refusals.js';
 import { readBatch, readWrite } from './read.js';
 import { allOrNone, dryRun, refusalAt } from './rules.js';
 
-/** As large as a file that `apply` reads. */
-const MAX_BATCH_BYTES = 32 * 2 ** 20;
 const WRITES_PER_TURN = 100;
 
 interface Command {
@@ -86,7 +84,7 @@ export class BatchController {
 
   @Operation('writeBatch')
   async write(@Who() who: Member, @Req() request: ApiRequest): Promise<Answer<'writeBatch'>> {
-    const batch = orRefuse(readBatch(orRefuse(await readJson(request, MAX_BATCH_BYTES))));
+    const batch = orRefuse(readBatch(orRefuse(await readJson(request, ROUTES.writeBatch.maxBodyBytes!))));
     const writes = await mapWrites(batch.writes, (json) => orRefuse(readWrite(json, who.actor.role)));
     const scope = this.scopeOf(who, writes);
     const commands = await mapWrites(writes, (write) => this.commandOf(write, scope));

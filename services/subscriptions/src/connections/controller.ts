@@ -1,12 +1,13 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer } from '#libs/api';
-import { type Connection, ConnectionChange, NewConnection } from '#libs/api/documents';
+import { type Connection, ConnectionChange, NewConnection, VersionSeen } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { newId } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { Document, Filters, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import type { Settings } from '#libs/runtime';
 import { Commands } from '../store/commands.js';
+import { staleEntity } from '../store/versions.js';
 import { connectionChange, connectionCreation } from './commands.js';
 import { OrphanReport } from './orphans.js';
 import { deleteConnection } from './rules.js';
@@ -49,9 +50,17 @@ export class ConnectionsController {
   async change(
     @Who() who: Member,
     @Param('connection_id') connectionId: string,
+    @Filters(VersionSeen) seen: VersionSeen,
     @Document(ConnectionChange) given: ConnectionChange,
   ): Promise<Connection> {
-    const after = orRefuse(await this.commands.run(who, connectionChange(connectionId, given, this.context.settings)));
+    const change = connectionChange(connectionId, given, this.context.settings);
+    const after = orRefuse(
+      await this.commands.run(
+        who,
+        (before, ...rest) =>
+          staleEntity('source', before.connections.get(connectionId), seen) ?? change(before, ...rest),
+      ),
+    );
     return showConnection(found(after.connections.get(connectionId), 'connection'), this.context.settings);
   }
 

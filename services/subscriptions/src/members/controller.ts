@@ -5,12 +5,15 @@ import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
 import { newId } from '#libs/model';
 import { Document, Filters, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { staleEntity, versionOf } from '../store/versions.js';
 import { tokensRestingOn } from '../tokens/makers.js';
 import { addMember, changeMember, removeMember } from './rules.js';
 
 function show(workspace: WorkspaceConfiguration, id: string): Membership {
+  const member = found(workspace.members.get(id), 'member');
   return {
-    ...found(workspace.members.get(id), 'member'),
+    ...member,
+    version: versionOf(member),
     tokens: tokensRestingOn(workspace, id).map(({ name }) => name),
   };
 }
@@ -42,10 +45,13 @@ export class MembersController {
     @Who() who: Member,
     @Param('member_id') id: string,
     @Document(MemberChange) { role }: MemberChange,
-    @Filters(KeepTokensFlag) { keep_tokens }: KeepTokensFlag,
+    @Filters(KeepTokensFlag) { keep_tokens, version }: KeepTokensFlag,
   ): Promise<Membership> {
-    const changed = await this.commands.run(who, (workspace) =>
-      changeMember(workspace, id, role, keep_tokens === 'true'),
+    const changed = await this.commands.run(
+      who,
+      (workspace) =>
+        staleEntity('member', workspace.members.get(id), { version }) ??
+        changeMember(workspace, id, role, keep_tokens === 'true'),
     );
     return show(orRefuse(changed), id);
   }
@@ -54,10 +60,17 @@ export class MembersController {
   async delete(
     @Who() who: Member,
     @Param('member_id') id: string,
-    @Filters(KeepTokensFlag) { keep_tokens }: KeepTokensFlag,
+    @Filters(KeepTokensFlag) { keep_tokens, version }: KeepTokensFlag,
   ): Promise<Answer<'deleteMember'>> {
     return listOf(
-      orRefuse(await this.commands.run(who, (workspace) => removeMember(workspace, id, keep_tokens === 'true'))),
+      orRefuse(
+        await this.commands.run(
+          who,
+          (workspace) =>
+            staleEntity('member', workspace.members.get(id), { version }) ??
+            removeMember(workspace, id, keep_tokens === 'true'),
+        ),
+      ),
     );
   }
 }

@@ -1,11 +1,19 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Routine, RoutineWithSecrets } from '#libs/api';
-import { NewRoutine, ProposalFlag, ProposalSeen, RoutineChange, TargetSecretRenewal } from '#libs/api/documents';
+import {
+  NewRoutine,
+  ProposalFlag,
+  ProposalSeen,
+  RoutineChange,
+  RoutineChangeQuery,
+  TargetSecretRenewal,
+} from '#libs/api/documents';
 import type { WorkspaceConfiguration } from '#libs/config';
 import { newId, permits, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, Filters, found, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
 import { Commands } from '../store/commands.js';
+import { staleEntity } from '../store/versions.js';
 import { RoutinePreparation } from './preparation.js';
 import { type Accepting, acceptProposal, rejectProposal } from './proposals.js';
 import {
@@ -55,12 +63,15 @@ export class RoutinesController {
   async change(
     @Who() who: Member,
     @Param('routine_id') id: string,
-    @Filters(ProposalFlag) flag: ProposalFlag,
+    @Filters(RoutineChangeQuery) flag: RoutineChangeQuery,
     @Document(RoutineChange) given: RoutineChange,
   ): Promise<RoutineWithSecrets> {
     const writing = await this.prepare(who, flag, given);
-    const after = await this.run(who, id, (stored, nowMs, before) =>
-      changeRoutine(before, stored, { ...writing, given, nowMs }),
+    const after = await this.run(
+      who,
+      id,
+      (stored, nowMs, before) =>
+        staleEntity('routine', stored, flag) ?? changeRoutine(before, stored, { ...writing, given, nowMs }),
     );
     return this.views.one(after, id, writing.newSecrets);
   }
@@ -77,7 +88,11 @@ export class RoutinesController {
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Answer<'renewRoutineSecret'>> {
     const command = this.accepting(who, seen);
-    await this.run(who, id, (stored, _nowMs, before) => renewSecret(before, stored, command));
+    await this.run(
+      who,
+      id,
+      (stored, _nowMs, before) => staleEntity('routine', stored, seen) ?? renewSecret(before, stored, command),
+    );
     return { secret: command.newSecrets.secret.plain.reveal() };
   }
 
@@ -103,8 +118,11 @@ export class RoutinesController {
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Routine> {
     const command = this.accepting(who, seen);
-    const after = await this.run(who, id, (stored, nowMs, before) =>
-      acceptProposal(before, stored, { ...command, nowMs }),
+    const after = await this.run(
+      who,
+      id,
+      (stored, nowMs, before) =>
+        staleEntity('routine', stored, seen) ?? acceptProposal(before, stored, { ...command, nowMs }),
     );
     return this.views.one(after, id);
   }
@@ -115,7 +133,13 @@ export class RoutinesController {
     @Param('routine_id') id: string,
     @Filters(ProposalSeen) seen: ProposalSeen,
   ): Promise<Answer<'rejectProposal'>> {
-    return this.views.list(await this.run(who, id, (stored) => rejectProposal(stored, seen.proposal_id)));
+    return this.views.list(
+      await this.run(
+        who,
+        id,
+        (stored) => staleEntity('routine', stored, seen) ?? rejectProposal(stored, seen.proposal_id),
+      ),
+    );
   }
 
   private async run(who: Member, routineId: string, decide: RoutineCommand): Promise<WorkspaceConfiguration> {

@@ -1,4 +1,4 @@
-import { type NewRoutine, type RoutineChange, triggerOf } from '#libs/api/documents';
+import type { NewRoutine, RoutineChange } from '#libs/api/documents';
 import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, formatInstant, refuse } from '#libs/model';
 import { changeProblem, type Target, targetOf } from '#libs/targets';
@@ -52,7 +52,8 @@ export function createRoutine(
   const blank: RoutineEntity = {
     routine_id: routineId,
     name: given.name,
-    trigger: triggerOf(given.trigger),
+    // Not the given one, whose types would then count as saved before and escape their check.
+    trigger: { type: 'webhook' },
     ...DEFAULT_SETTINGS,
     target: { type: given.instruction || proposer ? 'pull' : 'stream' },
     created_at: formatInstant(nowMs),

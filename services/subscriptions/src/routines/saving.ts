@@ -1,6 +1,6 @@
 import { transformProblem } from '#libs/api/documents';
 import { type RoutineEntity, type RoutineSettings, subscriptionKey, type WorkspaceConfiguration } from '#libs/config';
-import { accept, type Decision, refuse, routineProblem, typeSlip } from '#libs/model';
+import { accept, changesSelection, type Decision, refuse, routineProblem, typeSlip } from '#libs/model';
 import { signAsOf } from '#libs/targets';
 import { isCustom } from '#libs/vendors';
 import type { Effect } from '../store/decider.js';
@@ -34,7 +34,9 @@ export function changesProblem(
     return 'target.sign_as: this workspace has no such sender that signs with an HMAC';
   const after = { ...before, ...changes };
   const header = unkeptHeader(workspace, after);
-  if (header === undefined) return transformProblem(after) ?? typeSlip(before, changes) ?? routineProblem(after, nowMs);
+  // A routine that was stored under laxer rules can still be renamed, held or paused.
+  const inSelection = changesSelection(changes) ? routineProblem(after, nowMs) : undefined;
+  if (header === undefined) return transformProblem(after) ?? typeSlip(before, changes) ?? inSelection;
   const remedy =
     after.trigger.type === 'subscription' ? "add it to the source's keep_headers" : 'only a source can keep more';
   return `filters: the header ${header} is not kept, so no filter can see it; ${remedy}`;

@@ -4,6 +4,7 @@ import { type RoutineEntity, sortedBy, type StoredProposal, type WorkspaceConfig
 import { readFilters } from '#libs/model';
 import { found } from '#libs/rest';
 import { GatewayUrl } from '../relay/gateway-url.js';
+import { versionOf } from '../store/versions.js';
 import { lacksSource } from './saving.js';
 import type { NewSecrets } from './secrets.js';
 
@@ -65,6 +66,7 @@ export class RoutineViews {
       accepted,
       proposal: proposal && showProposal(proposal),
       created_at,
+      version: versionOf(routine),
     };
   }
 }

@@ -1,14 +1,15 @@
 import { Controller, Param } from '@nestjs/common';
 import type { Answer, Sender } from '#libs/api';
-import { definitionOf, SenderDocument } from '#libs/api/documents';
+import { definitionOf, SenderDocument, VersionSeenOrNew } from '#libs/api/documents';
 import { sortedBy, type WorkspaceConfiguration } from '#libs/config';
-import { Document, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
+import { Document, Filters, found, type Member, Operation, orRefuse, Who } from '#libs/rest';
 import { type CustomProfile, describeProfile } from '#libs/vendors';
 import { Commands } from '../store/commands.js';
+import { staleEntity, versionOf } from '../store/versions.js';
 import { deleteSender, putSender } from './rules.js';
 
 function show(profile: CustomProfile): Sender {
-  return { ...describeProfile(profile), ...profile.definition };
+  return { ...describeProfile(profile), ...profile.definition, version: versionOf(profile.definition) };
 }
 
 function listOf(workspace: WorkspaceConfiguration): Answer<'listSenders'> {
@@ -33,9 +34,17 @@ export class SendersController {
   async put(
     @Who() who: Member,
     @Param('provider') provider: string,
+    @Filters(VersionSeenOrNew) seen: VersionSeenOrNew,
     @Document(SenderDocument) given: SenderDocument,
   ): Promise<Sender> {
-    const after = orRefuse(await this.commands.run(who, (before) => putSender(before, provider, definitionOf(given))));
+    const after = orRefuse(
+      await this.commands.run(
+        who,
+        (before) =>
+          staleEntity('sender', before.senders.get(provider)?.definition, seen) ??
+          putSender(before, provider, definitionOf(given)),
+      ),
+    );
     return show(found(after.senders.get(provider), 'sender'));
   }
 

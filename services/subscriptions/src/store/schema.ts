@@ -7,6 +7,7 @@ import { RenewMintedKeys1798988763000 } from './migrations/1798988763000-renew-m
 import { OutboxHoldsFacts1798990647000 } from './migrations/1798990647000-outbox-holds-facts.js';
 import { CreateActivity1798991897000 } from './migrations/1798991897000-create-activity.js';
 import { IndexActions1799024600000 } from './migrations/1799024600000-index-actions.js';
+import { CreateIdempotencyKeys1799025000000 } from './migrations/1799025000000-create-idempotency-keys.js';
 import { SecretRow } from './secret.entity.js';
 
 export const schema: Schema = {
@@ -17,6 +18,7 @@ export const schema: Schema = {
     OutboxHoldsFacts1798990647000,
     CreateActivity1798991897000,
     IndexActions1799024600000,
+    CreateIdempotencyKeys1799025000000,
   ],
   entities: [ActivityRow, EventRow, SecretRow, SignInCodeRow],
 };

@@ -1,6 +1,13 @@
 import { Controller, Param, Req } from '@nestjs/common';
 import type { Answer, KeyWindow, Source, Subscription, SubscriptionList } from '#libs/api';
-import { type DocumentClass, KeyRotation, RotationUndo, WebhookSubscription } from '#libs/api/documents';
+import {
+  type DocumentClass,
+  KeyRotation,
+  parseDocument,
+  RotationUndo,
+  VersionSeenOrNew,
+  WebhookSubscription,
+} from '#libs/api/documents';
 import { type KeyEntity, sortedBy, type SubscriptionEntity, type WorkspaceConfiguration } from '#libs/config';
 import { type Decision, formatInstant } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
@@ -8,6 +15,7 @@ import { type ApiRequest, found, type Member, Operation, orRefuse, readDocument,
 import { OrphanReport } from '../connections/orphans.js';
 import { showConnection } from '../connections/view.js';
 import { Commands } from '../store/commands.js';
+import { versionConflict } from '../store/versions.js';
 import { overlapWarnings, rotateKey, undoRotation } from './rotation.js';
 import { deleteSubscription, idOf, putSubscription, type Result, type SubscriptionPath } from './rules.js';
 import { vaguely } from './vague-refusals.js';
@@ -122,8 +130,14 @@ export class WebhooksController {
   ): Promise<{ workspace: WorkspaceConfiguration; document: Document }> {
     found(who.workspace.connections.get(path.connection_id), 'connection');
     const document = orRefuseVaguely(await readDocument(request, type, MAX_BODY_BYTES));
+    const seen = orRefuseVaguely(parseDocument(VersionSeenOrNew, { ...(request.query as object) }));
     // By the wall clock, as the gateway judges keys. The event store's own time never goes back.
-    const decided = await this.commands.run(who, (before) => decide(before, path, document, Date.now()));
+    const decided = await this.commands.run(
+      who,
+      (before) =>
+        versionConflict('key', before.subscriptions.get(idOf(path))?.current_key.version, seen) ??
+        decide(before, path, document, Date.now()),
+    );
     return { workspace: orRefuseVaguely(decided), document };
   }
 }

@@ -1,0 +1,328 @@
+import { describe, expect, it } from '@jest/globals';
+import type { Page } from 'playwright-core';
+import { consoleUrl } from '#libs/api';
+import { ApiClient } from '#libs/client';
+import { sampleDelivery } from '#libs/signatures';
+import { findProfile } from '#libs/vendors';
+import { clientAs, copyable, expectText, fill, press, useBrowser } from '#test/browser';
+import { eventually } from '#test/eventually';
+import { webhookRoutine } from '#test/routines';
+import { useStack } from '#test/stack';
+import { newWorkspace, post, type Workspace } from '#test/workspace';
+
+const stack = useStack({ HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32' });
+const browser = useBrowser(stack);
+
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+const valueOf = (page: Page, label: string) => page.getByLabel(label, { exact: true }).inputValue();
+const choose = (page: Page, name: string) => page.locator('label', { has: page.getByRole('radio', { name }) }).click();
+const visit = (page: Page, { id }: Workspace, path: string) => page.goto(consoleUrl(stack.apiUrl, id, path));
+const audited = async ({ api }: Workspace, action: string) =>
+  (await api.call('listAuditEvents', {})).audit_events.filter((event) => event.action === action);
+
+/** Keeps the next such request from the server, until the function that it gives is called. */
+async function delay(page: Page, url: RegExp) {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(url, (route) => released.then(() => route.continue()), { times: 1 });
+  return release;
+}
+
+const CONFLICT = { status: 409 };
+const ROUTINE = { name: 'hook', trigger: { type: 'webhook' } } as const;
+const SENDER = { verify: { type: 'hmac', header: 'X-Acme-Signature' } } as const;
+
+describe('an idempotency key', () => {
+  it('gives racing requests through two replicas one effect and one answer, whose secret is not stored in clear', async () => {
+    const workspace = await newWorkspace(stack);
+    const replica = await stack.replica(['subscriptions']);
+    const clients = [workspace.api, new ApiClient({ ...workspace.api.options, url: replica.apiUrl })];
+    const input = { body: { name: 'deploy bot', role: 'viewer' }, idempotencyKey: 'first' } as const;
+    const made = await Promise.all([...clients, ...clients].map((client) => client.call('createToken', input)));
+    await replica.stop();
+
+    expect(made).toEqual(Array(4).fill(made[0]));
+    expect((await workspace.api.call('listTokens', {})).tokens).toHaveLength(1);
+    const repeat = await workspace.api.fetch('createToken', input);
+    expect([repeat.status, repeat.headers.get('idempotent-replayed')]).toEqual([201, 'true']);
+    const rows = await stack.sql(`SELECT encode(sealed_answer, 'escape') AS text FROM subscriptions.idempotency_keys`);
+    expect(rows).toHaveLength(1);
+    expect(rows[0].text).not.toContain(made[0].token);
+  });
+
+  it('belongs to one token and one request for a day, and is free again after a refusal', async () => {
+    const workspace = await newWorkspace(stack);
+    const make = (name: string, api = workspace.api, idempotencyKey = 'second') =>
+      api.call('createRoutine', { body: { ...ROUTINE, name }, idempotencyKey });
+    await expect(make(' ')).rejects.toMatchObject({ status: 400 });
+    await expect(make('a', workspace.api, 'k'.repeat(256))).rejects.toThrow('Idempotency-Key must be');
+    const first = await make('a');
+    await expect(make('b')).rejects.toThrow('used for another request');
+    expect((await make('a', await clientAs(workspace, 'admin'))).secret).not.toBe(first.secret);
+
+    await stack.sql(`UPDATE subscriptions.idempotency_keys SET created_at = now() - interval '25 hours'`);
+    expect(await make('b')).toMatchObject({ name: 'b' });
+    expect(await stack.sql('TABLE subscriptions.idempotency_keys')).toHaveLength(1);
+
+    // As a replica leaves it that dies before it answers.
+    await stack.sql(
+      `UPDATE subscriptions.idempotency_keys SET sealed_answer = NULL, created_at = now() - interval '1 hour'`,
+    );
+    await expect(make('b')).rejects.toThrow('may have taken effect');
+    expect((await workspace.api.call('listRoutines', {})).routines).toHaveLength(3);
+  });
+});
+
+it('refuses a write with a version that is not the stored one, and takes one without', async () => {
+  const workspace = await newWorkspace(stack);
+  const { api } = workspace;
+  const source = await workspace.subscribe();
+  const { at } = await webhookRoutine(workspace);
+  const provider = 'custom_acme';
+  await api.call('putSender', { provider, body: SENDER, query: { only_new: 'true' } });
+  const { member_id } = await api.call('createMember', { body: { group: 'ops', role: 'viewer' } });
+  const roles = ['admin', 'support'] as const;
+  const things = [
+    [
+      () => api.call('readRoutine', at),
+      (n, query?) => api.call('changeRoutine', { ...at, query, body: { name: `n${n}` } }),
+    ],
+    [
+      () => api.call('readConnection', source.at),
+      (n, query?) => api.call('changeConnection', { ...source.at, query, body: { name: `n${n}` } }),
+    ],
+    [
+      () => api.call('readSender', { provider }),
+      (n, query?) => api.call('putSender', { provider, query, body: { ...SENDER, id: { pointer: `/n${n}` } } }),
+    ],
+    [
+      async () => (await api.call('listMembers', {})).members[0],
+      (n, query?) => api.call('changeMember', { member_id, query, body: { role: roles[n] } }),
+    ],
+  ] as const;
+  for (const [read, write] of things) {
+    const { version } = await read();
+    const racing = await Promise.allSettled([write(0, { version }), write(1, { version })]);
+    expect(racing.filter(({ status }) => status === 'rejected')).toMatchObject([{ reason: CONFLICT }]);
+    expect((await write(0)).version).toBe((await read()).version);
+  }
+  await expect(api.call('putSender', { provider, body: SENDER, query: { only_new: 'true' } })).rejects.toMatchObject(
+    CONFLICT,
+  );
+  const rotation = {
+    ...source.at,
+    body: { current_key: await workspace.key('another', 'k2', Date.now()), overlap_s: 0 },
+  };
+  await expect(api.call('rotateKey', { ...rotation, query: { version: 'k0' } })).rejects.toMatchObject(CONFLICT);
+  await api.call('rotateKey', { ...rotation, query: { version: 'k1' } });
+});
+
+describe('an action in the console', () => {
+  it('happens once on a double click or a second Enter, and when it is tried again after a lost answer', async () => {
+    const workspace = await newWorkspace(stack);
+    const routine = await webhookRoutine(workspace);
+    await routine.send();
+    const [{ receipt_id }] = await workspace.receipts(1);
+    const page = await browser.open(workspace.api, `/receipts/${receipt_id}`);
+    const keys: string[] = [];
+    page.on('request', (request) => {
+      if (request.method() === 'POST' && request.url().endsWith('/replay'))
+        keys.push(request.headers()['idempotency-key']);
+    });
+    await page.route(/\/replay$/, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await press(page, 'Replay');
+    await expectText(page.getByRole('status'), 'cannot be reached');
+    await button(page, 'Replay').dblclick({ delay: 100 });
+    await expectText(page.getByRole('status'), 'A new run is queued');
+    expect(keys).toEqual([expect.any(String), keys[0]]);
+    await eventually(async () => expect(await audited(workspace, 'runs.replay')).toHaveLength(1));
+    await workspace.receipts(2);
+
+    await visit(page, workspace, `/routines/${routine.routine_id}`);
+    await button(page, 'Hold').dblclick({ delay: 100 });
+    await button(page, 'End hold').waitFor();
+    await fill(page, 'Name', 'Deploys');
+    await button(page, 'Save').dblclick();
+    await expectText(page.getByRole('status'), 'Saved');
+    await button(page, 'Delete').press('Enter');
+    await page.keyboard.press('Enter');
+    await page.reload();
+    expect(await workspace.api.call('readRoutine', routine.at)).toMatchObject({ name: 'Deploys', hold: true });
+    expect(await audited(workspace, 'routine.update')).toHaveLength(2);
+  });
+
+  it('cannot be cancelled or left once it is sent, so its secret is seen', async () => {
+    const workspace = await newWorkspace(stack);
+    const routine = await webhookRoutine(workspace);
+    const page = await browser.open(workspace.api, `/routines/${routine.routine_id}`);
+    const release = await delay(page, /\/secret$/);
+    await press(page, 'Regenerate secret');
+    await press(page.getByRole('dialog'), 'Regenerate secret');
+    await eventually(async () => expect(await button(page, 'Cancel').isDisabled()).toBe(true));
+    await press(page, 'Close');
+    for (let times = 0; times < 3; times++) await page.keyboard.press('Escape');
+    await expectText(page, 'cannot be taken back');
+    release();
+    expect(await routine.status({ type: 'ping' }, { secret: await copyable(page, 'secret') })).toBe(202);
+  });
+});
+
+describe('an edit in the console', () => {
+  it("undoes no other admin's unseen, and survives the conflict", async () => {
+    const workspace = await newWorkspace(stack);
+    const { api } = workspace;
+    const source = await workspace.subscribe('github_sha256', { name: 'Code' });
+    const routine = await webhookRoutine(workspace, { name: 'Deploys' });
+    const page = await browser.open(api, `/routines/${routine.routine_id}`);
+    const saveOver = async (before: string, now: string, read: () => Promise<{ name: string }>) => {
+      await press(page, 'Save');
+      await expectText(page.getByRole('group', { name: 'Before' }), before);
+      await expectText(page.getByRole('group', { name: 'Now' }), now);
+      expect((await read()).name).toBe(now);
+      await press(page, 'Keep my edits');
+      await press(page, 'Save');
+      await eventually(async () => expect((await read()).name).toBe('Mine'));
+    };
+    await fill(page, 'Name', 'Mine');
+    await api.call('changeRoutine', { ...routine.at, body: { name: 'Theirs', event_type: 'deployed' } });
+    await saveOver('Deploys', 'Theirs', () => api.call('readRoutine', routine.at));
+    expect(await api.call('readRoutine', routine.at)).toMatchObject({ event_type: 'deployed' });
+
+    await visit(page, workspace, `/sources/${source.at.connection_id}`);
+    await press(page, 'Edit');
+    await fill(page, 'Name', 'Mine');
+    await api.call('changeConnection', { ...source.at, body: { name: 'Theirs' } });
+    await saveOver('Code', 'Theirs', () => api.call('readConnection', source.at));
+  });
+
+  it('survives shortcuts, links, Back, Escape and a switch of trigger or target, and keeps sealed headers', async () => {
+    const workspace = await newWorkspace(stack);
+    const target = { type: 'http', url: 'http://127.0.0.1:9/in', headers: { Authorization: 'Bearer a' } };
+    const routine = await webhookRoutine(workspace, { name: 'Deploys', target });
+    const page = await browser.open(workspace.api, '/routines');
+    await page.getByRole('link', { name: 'Deploys' }).click();
+    await fill(page, 'Event type', 'deployed');
+    await press(page, 'Add filter');
+    await fill(page, 'Pointer 1', '/env');
+    await fill(page, 'Value 1', 'production');
+    const radios = page.getByRole('radiogroup', { name: 'Target' }).locator('label');
+    const http = await radios.filter({ has: page.locator(':checked') }).innerText();
+    for (const name of ['Schedule', 'Webhook', ...(await radios.allInnerTexts()), http]) await choose(page, name);
+
+    const ways = [
+      async () => {
+        await page.getByRole('heading', { level: 1 }).click();
+        await page.keyboard.type('gs');
+      },
+      () => page.getByRole('link', { name: 'Tokens' }).click(),
+      () => page.evaluate('history.back()'),
+    ];
+    for (const leave of ways) {
+      await leave();
+      await press(page, 'Keep editing');
+    }
+    expect([await valueOf(page, 'Event type'), await valueOf(page, 'Value 1')]).toEqual(['deployed', 'production']);
+
+    await page.getByText('More options').click();
+    await page.getByLabel('Headers, as stored').selectOption('replace');
+    await press(page, 'Save');
+    await expectText(page, 'Headers must not be empty');
+    await page.getByLabel('Headers, as stored').selectOption('keep');
+    await press(page, 'Save');
+    await expectText(page.getByRole('status'), 'Saved');
+    expect(await workspace.api.call('readRoutine', routine.at)).toMatchObject({
+      event_type: 'deployed',
+      target: routine.target,
+    });
+
+    await fill(page, 'Name', 'Not wanted');
+    await page.evaluate('history.back()');
+    await press(page, 'Discard');
+    await page.getByRole('heading', { name: 'Routines', level: 1 }).waitFor();
+    await page.getByRole('link', { name: 'Tokens' }).click();
+    await press(page, 'New token');
+    await fill(page, 'Name', 'on call');
+    await page.keyboard.press('Escape');
+    await press(page, 'Keep editing');
+    expect(await valueOf(page, 'Name')).toBe('on call');
+  });
+
+  it('shows a secret only in the tab that saved it, and claims no routine that was not made', async () => {
+    const workspace = await newWorkspace(stack);
+    const { connection_id } = await workspace.api.call('createConnection', { body: { connector: 'github' } });
+    const first = await browser.open(workspace.api, `/sources/${connection_id}`);
+    await button(first, 'Seal and save').waitFor();
+    const second = await browser.open(workspace.api, `/sources/${connection_id}`);
+    const release = await delay(second, /\/webhooks\/wsub_github/);
+    await press(second, 'Seal and save');
+
+    const failure = { status: 503, json: { detail: 'the database is away' } };
+    await first.route(/\/routines$/, (route) =>
+      route.request().method() === 'POST' ? route.fulfill(failure) : route.continue(),
+    );
+    await press(first, 'Seal and save');
+    const secret = await copyable(first, 'secret');
+    await expectText(first, 'The database is away', 'No routine takes its events');
+    await first.unrouteAll();
+
+    release();
+    await expectText(second, 'this page cannot show it');
+    expect(await second.getByRole('group', { name: 'secret', exact: true }).count()).toBe(0);
+    const url = await copyable(first, 'URL');
+    const delivery = sampleDelivery(findProfile('github_sha256')!, secret, { url, nowMs: Date.now() });
+    expect((await post(delivery)).status).toBe(200);
+  });
+});
+
+describe('a mistake', () => {
+  it('is refused by the API, and mended or refused by the form; a backfill says what a pause does', async () => {
+    const workspace = await newWorkspace(stack);
+    const source = await workspace.subscribe();
+    for (const type of ['issues, push', 'push ', 'push\u200b'])
+      await expect(source.routine({}, { event_types: [type] })).rejects.toMatchObject({ status: 400 });
+    const { routine_id } = await source.routine({ active: false });
+    const page = await browser.open(workspace.api, `/routines/${routine_id}`);
+    await expectText(page, 'A paused routine takes none');
+    expect(await button(page, 'Backfill…').isDisabled()).toBe(true);
+
+    await fill(page, 'Any of these types', 'issues, push ');
+    await press(page, 'Add filter');
+    await press(page, 'Save');
+    await expectText(page, 'Filter 1 is empty');
+    await fill(page, 'Pointer 1', '/action ');
+    await fill(page, 'Value 1', 'opened ');
+    await press(page, 'Save');
+    await expectText(page.getByRole('status'), 'Saved');
+    expect(await workspace.api.call('readRoutine', { routine_id })).toMatchObject({
+      trigger: { event_types: ['issues', 'push'] },
+      filters: [{ pointer: '/action', value: 'opened' }],
+    });
+  });
+
+  it('in a proposal is shown to the reviewer, whose own edits are not passed over', async () => {
+    const workspace = await newWorkspace(stack);
+    const agent = await clientAs(workspace, 'agent');
+    const body = { ...ROUTINE, name: 'Re\u2060funds', instruction: 'Reply.\u{e0041}\ufe00 👩‍💻', hold: true };
+    const { routine_id } = await agent.call('createRoutine', { body });
+    const page = await browser.open(workspace.api, `/routines/${routine_id}`);
+    const panel = page.locator('.proposal');
+    await expectText(
+      panel,
+      'Re⟨U+2060⟩funds',
+      'Reply.⟨U+E0041⟩⟨U+FE00⟩ 👩‍💻',
+      'invisible characters',
+      'puts the routine on hold',
+    );
+    await fill(page, 'Instruction', 'Reply.');
+    expect(await button(page, 'Accept and make the secret').isDisabled()).toBe(true);
+    await press(page, 'Save');
+    await press(page, 'Accept and make the secret');
+    await press(page, 'Done');
+    expect(await agent.call('readRoutine', { routine_id })).toMatchObject({ accepted: true, instruction: 'Reply.' });
+
+    await agent.call('changeRoutine', { routine_id, body: { trigger: { type: 'alert' } } });
+    await page.reload();
+    await expectText(panel, "Accepting ends the routine's URL");
+    expect(await panel.innerText()).not.toMatch(/invisible|on hold/);
+  });
+});
