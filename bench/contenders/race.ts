@@ -18,7 +18,7 @@ export function race(plan: { kilobytes: number; events: number; timesInsert: num
       );
       printGoal('rate against BullMQ', hookwell.perSecond / bullmq.perSecond, { atLeast: 2 });
       printGoal('rate against one INSERT', hookwell.perSecond / insert.perSecond, { atLeast: plan.timesInsert });
-      printGoal('p99 time to answer against BullMQ', hookwell.p99Ms / bullmq.p99Ms, { below: 1 });
+      printGoal('p99 time to answer against BullMQ', hookwell.p99Ms / bullmq.p99Ms, { below: 0.7 });
     },
   };
 }

@@ -20,7 +20,7 @@ export const scenario: Scenario = {
         plan,
       );
       printGoal('rate against a worker that only takes its jobs', hookwell.perSecond / taking.perSecond, {
-        atLeast: 1,
+        atLeast: 1.3,
       });
       printGoal('rate against one that posts them', hookwell.perSecond / posting.perSecond, { atLeast: 1 });
     }),

@@ -1,6 +1,7 @@
 import { Child } from '../../harness/child.js';
 import type { Contender } from '../../harness/scenario.js';
 import type { Scope } from '../../harness/scope.js';
+import type { Usage } from '../../harness/usage.js';
 import { github } from '../../senders/github.js';
 import type { Target } from '../target.js';
 import { contenderOf, untilProjected } from './contender.js';
@@ -11,13 +12,25 @@ const UNFINISHED = `
   (SELECT FROM dispatch.queue ORDER BY run_id DESC LIMIT 1)
   UNION ALL (SELECT FROM dispatch.outbox ORDER BY number DESC LIMIT 1)`;
 
+const TABLE_BYTES = `
+  SELECT relid::regclass::text AS name, pg_total_relation_size(relid)::float8 AS bytes FROM pg_stat_user_tables`;
+
+interface Dispatched extends Contender {
+  /** What each table takes on disk, with its indexes. */
+  tableBytes(): Promise<Usage>;
+}
+
 /** A round ends only when every run's outcome has gone through the ledger to its receipt. */
-function dispatched(hookwell: Installation, source: Source, consumer: Child, label: string): Contender {
+function dispatched(hookwell: Installation, source: Source, consumer: Child, label: string): Dispatched {
   const plain = contenderOf(hookwell, [source], consumer);
   const isRecorded = async (): Promise<boolean> => (await hookwell.database.query(UNFINISHED)).rowCount === 0;
   return {
     ...plain,
     processes: () => ({ ...hookwell.processes(), [label]: consumer.pid }),
+    async tableBytes() {
+      const { rows } = await hookwell.database.query<{ name: string; bytes: number }>(TABLE_BYTES);
+      return Object.fromEntries(rows.map(({ name, bytes }) => [name, bytes]));
+    },
     newRound(events) {
       const round = plain.newRound(events);
       return {
@@ -44,7 +57,7 @@ export async function startPosting(
   bytes: number,
   target: Target,
   { name, transform, env }: { name?: string; transform?: string; env?: NodeJS.ProcessEnv } = {},
-): Promise<Contender> {
+): Promise<Dispatched> {
   const hookwell = await install(scope, name, {
     HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32',
     ...env,
