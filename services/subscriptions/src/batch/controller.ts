@@ -38,8 +38,8 @@ interface Scope {
   /** Unused ids in rising order, so that lists show what a batch made in the order of its writes. */
   ids: Record<'conn' | 'rtn', Iterator<string, undefined>>;
   maxRoutines: number;
-  /** How many routines the batch deletes. */
-  leaving: number;
+  /** The ids of the routines that the batch deletes. */
+  leaving: ReadonlySet<string>;
 }
 
 /** Puts the id of a new connection where a write has its `ref`. */
@@ -100,15 +100,13 @@ export class BatchController {
         .sort()
         .values();
     // The limit is on what the batch leaves, so a routine can be made before the one that it replaces is deleted.
-    const leaving = writes.filter(
-      (write) => write.operation === 'deleteRoutine' && who.workspace.routines.get(write.routine_id)?.accepted,
-    );
+    const leaving = new Set(writes.flatMap((write) => (write.operation === 'deleteRoutine' ? write.routine_id : [])));
     return {
       prepare: this.preparation.of(who),
       refs: new Map(),
       ids: { conn: idsFor('createConnection', 'conn'), rtn: idsFor('createRoutine', 'rtn') },
       maxRoutines: this.context.settings.maxRoutines,
-      leaving: leaving.length,
+      leaving,
     };
   }
 

@@ -9,15 +9,16 @@ function count({ routines }: WorkspaceConfiguration, holds: (routine: RoutineEnt
 }
 
 /**
- * A routine that is only proposed sees no events, so it does not count until it is accepted. Nor do the `leaving`
- * ones, which the same command deletes.
+ * A routine that is only proposed sees no events, so it does not count until it is accepted. Nor do those whose
+ * ids are in `leaving`, which the same batch deletes.
  */
 export function routineLimit(
   workspace: WorkspaceConfiguration,
   maxRoutines: number,
-  leaving: number = 0,
+  leaving?: ReadonlySet<string>,
 ): Refusal | undefined {
-  if (count(workspace, ({ accepted }) => accepted) - leaving < maxRoutines) return undefined;
+  const staying = count(workspace, ({ accepted, routine_id }) => accepted && !leaving?.has(routine_id));
+  if (staying < maxRoutines) return undefined;
   return refuse('conflict', `a workspace holds ${maxRoutines} routines at most; HOOKWELL_MAX_ROUTINES sets the limit`);
 }
 

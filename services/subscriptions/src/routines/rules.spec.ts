@@ -3,8 +3,10 @@ import type { WorkspaceConfiguration } from '#libs/config';
 import { importPublicKek } from '#libs/secrets';
 import { generateKek } from '#libs/secrets/keyring';
 import { given, refused } from '#test/decider';
+import { allOrNone } from '../batch/rules.js';
+import type { Decide } from '../store/event-store.js';
 import { acceptProposal, rejectProposal } from './proposals.js';
-import { changeRoutine, createRoutine, deleteRoutine, renewSecret } from './rules.js';
+import { changeRoutine, createRoutine, deleteRoutine, onRoutine, renewSecret } from './rules.js';
 import { makeNewSecrets, type NewSecrets } from './secrets.js';
 
 const [nowMs, maxRoutines] = [0, 20];
@@ -14,9 +16,9 @@ beforeAll(async () => {
 });
 
 const by = (token_id: string, proposalId = 'prp_1'): any => ({ actor: { token_id, role: 'agent' }, proposalId });
-const create = (routineId: string, proposer?: any) => (workspace: WorkspaceConfiguration) => {
+const create = (routineId: string, proposer?: any, leaving?: Set<string>) => (workspace: WorkspaceConfiguration) => {
   const given = { name: routineId, trigger: { type: 'webhook' }, target: { type: 'pull' } } as const;
-  return createRoutine(workspace, { routineId, given, maxRoutines, nowMs, newSecrets, proposer });
+  return createRoutine(workspace, { routineId, given, maxRoutines, nowMs, newSecrets, proposer, leaving });
 };
 const change = (fields: object, proposer?: any) => (workspace: WorkspaceConfiguration) =>
   changeRoutine(workspace, workspace.routines.get('a')!, { given: fields, nowMs, newSecrets, proposer });
@@ -95,6 +97,17 @@ describe('the limit of routines', () => {
     expect(when(command)).toEqual(refused('conflict', 'HOOKWELL_MAX_ROUTINES'));
     when(({ routines }) => deleteRoutine(routines.get('b')!));
     expect(when(command)).toMatchObject(saved('ProposalAccepted', { accepted: true }));
+  });
+
+  it.each([0, 1, 2])('lets a batch make one routine for each that it deletes, with the deletion as write %i', (at) => {
+    const { when } = given(create('a'), ...many(maxRoutines - 1));
+    const replaceWith = (...ids: string[]) => {
+      const writes = ids.map((id): Decide => create(id, undefined, new Set(['a'])));
+      const batch = allOrNone(writes.toSpliced(at, 0, onRoutine('a', deleteRoutine)));
+      return when((workspace, state) => batch(workspace, nowMs, state));
+    };
+    expect(replaceWith('b', 'c')).toEqual(refused('conflict', 'HOOKWELL_MAX_ROUTINES'));
+    expect(replaceWith('b').events).toHaveLength(2);
   });
 
   it('does not stop a change from being accepted', () => {

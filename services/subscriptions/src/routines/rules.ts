@@ -42,7 +42,7 @@ function targetChangeProblem(
 
 export function createRoutine(
   workspace: WorkspaceConfiguration,
-  command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number; leaving?: number },
+  command: Writing & { routineId: string; given: NewRoutine; maxRoutines: number; leaving?: ReadonlySet<string> },
 ): Result {
   const { routineId, given, maxRoutines, nowMs, proposer, newSecrets } = command;
   const full =
