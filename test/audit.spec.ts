@@ -152,6 +152,27 @@ it("removes a deleted workspace's activity, and no other's", async () => {
   );
 });
 
+it('refuses a write that waited behind the deletion of its workspace', async () => {
+  const { api, id } = await newWorkspace(stack);
+  const appends = "SELECT FROM pg_locks WHERE relation = 'subscriptions.events'::regclass AND NOT granted";
+  const blocker = new pg.Client(stack.database.url);
+  await blocker.connect();
+  await blocker.query('BEGIN; LOCK subscriptions.events IN SHARE MODE');
+  const deletion = api.call('deleteWorkspace', {});
+  let write;
+  try {
+    await eventually(async () => expect(await stack.sql(appends)).not.toEqual([]));
+    // The row of its idempotency key shows that the write has been authorized.
+    write = api.call('createToken', { body: { name: 'late', role: 'admin' }, idempotencyKey: id }).catch((e) => e);
+    await eventually(async () => expect(await stack.sql('TABLE subscriptions.idempotency_keys')).toHaveLength(1));
+  } finally {
+    await blocker.end();
+  }
+  await deletion;
+  expect(await write).toMatchObject({ status: 404 });
+  expect((await api.call('listWorkspaces', {})).workspaces.map(({ workspace_id }) => workspace_id)).not.toContain(id);
+});
+
 it("records a read while the control plane is down, and the operator's new token when it is back", async () => {
   const { api, evidence_id } = await withRun();
   await stack.stop('control');

@@ -55,7 +55,7 @@ export class EventStore {
         // An append proves that the state was current, so the first attempt does without a read.
         if (attempt > 0) await this.catchUp();
         const [nowMs, { version }] = [this.nowMs(), this.state];
-        const decision = decide(this.workspace(workspaceId), nowMs, this.state);
+        const decision = this.decide(workspaceId, nowMs, decide);
         if (decision.ok && decision.value.events.length > 0) {
           const sealed = await sealAll(decision.value);
           // A catch-up may have moved the state on meanwhile.
@@ -124,6 +124,13 @@ export class EventStore {
   private nowMs(): number {
     const nowMs = Date.now();
     return this.lastEventAtMs - nowMs < MINUTE_MS ? Math.max(nowMs, this.lastEventAtMs) : nowMs;
+  }
+
+  /** A write can be authorized before its workspace is deleted and decided after it. Its events would bring that back. */
+  private decide(workspaceId: string, nowMs: number, decide: Decide): ReturnType<Decide> {
+    const decision = decide(this.workspace(workspaceId), nowMs, this.state);
+    const isDeleted = this.state.deletedWorkspaces.has(workspaceId);
+    return decision.ok && isDeleted ? refuse('not_found', 'workspace not found') : decision;
   }
 
   private workspace(workspaceId: string): WorkspaceConfiguration {
