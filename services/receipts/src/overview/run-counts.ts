@@ -1,6 +1,7 @@
-import { DAY_MS, MAX_COUNTED, type RunCounts, stemFloor, timeOfStem } from '#libs/model';
+import { DAY_MS, MAX_COUNTED, type RunCounts, timeOfStem } from '#libs/model';
 import type { Sql } from '#libs/postgres';
 import { ID_IN_FACET } from '../receipts/facets.js';
+import { receiptIdAt } from '../receipts/ids.js';
 
 interface Row {
   routine_id: string;
@@ -33,7 +34,7 @@ export async function readRunCounts(
   unclaimedAfterMs: number,
   nowMs: number,
 ): Promise<Record<string, RunCounts>> {
-  const bounds = [nowMs - DAY_MS, nowMs - unclaimedAfterMs, Infinity].map((ms) => `rcp_${stemFloor(ms)}`);
+  const bounds = [nowMs - DAY_MS, nowMs - unclaimedAfterMs, Infinity].map(receiptIdAt);
   const byRoutine: Record<string, RunCounts> = {};
   for (const row of await sql.query<Row>(COUNT_RUNS, [workspaceId, ...bounds])) {
     const counts = (byRoutine[row.routine_id] ??= {});

@@ -1,9 +1,10 @@
 import type { Answer } from '#libs/api';
 import type { ReceiptQuery, SourceQuery } from '#libs/api/documents';
-import { type Evidence, type Receipt, stemFloor } from '#libs/model';
+import type { Evidence, Receipt } from '#libs/model';
 import type { Sql } from '#libs/postgres';
 import type { PageRange } from '#libs/rest';
 import { ID_IN_FACET, typeBucket } from './facets.js';
+import { receiptIdAt } from './ids.js';
 import { type FacetedRow, recordsIn } from './rows.js';
 
 /** Limits a query to one workspace's receipts, without those of its deleted routines. */
@@ -57,8 +58,7 @@ export async function listReceipts(
   range: PageRange,
 ): Promise<Answer<'listReceipts'>['receipts']> {
   const { routine_id, connection_id, subscription_id, result, run_status, event_type, delivery_id } = filters;
-  const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
-  const [starts, ends] = [[idAt(range.sinceMs ?? 0)], [idAt(range.beforeMs ?? Infinity)]];
+  const [starts, ends] = [[receiptIdAt(range.sinceMs ?? 0)], [receiptIdAt(range.beforeMs ?? Infinity)]];
   if (range.below) ends.push(range.below.id);
   if (filters.evidence_id) {
     // An event's receipts share all of their id but an ordinal, and `w` sorts after every ordinal.

@@ -1,11 +1,12 @@
-import { DAY_MS, type Evidence, type Receipt, stemFloor } from '#libs/model';
+import { DAY_MS, type Evidence, type Receipt } from '#libs/model';
 import { EXPIRED_RUN_GRACE_MS, type Uptime } from '#libs/postgres';
+import { receiptIdAt } from './ids.js';
 
 const URL_RETENTION_MS = 7 * DAY_MS;
 
 /**
- * A receipt's retention class, which is stored as `life`. `url` is for an event at a routine's URL. `overdue` is for a run that is unfinished or
- * has expired, whose failure must be seen.
+ * A receipt's retention class, which is stored as `life`. `url` is for an event at a routine's URL. `overdue` is for a
+ * run that is unfinished or has expired, whose failure must be seen.
  */
 export type RetentionClass = 'usual' | 'url' | 'overdue';
 
@@ -18,10 +19,9 @@ export function retentionClassOf({ run_status, reason }: Receipt, evidence: Evid
 /** For each retention class, the id below which receipts have expired. */
 export function expiryIds(uptime: Uptime): Record<RetentionClass, string> {
   const usualMs = uptime.cutoffMs();
-  const idAt = (ms: number): string => `rcp_${stemFloor(ms)}`;
   return {
-    usual: idAt(usualMs),
-    url: idAt(Math.max(usualMs, uptime.agoMs(URL_RETENTION_MS))),
-    overdue: idAt(uptime.cutoffMs(EXPIRED_RUN_GRACE_MS)),
+    usual: receiptIdAt(usualMs),
+    url: receiptIdAt(Math.max(usualMs, uptime.agoMs(URL_RETENTION_MS))),
+    overdue: receiptIdAt(uptime.cutoffMs(EXPIRED_RUN_GRACE_MS)),
   };
 }
