@@ -19,7 +19,7 @@ export { isLoopback, senderOf } from './addresses/senders.js';
 export { Listener, type ListenerName } from './http/listener.js';
 export { RateLimiter } from './http/rate-limiter.js';
 export { detailReply, sendReply } from './http/replies.js';
-export { abandonBody, readBody, RequestHandler, sendJson } from './http/requests.js';
+export { abandonBody, readBody, RequestHandler } from './http/requests.js';
 export { FairQuota } from './http/fair-quota.js';
 export { SpooledBody, warnIfCannotSpool } from './http/spool.js';
 export { matchInThread, matchQuickly } from './matching/threads.js';

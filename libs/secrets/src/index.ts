@@ -1,13 +1,4 @@
-export {
-  cipherFor,
-  type CryptoKey,
-  CURVE,
-  type Envelope,
-  kekIdOf,
-  unpackSealed,
-  unpackWrapped,
-  wrappingKey,
-} from './envelope.js';
+export { CURVE, type Envelope, kekIdOf } from './envelope.js';
 export {
   forOneRequest,
   importPublicKek,
@@ -17,5 +8,4 @@ export {
   seal,
   sealCredential,
   type SealedCredential,
-  wrapDataKey,
 } from './seal.js';

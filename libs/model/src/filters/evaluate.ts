@@ -119,7 +119,7 @@ function compileFilter(filter: Filter): Predicate {
 }
 
 /** `/amount`, `header X-Env`, `query shop`, or a group such as `any(/a, /b)`. */
-export function labelOf(filter: Filter): string {
+function labelOf(filter: Filter): string {
   if ('pointer' in filter) return filter.pointer;
   if (isCondition(filter)) return placeOf(filter).join(' ');
   return `${Object.keys(filter)[0]}(${[...new Set(childrenOf(filter).map(labelOf))].join(', ')})`;

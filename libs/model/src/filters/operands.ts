@@ -1,8 +1,8 @@
 import type { JsonScalar } from '../json/value.js';
 import { isNumeric, type Numeric } from './decimal.js';
 
-export const MAX_LIST_LENGTH = 1000;
-export const MAX_PATTERN_LENGTH = 1024;
+const MAX_LIST_LENGTH = 1000;
+const MAX_PATTERN_LENGTH = 1024;
 
 /** The kinds of `value` that an operator can take. The kind decides how it is checked, typed and edited. */
 export interface Operands {

@@ -32,7 +32,7 @@ export interface Admission {
 }
 
 /** Measured between the two arrivals, so that neither a wait in INTAKE nor clean-up changes a verdict. */
-export function isLive(original: string, arrivedAtMs: number): boolean {
+function isLive(original: string, arrivedAtMs: number): boolean {
   return arrivedAtMs - timeOfStem(placeOfEvidence(original).batchId) < MARKER_LIFE_MS;
 }
 

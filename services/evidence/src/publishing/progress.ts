@@ -5,7 +5,7 @@ export interface Range {
 }
 
 /** The `until` of a range that takes in entries still to come. JSON has no Infinity. */
-export const OPEN_END = Number.MAX_SAFE_INTEGER;
+const OPEN_END = Number.MAX_SAFE_INTEGER;
 
 /** Messages that were published again for one subscriber, and the entries that they came from. */
 export interface Copies extends Range {
