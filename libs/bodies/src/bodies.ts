@@ -112,7 +112,10 @@ export class Bodies {
     });
   }
 
-  /** In the order asked. Null where a body was erased. Undefined where a body was not kept, has expired, is damaged, or is another workspace's. */
+  /**
+   * The events' bodies, in the order asked. Null where a body was erased. Undefined where it was not kept, has expired,
+   * is damaged, or is another workspace's.
+   */
   async read(wanted: readonly { workspaceId: string; evidenceId: string }[]): Promise<(KeptBody | null | undefined)[]> {
     const found = Array.from<KeptBody | null | undefined>({ length: wanted.length });
     const missing = new Map<string, ((batch: Batch) => void)[]>();

@@ -11,10 +11,10 @@ export const REFUSALS_SUBJECT = 'hookwell.refusals';
 const REPORT_EVERY_MS = 500;
 const MAX_COUNTS = 2000;
 /** Each source and cause has this many samples in a report. Beyond that they share the spare ones. */
-const SAMPLES_A_REPORT = 3;
+const SAMPLES_PER_REPORT = 3;
 const SPARE_SAMPLES = 200;
 /** With the samples, this keeps a message under the broker's limit of 1 MB. */
-const COUNTS_A_MESSAGE = 50;
+const COUNTS_PER_MESSAGE = 50;
 
 export type WorkspaceRefusalCount = RefusalCount & { workspace_id: string };
 
@@ -35,7 +35,7 @@ export class RefusalCounter {
       this.counts.clear();
       this.spareSamples = SPARE_SAMPLES;
       while (counts.length > 0)
-        client.emit(REFUSALS_SUBJECT, { counts: counts.splice(0, COUNTS_A_MESSAGE) } satisfies RefusalReport);
+        client.emit(REFUSALS_SUBJECT, { counts: counts.splice(0, COUNTS_PER_MESSAGE) } satisfies RefusalReport);
     });
   }
 
@@ -62,7 +62,7 @@ export class RefusalCounter {
       this.counts.set(key, counted);
     }
     counted.count += times;
-    if (counted.samples.length >= SAMPLES_A_REPORT && this.spareSamples-- <= 0) return;
+    if (counted.samples.length >= SAMPLES_PER_REPORT && this.spareSamples-- <= 0) return;
     counted.last_at = new Date().toISOString();
     counted.samples.unshift({ occurred_at: counted.last_at, ...sample });
   }

@@ -17,10 +17,11 @@ import { SpooledBody } from '#libs/runtime';
 import { BUSY, NO_GATEWAY, SILENT } from './answers.js';
 
 const ANSWER_TIMEOUT_MS = 2500;
-const ANSWER_MS_A_MIB = 2000;
+const ANSWER_MS_PER_MIB = 2000;
 
-/** Past the first, bodies wait on disk. The second is for requests that have none. */
+/** With this much unanswered, new requests' bodies wait on disk. */
 const BACKED_UP_BYTES = 16 * 2 ** 20;
+/** With this much unanswered, a request whose body is not on disk is refused. */
 const MAX_UNANSWERED_BYTES = 128 * 2 ** 20;
 
 /** What a request counts as while its body is on disk. */
@@ -80,7 +81,7 @@ export class Link {
     const bytes = frame?.length ?? SPOOLED_BYTES;
     this.unansweredBytes += bytes;
     const answered = new Promise<Reply>((resolve) => {
-      const timeoutMs = ANSWER_TIMEOUT_MS + (isSpooled ? (body.length / 2 ** 20) * ANSWER_MS_A_MIB : 0);
+      const timeoutMs = ANSWER_TIMEOUT_MS + (isSpooled ? (body.length / 2 ** 20) * ANSWER_MS_PER_MIB : 0);
       const timer = setTimeout(resolve, timeoutMs, SILENT);
       this.awaited.set(id, (reply) => {
         clearTimeout(timer);

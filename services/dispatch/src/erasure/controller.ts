@@ -9,7 +9,7 @@ import { Archive, type StoredEvent, type Wanted } from '../archive/archive.js';
 import { decodedOf, inBase64, spellingsOf } from '../archive/search.js';
 import { beyond, cursorAt, fits, hasFilter, isIn, type Span, spanOf } from '../archive/selection.js';
 import { AuditTrail, selectionOf } from '../audit/audit-trail.js';
-import { Erasures, IDS_AN_ERASURE, type PendingErasure } from './erasures.js';
+import { Erasures, IDS_PER_ERASURE, type PendingErasure } from './erasures.js';
 import { Finder, type Unadmitted } from './finder.js';
 import { restIfBusy } from './rest.js';
 
@@ -109,7 +109,7 @@ export class ErasureController {
       const startMs = performance.now();
       const { items, last } = await this.archive.anyStep(workspace.id, span, 'ASC', mentions);
       ids.push(...idsOf(job, items));
-      if (last === undefined || timeUp.aborted || ids.length >= IDS_AN_ERASURE) {
+      if (last === undefined || timeUp.aborted || ids.length >= IDS_PER_ERASURE) {
         await this.take(job, ids);
         return last;
       }
@@ -122,7 +122,7 @@ export class ErasureController {
   private async take({ who, request, found, begun }: Job, ids: string[]): Promise<void> {
     const fresh = ids.filter((id) => !found.has(id) && found.add(id));
     while (fresh.length > 0 && !request.dry_run) {
-      const some = fresh.splice(0, IDS_AN_ERASURE);
+      const some = fresh.splice(0, IDS_PER_ERASURE);
       const details = { count: some.length, evidence_ids: some, selection: selectionOf(request) };
       await this.audit.record(who, { action: 'bodies.erase', ...details });
       begun.push(await this.erasures.begin({ workspace_id: who.workspace.id, ids: some, expired: false }));

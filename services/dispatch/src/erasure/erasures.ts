@@ -10,7 +10,7 @@ import { runsOfEvidence } from '../runs/rows.js';
 import { stripRuns } from './runs.js';
 
 /** The most ids in one erasure, which keeps its messages and its audit event small. */
-export const IDS_AN_ERASURE = 1000;
+export const IDS_PER_ERASURE = 1000;
 
 const POLL_MS = 50;
 

@@ -6,7 +6,7 @@ import { type AuditEvent, DAY_MS, HOUR_MS, stemFloor } from '#libs/model';
 import { Database, type Sql, sweepEvery, Uptime } from '#libs/postgres';
 import { Archive } from '../archive/archive.js';
 import { isIn, placeOf, type Span } from '../archive/selection.js';
-import { Erasures, IDS_AN_ERASURE, until } from './erasures.js';
+import { Erasures, IDS_PER_ERASURE, until } from './erasures.js';
 import { Finder } from './finder.js';
 
 interface DeletedSource {
@@ -152,7 +152,7 @@ export class BodySweeps {
     while (ids.length > 0) {
       const erasure = await this.erasures.begin({
         workspace_id: workspaceId,
-        ids: ids.splice(0, IDS_AN_ERASURE),
+        ids: ids.splice(0, IDS_PER_ERASURE),
         expired,
       });
       await this.erasures.finish(erasure, signal);

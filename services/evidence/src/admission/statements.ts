@@ -6,7 +6,7 @@ import type { Admission, Known } from './admit.js';
 /** Small enough that reading one entry does not read many. */
 const SEGMENT_SIZE = 128 * 1024;
 
-/** JSON escapes it, so it can stand between texts that hold line feeds. */
+/** Separates segments, which hold line feeds. JSON always escapes U+001E, so no entry contains it. */
 const RECORD_SEPARATOR = '\x1e';
 
 interface Segment {

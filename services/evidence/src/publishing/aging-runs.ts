@@ -1,5 +1,5 @@
 import { MINUTE_MS } from '#libs/model';
-import { ERASED_A_STEP } from './deleted-routines.js';
+import { ERASED_PER_STEP } from './deleted-routines.js';
 import type { StreamWriter } from './writer.js';
 
 const BEFORE_EXPIRY_MS = 10 * MINUTE_MS;
@@ -13,6 +13,6 @@ export async function overwriteAging(writer: StreamWriter, firstSeq: number): Pr
   const { stream, cursors } = writer;
   const untilSeq = await cursors.seqOlderThan(stream.spec.maxAgeMs! - BEFORE_EXPIRY_MS, firstSeq);
   if (untilSeq === undefined) return;
-  const length = Math.min(untilSeq - firstSeq + 1, ERASED_A_STEP);
+  const length = Math.min(untilSeq - firstSeq + 1, ERASED_PER_STEP);
   await writer.erase(Array.from({ length }, (_, index) => firstSeq + index));
 }

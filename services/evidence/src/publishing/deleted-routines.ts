@@ -3,7 +3,7 @@ import { deletedRoutineOf, type LedgerEntry, runsSubject } from '#libs/ledger';
 import { Database } from '#libs/postgres';
 import type { StreamWriter } from './writer.js';
 
-export const ERASED_A_STEP = 200;
+export const ERASED_PER_STEP = 200;
 
 /**
  * Keeps the runs of deleted routines out of RUNS. It erases them one by one, never by a purge of their subject: on
@@ -56,7 +56,7 @@ export class DeletedRoutines {
     const [routineId, fromSeq] = next;
     this.erasing.delete(routineId);
     const seqs: number[] = [];
-    while (seqs.length < ERASED_A_STEP) {
+    while (seqs.length < ERASED_PER_STEP) {
       const seq = seqs.length > 0 ? seqs.at(-1)! + 1 : fromSeq;
       const message = await writer.stream.find({ seq, next_by_subj: runsSubject('*', routineId) });
       if (!message) break;
@@ -64,7 +64,7 @@ export class DeletedRoutines {
     }
     if (seqs.length > 0) await writer.erase(seqs);
     // To the back of the queue, so that a large routine does not hold up the others.
-    if (seqs.length === ERASED_A_STEP) this.erasing.set(routineId, seqs.at(-1)! + 1);
+    if (seqs.length === ERASED_PER_STEP) this.erasing.set(routineId, seqs.at(-1)! + 1);
     return seqs;
   }
 }

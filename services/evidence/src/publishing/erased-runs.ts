@@ -5,10 +5,10 @@ import { SOURCE_PREFIX } from '#libs/ledger';
 import { placeOfEvidence } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { pause } from '#libs/runtime';
-import { ERASED_A_STEP } from './deleted-routines.js';
+import { ERASED_PER_STEP } from './deleted-routines.js';
 import type { StreamWriter } from './writer.js';
 
-const IDS_A_SCAN = 100_000;
+const IDS_PER_SCAN = 100_000;
 const LOOK_EVERY_MS = 5000;
 const AWAIT_DELETION_MS = 20;
 
@@ -37,7 +37,7 @@ export class ErasedRuns {
     // A broker that lost its tail has given an earlier term's sequences to other messages.
     this.seqs = [];
     while (!signal.aborted) {
-      const erasures = await this.database.query<Erasure>(`TABLE evidence.stream_erasures LIMIT ${IDS_A_SCAN}`);
+      const erasures = await this.database.query<Erasure>(`TABLE evidence.stream_erasures LIMIT ${IDS_PER_SCAN}`);
       if (erasures.length === 0) {
         await this.caches.wakeup.wait(LOOK_EVERY_MS, signal);
         continue;
@@ -55,7 +55,7 @@ export class ErasedRuns {
 
   /** Erases a bounded number of messages, and gives their sequences. */
   async eraseSome(writer: StreamWriter): Promise<number[]> {
-    const seqs = this.seqs.slice(0, ERASED_A_STEP);
+    const seqs = this.seqs.slice(0, ERASED_PER_STEP);
     await writer.erase(seqs);
     this.seqs = this.seqs.slice(seqs.length);
     return seqs;

@@ -6,7 +6,7 @@ import { type Counter, detailReply, RateLimiter } from '#libs/runtime';
 import { repeatReply } from './answers.js';
 import { IntakeRouter } from './intake-router.js';
 
-const REFUSALS_A_MINUTE = 600;
+const REFUSALS_PER_MINUTE = 600;
 const USUAL_OUTCOMES = ['admitted', 'duplicate', 'signature_mismatch', 'body_too_large', 'set_aside'];
 
 const UNAVAILABLE: Record<Unavailability | 'busy' | 'set_aside' | 'hold_full', string> = {
@@ -52,7 +52,7 @@ type Submitted = Pick<DeliveryFact, 'delivery_id' | 'held'>;
 export class Admitter {
   private readonly outcomes: Counter;
   private readonly verified: RateLimiter | undefined;
-  private readonly refused = new RateLimiter(REFUSALS_A_MINUTE / 60, REFUSALS_A_MINUTE);
+  private readonly refused = new RateLimiter(REFUSALS_PER_MINUTE / 60, REFUSALS_PER_MINUTE);
 
   constructor(
     private readonly router: IntakeRouter,
