@@ -12,6 +12,16 @@ export async function within<Value>(ms: number, work: Promise<Value>): Promise<V
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
+/**
+ * Aborts after `ms`, or as soon as `signal` does. It does not use `AbortSignal.timeout`: Node 20 garbage-collects such a
+ * signal once only `AbortSignal.any` refers to it, and it then never fires.
+ */
+export function abortAfter(ms: number, signal: AbortSignal): AbortSignal {
+  const timeUp = new AbortController();
+  globalThis.setTimeout(() => timeUp.abort(), ms).unref();
+  return AbortSignal.any([timeUp.signal, signal]);
+}
+
 /** Lets one loop sleep until there is work. A call that comes while it is busy ends its next wait at once. */
 export class Wakeup {
   private called = false;

@@ -5,6 +5,7 @@ import { type DeliveryFact, recordsOf } from '#libs/messages';
 import { type EvidenceId, type Receipt, refuse } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Document, type Member, Operation, orRefuse, Refused, Who } from '#libs/rest';
+import { abortAfter } from '#libs/runtime';
 import { Archive, type StoredEvent, type Wanted } from '../archive/archive.js';
 import { decodedOf, inBase64, spellingsOf } from '../archive/search.js';
 import { beyond, cursorAt, fits, hasFilter, isIn, type Span, spanOf } from '../archive/selection.js';
@@ -144,8 +145,6 @@ export class ErasureController {
   }
 
   private limit(ms: number): AbortSignal {
-    const timeUp = new AbortController();
-    setTimeout(() => timeUp.abort(), ms).unref();
-    return AbortSignal.any([timeUp.signal, this.context.closing.signal]);
+    return abortAfter(ms, this.context.closing.signal);
   }
 }

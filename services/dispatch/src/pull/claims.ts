@@ -6,7 +6,7 @@ import type { RoutineEntity, WorkspaceConfiguration } from '#libs/config';
 import { accept, buildPrompt, type Decision, type JsonValue, refuse, SECOND_MS } from '#libs/model';
 import { Database } from '#libs/postgres';
 import { orRefuse } from '#libs/rest';
-import { Wakeup } from '#libs/runtime';
+import { abortAfter, Wakeup } from '#libs/runtime';
 import { readStoredBody } from '#libs/signatures';
 import type { BodyAllowance } from '../queue/budget.js';
 import type { Leased } from '../queue/claim.js';
@@ -124,7 +124,7 @@ export class Claims {
         const waitMs = soonest([leftMs, ...times], LOOK_EVERY_MS);
         if (hasDropped) await setImmediate();
         else if (lackedBytes === null) await wakeup.wait(waitMs, signal);
-        else await memory.reserve(lackedBytes, AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(leftMs))]));
+        else await memory.reserve(lackedBytes, abortAfter(Math.ceil(leftMs), signal));
         workspace = await admit();
       }
       return [];
