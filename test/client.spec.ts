@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseEnv } from 'node:util';
@@ -77,6 +79,30 @@ async function newSubscriber() {
       return handles.at(-1)!;
     },
     allAcked: () => eventually(async () => expect(await info()).toMatchObject({ num_pending: 0, num_ack_pending: 0 })),
+  };
+}
+
+/** Another address of the broker. Once frozen, it still takes connections, and says nothing on any. */
+async function freezableNode() {
+  const broker = new URL(sandbox.local().nats_url);
+  const sockets: Socket[] = [];
+  let isFrozen = false;
+  const server = createServer((socket) => {
+    const upstream = connect(Number(broker.port), broker.hostname);
+    for (const each of [socket, upstream]) sockets.push(each.on('error', () => undefined));
+    if (!isFrozen) socket.pipe(upstream).pipe(socket);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    address: `127.0.0.1:${(server.address() as AddressInfo).port}`,
+    freeze() {
+      isFrozen = true;
+      for (const socket of sockets) socket.unpipe();
+    },
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
   };
 }
 
@@ -204,6 +230,21 @@ describe('subscribe', () => {
     await eventually(async () =>
       expect(await slow.info()).toMatchObject({ ack_floor: { consumer_seq: 1 }, delivered: { consumer_seq: 1 } }),
     );
+  });
+
+  it('goes on with the next server in NATS_URL when its own freezes', async () => {
+    const [node, seen] = [await freezableNode(), [] as number[]];
+    try {
+      const env = { ...app.env, NATS_URL: `${node.address},${app.env.NATS_URL}` };
+      await app.start((event) => seen.push(numberOf(event)), { env, nats: { noRandomize: true } });
+      node.freeze();
+      await logged('Out of touch with the broker');
+      await logged('In touch with the broker again');
+      await app.send({ n: 1 });
+      await eventually(() => expect(seen).toEqual([1]));
+    } finally {
+      node.close();
+    }
   });
 
   it.each([

@@ -7,6 +7,12 @@ export const STREAM = 'HOOKWELL_RUNS';
 
 const ADVICE = '"hookwell subscribers add NAME" prints the variables.';
 
+/** With one server, there is nothing to gain by giving up on it early, and a slow link may delay its answer to a ping. */
+const PATIENT = { pingInterval: 5 * SECOND_MS, timeout: 5 * SECOND_MS };
+
+/** Leaves a frozen node within 4 s. The client may dial the same node first, which costs the `timeout` once. */
+const FAILING_OVER = { pingInterval: SECOND_MS, maxPingOut: 3, timeout: 1.5 * SECOND_MS };
+
 export interface Link {
   nats: NatsConnection;
   consumer: string;
@@ -37,9 +43,7 @@ export async function connectSubscriber(env: Variables, more: ConnectionOptions 
     reconnectTimeWait: SECOND_MS / 2,
     // A broker that has just started may learn of its subscribers a moment later.
     ignoreAuthErrorAbort: true,
-    // A frozen server says nothing, and is the first to be dialled again.
-    pingInterval: 5 * SECOND_MS,
-    timeout: 5 * SECOND_MS,
+    ...(servers.length > 1 ? FAILING_OVER : PATIENT),
     ...more,
   }).catch((cause: NatsError) => {
     const message =
