@@ -138,6 +138,14 @@ describe('an action in the console', () => {
     await eventually(async () => expect(await audited(workspace, 'runs.replay')).toHaveLength(1));
     await workspace.receipts(2);
 
+    // An answer that changed nothing was not lost, so the next press must not ask for it again.
+    await page.route(/\/replay$/, (route) => route.fulfill({ json: { count: 0, next_cursor: null } }), { times: 1 });
+    await press(page, 'Replay');
+    await expectText(page.getByRole('status'), 'Nothing changed');
+    await press(page, 'Replay');
+    await workspace.receipts(3);
+    expect(new Set(keys).size).toBe(3);
+
     await visit(page, workspace, `/routines/${routine.routine_id}`);
     await button(page, 'Hold').dblclick({ delay: 100 });
     await button(page, 'End hold').waitFor();

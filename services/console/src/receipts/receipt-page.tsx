@@ -35,8 +35,10 @@ function RunActions({ runId, status }: { runId: RunId; status: RunStatus }): Rea
         key={name}
         act={async (client) => {
           const { count } = await client.call(name, { body: { run_ids: [runId] } });
-          if (count === 0) throw new Error('Nothing changed: the run has moved on, or its body is no longer kept');
-          return done;
+          if (count > 0) return done;
+          // With the same idempotency key, the next press would get this answer again whatever the run's state.
+          client.forgetKeys();
+          throw new Error('Nothing changed: the run has moved on, or its body is no longer kept');
         }}
       >
         {label}

@@ -48,7 +48,8 @@ export class ActionClient extends BrowserClient {
     }
   }
 
-  succeeded(): void {
+  /** The next press is a new request, and gets a new answer. */
+  forgetKeys(): void {
     this.keys.clear();
   }
 }

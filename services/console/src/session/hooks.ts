@@ -57,7 +57,7 @@ export type Action<Argument = void, Result = unknown> = UseMutationResult<Result
  * `mutate` does nothing.
  */
 export function useAction<Argument = void, Result = unknown>(
-  act: (client: ApiClient, argument: Argument) => Promise<Result>,
+  act: (client: ActionClient, argument: Argument) => Promise<Result>,
   onDone?: (result: Result) => void,
   onRead?: () => void,
 ): Action<Argument, Result> {
@@ -70,7 +70,7 @@ export function useAction<Argument = void, Result = unknown>(
   const action = useMutation({
     mutationFn: (argument: Argument) => act(client, argument),
     onSuccess: async (result) => {
-      client.succeeded();
+      client.forgetKeys();
       onDone?.(result);
       await readAgain();
       onRead?.();

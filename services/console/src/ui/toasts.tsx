@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { ApiClient } from '#libs/client';
+import type { ActionClient } from '../session/client.js';
 import { useAction } from '../session/hooks.js';
 import { DOUBLE_PRESS_MS, ignoreSecondClick } from './double-press.js';
 import { sentenceOf } from './problems.js';
@@ -39,7 +39,7 @@ export function Toasts(): ReactNode {
 
 interface ActionButtonProps {
   /** Gives the words that say what it did. */
-  act: (client: ApiClient) => Promise<string>;
+  act: (client: ActionClient) => Promise<string>;
   className?: string;
   disabled?: boolean;
   children: ReactNode;
