@@ -119,7 +119,9 @@ describe('what happened', () => {
     expect(await cli.text(['runs', 'cancel', receipt_id])).toBe('1 run cancelled.\n');
     expect(await cli.run(['runs', 'cancel', receipt_id])).toMatchObject(failure(1, 'cannot be cancelled'));
     await cli.text(['runs', 'replay', run.run_id]);
-    await cli.receipts(2);
+    const [{ evidence_id }] = await cli.receipts(2);
+    // The event stands for its first run, and not for the replay as well.
+    expect(await cli.json(['runs', 'replay', evidence_id])).toMatchObject({ count: 1 });
   });
 
   it('backfills a new routine, and removes a source only when told twice', async () => {
@@ -147,6 +149,28 @@ describe('what happened', () => {
     expect(await cli.text(['refusals', '--delivery', claimed_id!])).toContain(claimed_id);
     expect(await cli.json(['refusals', '--delivery', 'other'])).toEqual({ refusals: [], unsearched: 0 });
     expect(await cli.text(['status', '--routine', 'hook'])).toMatch(/^hook, the last 24h.*refused +1 /s);
+  });
+
+  it('fits refusals and status to a narrow terminal, and keeps the reason and the newest bar', async () => {
+    const cli = await newTerminal(stack);
+    const id = 'long'.repeat(25);
+    await (await webhookRoutine(cli)).send(undefined, { id, secret: 'wrong' });
+    const [{ detail }] = await eventually(async () => (await cli.json(['refusals'])).refusals[0].samples);
+    const linesOf = async (args: string[]) => {
+      const { isTTY, columns } = process.stdout;
+      Object.assign(process.stdout, { isTTY: true, columns: 50 });
+      return (await cli.text(args).finally(() => Object.assign(process.stdout, { isTTY, columns }))).split('\n');
+    };
+    expect(await cli.text(['refusals'])).toContain(`401  ${detail}  id ${id}`);
+    const [row, reason] = (await linesOf(['refusals'])).filter(Boolean).slice(-2);
+    expect(row.length).toBeLessThanOrEqual(50);
+    expect([row.at(-1), reason]).toEqual(['…', `    ${detail}`]);
+
+    const refused = (lines: string[]) => lines.find((line) => line.startsWith('  refused'));
+    await eventually(async () =>
+      expect(refused(await linesOf(['status']))).toMatch(/^ {2}refused {3}1 {2}(·{23}█|·{22}█·)$/),
+    );
+    expect(refused((await cli.text(['status'])).split('\n'))).toHaveLength(15 + 48);
   });
 });
 
@@ -188,6 +212,23 @@ describe('as a process', () => {
     await (await webhookRoutine(cli)).send(body);
     const [{ receipt_id }] = await cli.receipts(1);
     expect((await sandbox.run(['receipts', 'body', receipt_id], { env: cli.env })).stdout).toBe(body);
+  });
+
+  it('fits the lines of tail to a terminal, and leaves them whole in a pipe', async () => {
+    const cli = await newTerminal(stack);
+    const name = 'long'.repeat(30);
+    await (await webhookRoutine(cli, { name })).send();
+    const [{ receipt_id }] = await cli.receipts(1);
+    const tailed = async (env: object) => {
+      const tail = await sandbox.start(['tail'], { env: { ...cli.env, ...env } }).printed('Waiting');
+      return (await tail.interrupt()).stdout;
+    };
+    expect(await tailed({})).toContain(`${receipt_id}  ${name}  `);
+    const fitted = await tailed({
+      NODE_OPTIONS: '--import=data:text/javascript,process.stdout.isTTY=true;process.stdout.columns=80',
+    });
+    expect(fitted).toContain(receipt_id);
+    expect(Math.max(...fitted.split('\n').map(({ length }) => length))).toBe(80);
   });
 
   it('tails every receipt once, through a burst while the control plane is down', async () => {

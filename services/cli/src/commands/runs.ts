@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { arrivalOf, EVIDENCE_ID, type EvidenceId, type Receipt } from '#libs/model';
+import { EVIDENCE_ID, type EvidenceId, type Receipt } from '#libs/model';
 import { showReceipt } from '../receipts/detail.js';
 import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
@@ -18,15 +18,13 @@ const ACTIONS = {
   cancel: { done: 'cancelled', summary: 'cancel runs that have not ended' },
 } as const;
 
-/** An event's receipts, but for those of replays. They are listed among those of the millisecond of its arrival. */
+/** An event's receipts, but for those of replays. */
 async function receiptsOfEvent(client: Client, evidenceId: EvidenceId): Promise<Receipt[]> {
-  const since = arrivalOf(evidenceId);
-  const before = new Date(Date.parse(since) + 1).toISOString();
   const receipts: Receipt[] = [];
   let cursor: string | undefined;
   do {
-    const page = await client.call('listReceipts', { query: { since, before, cursor } });
-    receipts.push(...page.receipts.filter((each) => each.evidence_id === evidenceId && !each.replay_of));
+    const page = await client.call('listReceipts', { query: { evidence_id: evidenceId, cursor } });
+    receipts.push(...page.receipts.filter((each) => !each.replay_of));
     cursor = page.next_cursor ?? undefined;
   } while (cursor);
   if (receipts.length === 0) throw new CliError(`This workspace has no event ${evidenceId}.`);

@@ -6,17 +6,37 @@ import { filtersOf } from '../receipts/filters.js';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
 import { formatTable, print, printJson, safe } from '../shared/output.js';
+import { terminalWidth } from '../shared/table.js';
 import { apiCommand, type Options } from '../shared/verbs.js';
 
 const BARS = '▁▂▃▄▅▆▇█';
+const MEASURES = ['admitted', 'ignored', 'refused', 'failed'] as const;
+/** Not imported, since `#libs/api/documents` loads the validators. */
 const PERIODS = ['1h', '24h', '7d', '30d'] satisfies CountedPeriod[];
 
-function countRows({ totals, steps }: CountsOverTime): (string | number)[][] {
-  return (['admitted', 'ignored', 'refused', 'failed'] as const).map((name) => {
-    const most = Math.max(...steps.map((step) => step[name]));
-    const bars = steps.map((step) => (step[name] === 0 ? '·' : BARS[Math.ceil((step[name] / most) * BARS.length) - 1]));
-    return [name, totals[name], bars.join('')];
-  });
+/** Where there are more counts than `room`, a bar stands for several. They are grouped from the newest backwards. */
+function barsOf(counts: number[], room: number): string {
+  const size = Math.max(1, Math.ceil(counts.length / Math.max(room, 1)));
+  const sums: number[] = [];
+  for (let end = counts.length; end > 0; end -= size)
+    sums.unshift(counts.slice(Math.max(end - size, 0), end).reduce((sum, count) => sum + count));
+  const most = Math.max(...sums);
+  return sums.map((sum) => (sum === 0 ? '·' : BARS[Math.ceil((sum / most) * BARS.length) - 1])).join('');
+}
+
+function chartOf({ totals, steps }: CountsOverTime): string {
+  const labels = MEASURES.map((name) => [name, totals[name]]);
+  const room = terminalWidth() - Math.max(...labels.map(([, total]) => `  admitted  ${total}  `.length));
+  const bars = MEASURES.map((name) =>
+    barsOf(
+      steps.map((step) => step[name]),
+      room,
+    ),
+  );
+  return formatTable(
+    labels.map((label, row) => [...label, bars[row]]),
+    '  ',
+  );
 }
 
 async function status(options: Options & { period: CountedPeriod; source?: string; routine?: string }): Promise<void> {
@@ -34,7 +54,7 @@ async function status(options: Options & { period: CountedPeriod; source?: strin
   const { delivery } = counts;
   const times = delivery ? `\n  delivered in ${delivery.mean_ms} ms on average, and ${delivery.max_ms} ms at most` : '';
   const title = safe(source ?? routine ?? client.target.workspaceId);
-  print(`${title}, the last ${period}\n${formatTable(countRows(counts), '  ')}${times}\n`);
+  print(`${title}, the last ${period}\n${chartOf(counts)}${times}\n`);
   if (concerns.length === 0) print('Nothing needs attention.');
   printFindings(concerns.map(concernFinding));
 }

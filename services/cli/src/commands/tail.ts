@@ -7,10 +7,14 @@ import { addFilters, type FilterOptions, filtersOf } from '../receipts/filters.j
 import { followReceipts } from '../receipts/follow.js';
 import { Catalog } from '../shared/catalog.js';
 import { connect } from '../shared/client.js';
-import { note, print, safe } from '../shared/output.js';
+import { note, print } from '../shared/output.js';
+import { fitRows } from '../shared/table.js';
 import { workspaceOption } from '../shared/target.js';
 import { limitOption } from '../shared/values.js';
 import type { Options } from '../shared/verbs.js';
+
+/** Rows are printed one at a time. Each is laid out with this one, so that their columns line up. */
+const USUAL_ROW = [0, 0, 16, 20, 24].map((width) => ' '.repeat(width));
 
 function nameOf(receipt: Receipt, catalog: Catalog): string {
   return catalog.routineName(receipt) ?? catalog.sourceName(receipt) ?? '-';
@@ -18,8 +22,7 @@ function nameOf(receipt: Receipt, catalog: Catalog): string {
 
 function lineOf(receipt: Receipt, catalog: Catalog): string {
   const { occurred_at, receipt_id, event_type } = receipt;
-  const name = nameOf(receipt, catalog);
-  return safe([occurred_at, receipt_id, name.padEnd(16), (event_type ?? '-').padEnd(20), fateOf(receipt)].join('  '));
+  return fitRows([[occurred_at, receipt_id, nameOf(receipt, catalog), event_type, fateOf(receipt)], USUAL_ROW])[0]!;
 }
 
 async function tail(options: Options & FilterOptions & { limit: number }): Promise<void> {

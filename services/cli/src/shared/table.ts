@@ -5,8 +5,8 @@ import { type Cell, print, textOf } from './output.js';
 const GAP = '  ';
 const LEAST_WIDTH = 12;
 
-/** An id or a time, which people copy and which is of no use in part. */
-const UNCUT = /^(?:[a-z]+_[0-9a-z]{20,32}|ws_[\w-]+|custom_\w+|\d{4}-\d\d-\d\dT[\d:.]+Z)$/;
+/** An id, perhaps after one word, or a time. People copy these, and a part of one is of no use. */
+const UNCUT = /^(?:(?:[a-z]{1,8} )?[a-z]{1,8}_[0-9a-z]{20,32}|ws_[\w-]+|custom_\w+|\d{4}-\d\d-\d\dT[\d:.]+Z)$/;
 const ASCII = /^[ -~]*$/;
 const INVISIBLE = /^[\p{Mark}\p{Default_Ignorable_Code_Point}]+$/u;
 const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
@@ -95,7 +95,8 @@ export function fitRows(rows: readonly (readonly Cell[])[], indent = '', room = 
   );
 }
 
-function terminalWidth(): number {
+/** Infinity for a pipe. */
+export function terminalWidth(): number {
   return (process.stdout.isTTY && process.stdout.columns) || Infinity;
 }
 
