@@ -111,7 +111,7 @@ export async function addStreamRoutine(client: ApiClient, draft: SourceDraft): P
 }
 
 /** The second step. With `routine`, it also adds the stream routine. */
-export async function finishSource(
+async function finishSource(
   client: ApiClient,
   draft: SourceDraft,
   { secret, routine }: { secret: string; routine: boolean },

@@ -6,7 +6,6 @@ export {
   type AddedSource,
   connectionOf,
   createSource,
-  finishSource,
   firstSubscriptionId,
   installKey,
   type SourceDraft,

@@ -1,7 +1,7 @@
 import type { Routine } from '#libs/api';
 import type { GivenTrigger, RoutineChange } from '#libs/api/documents';
 import type { Client } from '../shared/client.js';
-import { CliError, EXIT } from '../shared/failure.js';
+import { misuse } from '../shared/failure.js';
 import { readTextFile } from '../shared/text-file.js';
 import { chooseSubscribed, listSubscribed } from '../sources/subscriptions.js';
 import { CLEARED, type SettingOptions } from './options.js';
@@ -12,10 +12,6 @@ const MAX_TEXT_BYTES = 400_000;
 
 export function readTransform(path: string): Promise<string> {
   return readTextFile(path, MAX_TEXT_BYTES);
-}
-
-function misuse(message: string): never {
-  throw new CliError(message, EXIT.usage);
 }
 
 function given<Fields extends object>(fields: Fields): Partial<Fields> {

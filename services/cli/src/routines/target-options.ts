@@ -10,7 +10,7 @@ import {
   TARGET_KINDS,
   type TargetFields,
 } from '#libs/targets';
-import { CliError, EXIT } from '../shared/failure.js';
+import { misuse } from '../shared/failure.js';
 import { readSecret, readVariable, SECRET_VARIABLE, VARIABLE_NAME } from '../shared/input.js';
 import { each } from '../shared/repeats.js';
 import { parseNumber } from '../shared/values.js';
@@ -30,10 +30,6 @@ const FLAGGED = new Map(TYPES.flatMap((type) => settingsOf(type).filter(([, { fl
 export const CLEARED_OF_TARGET = Object.fromEntries(
   [...FLAGGED].map(([name, { input, flag }]) => [input.type === 'headers' ? name : new Option(flag!).name(), name]),
 );
-
-function misuse(message: string): never {
-  throw new CliError(message, EXIT.usage);
-}
 
 function parserOf(input: Input): (text: string) => unknown {
   switch (input.type) {

@@ -17,6 +17,11 @@ export class CliError extends Error {
   }
 }
 
+/** Refuses the command's arguments. */
+export function misuse(message: string): never {
+  throw new CliError(message, EXIT.usage);
+}
+
 /** Tells the user, and returns the exit code. */
 export function reportFailure(error: unknown): number {
   // Commander has printed its own message.
