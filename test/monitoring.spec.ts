@@ -92,7 +92,7 @@ it('has every metric that the alerts, the dashboard and the docs name', async ()
   const used = named(monitoringFile('alerts.yml') + monitoringFile('dashboard.json'));
   expect(used.size).toBeGreaterThan(10);
   expect([...used].filter((name) => !names.has(name))).toEqual([]);
-  expect(named(readFileSync(join(ROOT, 'docs/monitoring.md'), 'utf8'))).toEqual(new Set(Object.keys(METRICS)));
+  expect(named(readFileSync(join(ROOT, 'docs/metrics.md'), 'utf8'))).toEqual(new Set(Object.keys(METRICS)));
 });
 
 it('keeps the metrics off every other port', async () => {

@@ -5,8 +5,12 @@ import { format, resolveConfig } from 'prettier';
 import { readIfPresent } from '#cli/servers';
 import { describeProfile, PROFILES } from '#libs/vendors';
 import { containersCaddyfile } from '../../services/cli/src/service/caddyfile.js';
+import { commandsPage } from './commands-page.js';
+import { fieldsPage } from './fields-page.js';
 import { asyncApi, messageSchemas } from './messages.js';
+import { metricsPage } from './metrics-page.js';
 import { openApi } from './openapi.js';
+import { routesPage } from './routes-page.js';
 import { Schemas } from './schemas.js';
 import { settingsPage } from './settings-page.js';
 import { vendorsPage } from './vendors-page.js';
@@ -30,6 +34,10 @@ const contracts: Record<string, object> = {
   ...messageSchemas(schemas),
 };
 const files = new Map(Object.entries(contracts).map(([name, value]) => [`proto/${name}`, JSON.stringify(value)]));
+files.set('docs/commands.md', await commandsPage());
+files.set('docs/fields.md', fieldsPage());
+files.set('docs/metrics.md', metricsPage());
+files.set('docs/routes.md', routesPage());
 files.set('docs/settings.md', settingsPage());
 files.set('docs/vendors.md', vendorsPage());
 

@@ -47,6 +47,7 @@ export {
   MEMBER_ROLES,
   type MemberRole,
   type Permission,
+  PERMISSIONS,
   permits,
   type Role,
   ROLE_SUMMARIES,
@@ -125,7 +126,7 @@ export { changesSelection, routineProblem } from './routing/problems.js';
 export { nextTickMs, type Schedule } from './routing/schedule.js';
 export { NEEDS_BODY, TEST_ROUTINE, type TestRequest } from './routing/test-event.js';
 export { actorInWords, auditLines } from './words/audit.js';
-export { causeOf } from './words/causes.js';
+export { causeOf, CAUSES } from './words/causes.js';
 export { networkFailureInWords } from './words/network.js';
 export { reasonInWords, TRUST } from './words/receipts.js';
 export { type Concern, type ConcernKind, concernsOf, type Finding, findingsOf, pageOf } from './attention/attention.js';

@@ -12,7 +12,7 @@ const OPERATOR = [...ADMIN, 'workspace.create', 'workspace.delete', 'installatio
 
 export type Permission = (typeof OPERATOR)[number];
 
-const PERMISSIONS: Record<Role, readonly Permission[]> = {
+export const PERMISSIONS: Record<Role, readonly Permission[]> = {
   viewer: ['workspace.read'],
   agent: ['workspace.read', 'routine.propose'],
   worker: ['run.work'],

@@ -5,7 +5,7 @@ interface Cause {
 
 const RETRY = 'The sender was told to try again.';
 
-const CAUSES: Record<string, Cause> = {
+export const CAUSES: Record<string, Cause> = {
   signature_mismatch: {
     title: 'The signature does not match',
     advice: 'The sender has another secret, or something on the way changed the body.',

@@ -76,7 +76,7 @@ async function add(vendor: string, options: Options): Promise<void> {
 export function define(command: Command): void {
   command
     .description(
-      'Make a connection, a subscription, and a routine that publishes all its events to the RUNS stream. Where the ' +
+      'Make a source, and a routine that publishes all its events to the RUNS stream. Where the ' +
         `vendor lets you choose the secret, one is made. Otherwise it is read from ${SECRET_VARIABLE}, a hidden prompt or stdin.`,
     )
     .argument('<vendor>', 'such as github, stripe or slack, or custom_NAME for a sender of your own')

@@ -54,7 +54,7 @@ function report(changes: Change[], { unlisted, stopped }: Plan, { json, dryRun =
   else if (changes.length > 0) print(changes.map(describeChange).join('\n'));
   if (changes.some(({ secret, target_secret }) => secret ?? target_secret)) note('These secrets are shown only now.');
   for (const { name, field } of stopped) {
-    const [state, end] = field === 'hold' ? ['held', 'hold: false'] : ['paused', 'active: true'];
+    const [state, end] = field === 'hold' ? ['on hold', 'hold: false'] : ['paused', 'active: true'];
     note(safe(`The routine "${name}" stays ${state}; "${end}" in the file would end that.`));
   }
   if (json) return;

@@ -68,6 +68,10 @@ async function settle(
 }
 
 export function define(command: Command): void {
+  command.description(
+    'List, release or discard the deliveries that arrived under an expired key. No routine has seen them. ' +
+      'For a routine that is on hold, see "routines release".',
+  );
   const verb = (usage: string, description: string, isDefault = false): Command =>
     command.command(usage, { isDefault }).description(description).addOption(workspaceOption()).addOption(jsonOption());
   verb('list [source]', "count what each subscription holds, or list one subscription's", true)

@@ -39,7 +39,7 @@ export const COMMANDS: Record<string, Group> = {
     sources: ['list, show, change and remove sources', () => import('./sources.js')],
     vendors: ['list the vendors whose webhooks can be verified', () => import('./vendors.js')],
     senders: ['define a sender of your own, and try it on a sample request', () => import('./senders.js')],
-    rotate: ["replace a subscription's secret", () => import('./rotate.js')],
+    rotate: ["replace a source's secret", () => import('./rotate.js')],
     held: ['list, release or discard what arrived under an expired key', () => import('./held.js')],
     'seal-webhook-key': ["seal a vendor's secret for the REST API", () => import('./seal-webhook-key.js')],
   },

@@ -117,7 +117,7 @@ export function define(command: Command): void {
       'Install a new secret, while the earlier one goes on working for the overlap. Where the vendor lets you choose ' +
         `the secret, one is made. Otherwise it is read from ${SECRET_VARIABLE}, a hidden prompt or stdin.`,
     )
-    .argument('[source]', 'a vendor, a name, an id or a URL (default: the only subscription)')
+    .argument('[source]', 'a vendor, a name, an id or a URL (default: the only source)')
     .option(
       '--exec <command>',
       `a shell command that tells the vendor; it gets the secret on stdin and in ${SECRET_VARIABLE}. If it fails, the rotation is undone`,

@@ -22,12 +22,12 @@ const SWITCHES = [
   [
     'pause',
     { active: false },
-    'ignore new events for good, and keep its queued runs waiting',
+    'drop new events for good, and keep its queued runs waiting; "hold" drops nothing',
     'is paused: it ignores events, and its queued runs wait',
   ],
   ['resume', { active: true }, 'end a pause', 'takes events again'],
-  ['hold', { hold: true }, 'queue its runs and send none; nothing is dropped', 'is held, and queues its runs'],
-  ['release', { hold: false }, 'end a hold, and send what was queued', 'sends its runs again'],
+  ['hold', { hold: true }, 'keep new events, and queue their runs until "release"; "pause" drops them', 'is on hold, and queues its runs'],
+  ['release', { hold: false }, 'end a hold, and send what was queued; for an expired key, see "held release"', 'sends its runs again'],
 ] as const;
 
 async function list(options: Options): Promise<void> {

@@ -137,10 +137,10 @@ async function send(source: string | undefined, options: Options): Promise<void>
 export function define(command: Command): void {
   command
     .description(
-      'Sign an event as the vendor would, and post it to a subscription. It is admitted like a real one. After "add" on ' +
+      'Sign an event as the vendor would, and post it to a source. It is admitted like a real one. After "add" on ' +
         `the machine that runs "up" no secret is needed; otherwise it is read from ${SECRET_VARIABLE}, a hidden prompt or stdin.`,
     )
-    .argument('[source]', 'a vendor, a name, an id or a URL (default: the only subscription)')
+    .argument('[source]', 'a vendor, a name, an id or a URL (default: the only source)')
     .option('--type <type>', "the event's type (a sample's default: the vendor's first)")
     .option('--id <id>', "the delivery's id; where the vendor has ids, the same one again makes a repeat")
     .option('--file <path>', 'send this body instead of a sample')

@@ -8,7 +8,7 @@ import { type Cell, formatFacts, note, printFacts, quoted, safe } from '../share
 export function stateOf({ accepted, active, hold, proposal, source_deleted }: Routine): string {
   if (!accepted) return 'proposed';
   if (source_deleted) return 'source deleted';
-  const states = [!active && 'paused', hold && 'held', active && !hold && 'active', proposal && 'change proposed'];
+  const states = [!active && 'paused', hold && 'on hold', active && !hold && 'active', proposal && 'change proposed'];
   return states.filter(Boolean).join(', ');
 }
 
@@ -51,7 +51,7 @@ function describeProposal({ proposal, accepted }: Routine, catalog: Catalog): st
   const facts = settingFacts(changes, catalog, 'none');
   if (changes.active !== undefined && (accepted || !changes.active))
     facts.push(['Paused', changes.active ? 'no' : 'yes']);
-  if (changes.hold !== undefined) facts.push(['Held', changes.hold ? 'yes' : 'no']);
+  if (changes.hold !== undefined) facts.push(['On hold', changes.hold ? 'yes' : 'no']);
   if (changes.instruction !== undefined) facts.push(['Instruction', changes.instruction ? '' : 'none']);
   if (changes.transform === null) facts.push(['Transform', 'none']);
   const lines = [
@@ -66,7 +66,7 @@ function describeProposal({ proposal, accepted }: Routine, catalog: Catalog): st
 export function describeRoutine(routine: Routine, catalog: Catalog): string {
   const facts: [string, Cell][] = [
     ['Routine', routine.routine_id],
-    ['State', routine.hold && !routine.accepted ? 'proposed, held' : stateOf(routine)],
+    ['State', routine.hold && !routine.accepted ? 'proposed, on hold' : stateOf(routine)],
     ...settingFacts(routine, catalog, null),
     ['URL', routine.url && `${routine.url}${routine.has_secret ? '' : ' (no secret yet)'}`],
   ];
