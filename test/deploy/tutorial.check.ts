@@ -102,7 +102,8 @@ it('takes a signed event through HTTPS on one server to the Nest handler', async
   expect((await server.fetch(url, await fromGitHub('forged', 'issues', OPENED))).status).toBe(401);
   expect((await server.fetch(url, await fromGitHub(secret, 'issues', OPENED))).status).toBe(200);
   const app = shell(nest);
-  await eventually(() => expect(app.code !== undefined || app.stdout.includes('dist/main.js')).toBe(true), 400_000);
+  // The install and the build come first.
+  await eventually(() => expect(app.code !== undefined || app.stdout.includes('Issue')).toBe(true), 400_000);
   await app.printed('Issue opened: "Crème + brûlée"');
   expect(untested).toEqual([]);
 });
