@@ -45,6 +45,8 @@ async function fromGitHub(secret: string, type: string, event: object) {
   return { method: 'POST', headers, body };
 }
 
+let sourceOnServer: { url: string; secret: string };
+
 const OPENED = { action: 'opened', issue: { title: 'Crème + brûlée' } };
 
 it("takes GitHub's events to a handler on a laptop", async () => {
@@ -96,7 +98,8 @@ it('takes a signed event through HTTPS on one server to the Nest handler', async
   await outputOf(shell(pack));
   await outputOf(shell(install));
   await Promise.all([server.serve(), server.startUnit('hookwell.service').printed('Hookwell is ready')]);
-  const { url, secret } = await sourceFrom(shell(addOnServer));
+  sourceOnServer = await sourceFrom(shell(addOnServer));
+  const { url, secret } = sourceOnServer;
   expect(url).toContain(`${server.url}/webhooks/`);
 
   expect((await server.fetch(url, await fromGitHub('forged', 'issues', OPENED))).status).toBe(401);
@@ -106,4 +109,15 @@ it('takes a signed event through HTTPS on one server to the Nest handler', async
   await eventually(() => expect(app.code !== undefined || app.stdout.includes('Issue')).toBe(true), 400_000);
   await app.printed('Issue opened: "Crème + brûlée"');
   expect(untested).toEqual([]);
+});
+
+it('reaches a target under a private authority, given NODE_EXTRA_CA_CERTS', async () => {
+  const env = { NODE_EXTRA_CA_CERTS: server.rootCertificate, HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32,::1/128' };
+  await laptop.up({ env });
+  const target = ['--target', sourceOnServer.url, '--sign-as', 'github_sha256', '--signing-secret', 'SECRET'];
+  await laptop.json(['routines', 'add', 'Server', '--source', 'github', ...target], { env: { SECRET: sourceOnServer.secret } });
+  await laptop.json(['send']);
+  await eventually(async () =>
+    expect((await laptop.json(['receipts', '--routine', 'Server'])).receipts).toMatchObject([{ run_status: 'succeeded' }]),
+  );
 });
