@@ -44,7 +44,6 @@ export {
   workspaceOfSubject,
 } from './streams.js';
 export { movesOf, Tail } from './tail.js';
-export { evidenceText } from './text.js';
 export { generateLedgerKey, importLedgerKey, LedgerKey } from './checkpoints/key.js';
 export { linesOf } from './checkpoints/lines.js';
 export { type Claim, openStatement, parseStatement, type Statement } from './checkpoints/statement.js';

@@ -1,9 +1,9 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { recordsOf } from '#libs/messages';
-import { evidenceIdAt, newStem } from '#libs/model';
+import { evidenceOfRun, packEvidence, recordsOf } from '#libs/messages';
+import { evidenceIdAt, newStem, receiptIdOf, runIdOf } from '#libs/model';
 import { deliveryFact } from '#test/facts';
-import { evidenceText, unhashedText } from './text.js';
+import { unhashedText } from './text.js';
 
 const marks = fc.constantFrom('"data":{"evidence":', ',"receipts":[', '\\', '}]}', '\n', '\ud800');
 const text = fc.array(fc.oneof(marks, fc.string({ unit: 'binary' }), fc.string())).map((parts) => parts.join(''));
@@ -34,7 +34,7 @@ function eventOf(type: string, data: object): any {
   };
 }
 
-it('writes each kind of entry as JSON.stringify would, and finds the evidence again', () => {
+it('writes each kind of entry as JSON.stringify would', () => {
   fc.assert(
     fc.property(records, fc.option(text, { nil: undefined }), ({ evidence, receipts }, replay_of) => {
       const events = [
@@ -43,7 +43,19 @@ it('writes each kind of entry as JSON.stringify would, and finds the evidence ag
         eventOf('hookwell.config', { action: replay_of }),
       ];
       for (const event of events) expect(`${unhashedText(event)}}`).toBe(JSON.stringify({ ...event, dataversion: 1 }));
-      expect(evidenceText(unhashedText(events[0]))).toBe(JSON.stringify(evidence));
+    }),
+    { seed: 13 },
+  );
+});
+
+it("gets a run's evidence back from its packed form, and from the object that format 1 stored", () => {
+  fc.assert(
+    fc.property(records, ({ evidence }) => {
+      const run_id = runIdOf(receiptIdOf(evidence.evidence_id, 3));
+      for (const text of [packEvidence(evidence), JSON.stringify(evidence)]) {
+        expect(text).not.toContain('\n');
+        expect(JSON.stringify(evidenceOfRun({ run_id, evidence: JSON.parse(text) }))).toBe(JSON.stringify(evidence));
+      }
     }),
     { seed: 13 },
   );

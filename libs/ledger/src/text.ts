@@ -53,11 +53,3 @@ export function unhashedText(event: UnchainedEvent): string {
     `"data":${dataJson(event)},"dataversion":1`
   );
 }
-
-const EVIDENCE_START = '"data":{"evidence":';
-
-/** The JSON of the evidence in a delivery's entry. The marks cannot occur inside a value, where quotes are escaped. */
-export function evidenceText(line: string): string {
-  const start = line.indexOf(EVIDENCE_START) + EVIDENCE_START.length;
-  return line.slice(start, line.indexOf(',"receipts":[', start));
-}

@@ -19,6 +19,7 @@ export type { Outcome, Unavailability } from './intake/batch-sender.js';
 export { BulkIntake } from './intake/bulk-intake.js';
 export { Intake } from './intake/intake.js';
 export { record } from './intake/outbox.js';
+export { evidenceOfRun, packEvidence } from './intake/packed-evidence.js';
 export { evidenceOf, firstReceipt, receiptOfRun, recordsOf } from './intake/records.js';
 export { bulkIntakeStream, INTAKE_SUBJECT, intakeStream, SET_ASIDE_LIST } from './intake/stream.js';
 export { KEK_REWRAP_BODY_KEYS, KEK_REWRAP_SECRETS, type Rewrapping } from './kek/messages.js';

@@ -43,6 +43,23 @@ export interface ConfigFact {
   event: AuditEvent;
 }
 
+/** The values in a run's packed evidence. Their order is stored, so add only at the end. */
+export const PACKED_FIELDS = [
+  'connection_id',
+  'subscription_id',
+  'routine_id',
+  'delivery_id',
+  'event_type',
+  'type_signed',
+  'body_sha256',
+  'body_bytes',
+  'signature_profile',
+  'key_version',
+  'trust',
+] as const;
+
+type ValuesOf<Names> = { [Index in keyof Names]: Evidence[Names[Index] & keyof Evidence] };
+
 /** One revision of a run: all that its receipt is made of. */
 export interface RunState {
   run_id: RunId;
@@ -55,7 +72,7 @@ export interface RunState {
   expired: true | null;
   /** It is `retrying` because its worker gave it back, not because an attempt failed. */
   given_back?: true;
-  evidence: Evidence;
+  evidence: ValuesOf<typeof PACKED_FIELDS> | Evidence;
 }
 
 /** Revisions of some runs, which enter the ledger together and share one marker. */

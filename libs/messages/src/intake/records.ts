@@ -48,9 +48,9 @@ export function firstReceipt(evidence: Evidence, match: Fate, ordinal: number): 
   };
 }
 
-export function receiptOfRun(run: RunState): Receipt {
+export function receiptOfRun(run: Omit<RunState, 'evidence'>, evidence: Evidence): Receipt {
   const match = { routine_id: run.routine_id, result: 'started', reason: null, run_status: run.status } as const;
-  const receipt = firstReceipt(run.evidence, match, placeOfRun(run.run_id).ordinal);
+  const receipt = firstReceipt(evidence, match, placeOfRun(run.run_id).ordinal);
   receipt.revision = run.revision;
   receipt.attempts = run.attempts;
   if (run.expired) receipt.reason = 'expired';

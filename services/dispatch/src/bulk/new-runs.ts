@@ -1,3 +1,4 @@
+import { packEvidence } from '#libs/messages';
 import { type Evidence, MAX_ORDINALS, receiptIdOf, runIdOf } from '#libs/model';
 import { lines, type Sql } from '#libs/postgres';
 import type { NewRun } from '../queue/enqueue.js';
@@ -27,7 +28,7 @@ export async function withRunIds(sql: Sql, wanted: readonly LaterRun[]): Promise
       ...run,
       runId: runIdOf(receiptIdOf(evidence_id, ordinal)),
       bodyBytes,
-      evidenceText: JSON.stringify(evidence),
+      evidenceText: packEvidence(evidence),
     };
   });
 }

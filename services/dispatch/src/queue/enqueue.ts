@@ -7,7 +7,7 @@ export interface NewRun {
   workspaceId: string;
   routineId: string;
   bodyBytes: number;
-  /** As JSON. */
+  /** From `packEvidence`. */
   evidenceText: string;
   replayOf?: RunId;
 }

@@ -2,11 +2,12 @@ import type { Provider } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { Bodies } from '#libs/bodies';
-import { type Evidence, placeOfRun } from '#libs/model';
+import { placeOfRun } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { Database, lines } from '#libs/postgres';
 import type { Logger } from '#libs/runtime';
 import { readTracedEvents, type Step, type TracedEvent, Tracer } from '#libs/tracing';
+import { evidenceIn } from '../runs/rows.js';
 import type { Demand, Leased } from './claim.js';
 import { RunEvents } from './events.js';
 import { type Changed, list } from './fragments.js';
@@ -130,7 +131,7 @@ class TracedQueue extends Queue {
       const rows = await database.query<LastAttempt>(LAST_ATTEMPTS, [lines(group.runIds)]);
       const { workspaceId } = group;
       const stored = rows.map((row) => {
-        const { evidence_id: evidenceId, body_bytes: bodyBytes } = JSON.parse(row.evidence) as Evidence;
+        const { evidence_id: evidenceId, body_bytes: bodyBytes } = evidenceIn(row.runId, row.evidence);
         return { workspaceId, evidenceId, bodyBytes };
       });
       const events = await readTracedEvents(bodies, stored);

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { deletedRoutineOf, evidenceText, type LedgerEntry, Projection } from '#libs/ledger';
+import { deletedRoutineOf, type LedgerEntry, Projection } from '#libs/ledger';
+import { packEvidence } from '#libs/messages';
 import type { Receipt } from '#libs/model';
 import { Database, type Sql } from '#libs/postgres';
 import { AuditTrail, isOnlyInLedger } from '../audit/audit-trail.js';
@@ -17,11 +18,13 @@ function startsRun({ run_status, run_id, routine_id }: Receipt): boolean {
 
 function queuedRuns(entries: readonly LedgerEntry[]): NewRun[] {
   const runs: NewRun[] = [];
-  for (const { workspaceId, event, line } of entries) {
+  for (const { workspaceId, event } of entries) {
     if (event.type !== 'hookwell.evidence') continue;
-    const bodyBytes = event.data.evidence.body_bytes;
-    for (const { run_id, routine_id } of event.data.receipts.filter(startsRun))
-      runs.push({ runId: run_id!, workspaceId, routineId: routine_id!, bodyBytes, evidenceText: evidenceText(line) });
+    const { evidence, receipts } = event.data;
+    for (const { run_id, routine_id } of receipts.filter(startsRun)) {
+      const evidenceText = packEvidence(evidence);
+      runs.push({ runId: run_id!, workspaceId, routineId: routine_id!, bodyBytes: evidence.body_bytes, evidenceText });
+    }
   }
   return runs;
 }

@@ -1,5 +1,5 @@
-import { receiptOfRun, type RunState } from '#libs/messages';
-import type { Evidence, Receipt } from '#libs/model';
+import { evidenceOfRun, receiptOfRun, type RunState } from '#libs/messages';
+import type { Evidence, Receipt, RunId } from '#libs/model';
 import { lines, type Sql } from '#libs/postgres';
 import { list } from '../queue/fragments.js';
 
@@ -12,10 +12,15 @@ export interface RunRow extends Omit<RunState, 'evidence'> {
   evidence: string;
 }
 
+/** Reads the `evidence` column. */
+export function evidenceIn(run_id: string, text: string): Evidence {
+  return evidenceOfRun({ run_id: run_id as RunId, evidence: JSON.parse(text) as RunState['evidence'] });
+}
+
 /** A run as it stands, in the ledger's words. */
 export function factOf(row: RunRow): { receipt: Receipt; evidence: Evidence } {
-  const evidence = JSON.parse(row.evidence) as Evidence;
-  return { receipt: receiptOfRun({ ...row, evidence }), evidence };
+  const evidence = evidenceIn(row.run_id, row.evidence);
+  return { receipt: receiptOfRun(row, evidence), evidence };
 }
 
 export function readRuns(sql: Sql, runIds: readonly string[]): Promise<RunRow[]> {

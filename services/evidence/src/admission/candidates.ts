@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { SOURCE_PREFIX, type UnchainedEvent } from '#libs/ledger';
-import { type Batch, type Fact, receiptOfRun, recordsOf } from '#libs/messages';
+import { type Batch, evidenceOfRun, type Fact, receiptOfRun, recordsOf } from '#libs/messages';
 import { type EvidenceId, evidenceIdAt, ONE_TIME_PREFIX, scalarJson, sourceKey, timeOfStem } from '#libs/model';
 import { isSound } from './soundness.js';
 
@@ -37,7 +37,8 @@ function eventsOf(fact: Fact, evidenceId: EvidenceId, time: string): UnchainedEv
     }
     case 'progress':
       return fact.runs.map((run) => {
-        const data = { evidence: run.evidence, receipt: receiptOfRun(run) };
+        const evidence = evidenceOfRun(run);
+        const data = { evidence, receipt: receiptOfRun(run, evidence) };
         const id = `${data.receipt.receipt_id}-${run.revision}`;
         return { specversion, id, source, type: 'hookwell.receipt', subject: run.routine_id, time, sequence, data };
       });
