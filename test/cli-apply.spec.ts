@@ -180,7 +180,9 @@ it('ends a hold or a pause only where the file says so', async () => {
   const { cli, routines } = await applied();
   const state = async () => (await routines()).find(({ name }) => name === 'Deployments');
   for (const verb of ['pause', 'hold']) await cli.text(['routines', verb, 'Deployments']);
-  expect(await cli.run(['apply', cli.file(SAMPLE), '--check'])).toMatchObject(failure(0, '"Deployments" stays on hold'));
+  expect(await cli.run(['apply', cli.file(SAMPLE), '--check'])).toMatchObject(
+    failure(0, '"Deployments" stays on hold'),
+  );
   await cli.text(['apply', cli.file(SAMPLE.replace('/deployed', '/done'))]);
   expect(await state()).toMatchObject({ active: false, hold: true });
   await cli.text(['apply', cli.file(SAMPLE.replace('name: Deployments', 'name: Deployments\n    hold: false'))]);

@@ -22,7 +22,10 @@ function routesOn(listener: Route['listener']): string {
 
 export function routesPage(): string {
   const roles = ROLES.map((role) => [code(role), ROLE_SUMMARIES[role], PERMISSIONS[role].map(code).join(', ')]);
-  const actions = Object.entries(AUDIT_ACTIONS).map(([kind, verbs]) => [code(kind), verbs.map((verb) => code(`${kind}.${verb}`)).join(', ')]);
+  const actions = Object.entries(AUDIT_ACTIONS).map(([kind, verbs]) => [
+    code(kind),
+    verbs.map((verb) => code(`${kind}.${verb}`)).join(', '),
+  ]);
   return page('libs/api/src/routes and libs/model', 'Routes and roles', [
     '`W` is `/api/v1/workspaces/{workspace_id}`. See also [api.md](api.md) and [openapi.json](../proto/openapi.json).',
     '## Roles',

@@ -115,9 +115,13 @@ it('reaches a target under a private authority, given NODE_EXTRA_CA_CERTS', asyn
   const env = { NODE_EXTRA_CA_CERTS: server.rootCertificate, HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32,::1/128' };
   await laptop.up({ env });
   const target = ['--target', sourceOnServer.url, '--sign-as', 'github_sha256', '--signing-secret', 'SECRET'];
-  await laptop.json(['routines', 'add', 'Server', '--source', 'github', ...target], { env: { SECRET: sourceOnServer.secret } });
+  await laptop.json(['routines', 'add', 'Server', '--source', 'github', ...target], {
+    env: { SECRET: sourceOnServer.secret },
+  });
   await laptop.json(['send']);
   await eventually(async () =>
-    expect((await laptop.json(['receipts', '--routine', 'Server'])).receipts).toMatchObject([{ run_status: 'succeeded' }]),
+    expect((await laptop.json(['receipts', '--routine', 'Server'])).receipts).toMatchObject([
+      { run_status: 'succeeded' },
+    ]),
   );
 });

@@ -7,7 +7,7 @@ const MAX_WORKSPACES_A_PAGE = 500;
 const MAX_TAKEN = 5000;
 
 /** Traffic counts as a burst while at least this many entries arrive in each `gatherMs`. */
-const BURST_ENTRIES = 50;
+const BURST_ENTRIES = 20;
 
 /** Past this many characters, offers are dropped: the reader is behind, and pages are the cheaper way to catch up. */
 const MAX_OFFERED_SIZE = 16 * 2 ** 20;

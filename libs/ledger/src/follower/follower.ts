@@ -20,7 +20,7 @@ import { movesOf, Tail } from '../tail.js';
 import { Projection } from './projection.js';
 import { reportOf } from './report.js';
 
-const GATHER_MS = 50;
+const GATHER_MS = 20;
 
 const decoder = new TextDecoder();
 

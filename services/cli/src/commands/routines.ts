@@ -26,8 +26,18 @@ const SWITCHES = [
     'is paused: it ignores events, and its queued runs wait',
   ],
   ['resume', { active: true }, 'end a pause', 'takes events again'],
-  ['hold', { hold: true }, 'keep new events, and queue their runs until "release"; "pause" drops them', 'is on hold, and queues its runs'],
-  ['release', { hold: false }, 'end a hold, and send what was queued; for an expired key, see "held release"', 'sends its runs again'],
+  [
+    'hold',
+    { hold: true },
+    'keep new events, and queue their runs until "release"; "pause" drops them',
+    'is on hold, and queues its runs',
+  ],
+  [
+    'release',
+    { hold: false },
+    'end a hold, and send what was queued; for an expired key, see "held release"',
+    'sends its runs again',
+  ],
 ] as const;
 
 async function list(options: Options): Promise<void> {

@@ -13,7 +13,7 @@ import { resume } from './resume.js';
 import { Subscribers } from './subscribers.js';
 import { StreamWriter } from './writer.js';
 
-const GATHER_MS = 25;
+const GATHER_MS = 15;
 
 /** Cursors can be saved this rarely because a new publisher looks at what the stream holds after the last one. */
 const SAVE_EVERY_MS = 1000;

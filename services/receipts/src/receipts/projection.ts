@@ -88,8 +88,8 @@ async function removeReceipts(sql: Sql, revisions: readonly Revision[]): Promise
 
 @Injectable()
 export class ReceiptsProjection extends Projection {
-  /** A run mostly ends within this time, and its receipt is then written once instead of twice. */
-  override readonly burstMs = 1000;
+  /** A run that ends within this time has its receipt written once. A longer batch would hold up senders' answers. */
+  override readonly burstMs = 400;
 
   constructor(
     private readonly sweeper: Sweeper,
