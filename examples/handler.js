@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 
 const port = Number(process.env.PORT ?? 3000);
 
-createServer(async (request, response) => {
+async function handle(request, response) {
   try {
     const body = await text(request);
     // Unless it is told otherwise, GitHub posts a form that has the JSON in its field "payload".
@@ -16,4 +16,7 @@ createServer(async (request, response) => {
     // Any answer but 2xx fails the run, and is kept on its receipt.
     response.writeHead(500).end(String(error));
   }
-}).listen(port, '127.0.0.1', () => console.log(`Listening on port ${port}`));
+}
+
+const server = createServer((request, response) => void handle(request, response));
+server.listen(port, '127.0.0.1', () => console.log(`Listening on port ${port}`));

@@ -7,7 +7,9 @@ function sourceTable(): string {
   const rows = Object.entries(SOURCE_SETTINGS).map(([name, { input, help, default: value }]) => [
     code(name),
     code(JSON.stringify(value)),
-    typeof input === 'string' ? input : input.map(([choice, words]) => `${code(String(choice))}: ${words}`).join('; '),
+    typeof input === 'string'
+      ? input
+      : input.map(([choice, words]) => `${code(JSON.stringify(choice))}: ${words}`).join('; '),
     escaped(help),
   ]);
   return table(['Field', 'Default over REST', 'Takes', 'Meaning'], rows);
