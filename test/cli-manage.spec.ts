@@ -73,6 +73,16 @@ describe('routines', () => {
     expect(await cli.api.call('readRoutine', { routine_id })).toMatchObject({ instruction: 'three', proposal: null });
   });
 
+  it("writes out a proposal's invisible characters, and warns that it ends the URL", async () => {
+    const cli = await newTerminal(stack);
+    const { routine_id } = await webhookRoutine(cli, { instruction: 'Reply.' });
+    const body = { trigger: { type: 'alert' }, instruction: 'Reply.\u{e0041}' } as const;
+    await cli.api.call('changeRoutine', { routine_id, query: { propose: 'true' }, body });
+    const asked = await cli.run(['routines', 'accept', 'hook']);
+    expect(asked).toMatchObject(failure(2, 'Reply.⟨U+E0041⟩'));
+    expect(asked).toMatchObject(failure(2, "Accepting ends the routine's URL"));
+  });
+
   it('tries a filter on recent events, and saves nothing', async () => {
     const cli = await newTerminal(stack);
     const hook = await webhookRoutine(cli, { event_type: 'a' });

@@ -2,16 +2,20 @@ import { describe, expect, it } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { consoleUrl } from '#libs/api';
 import { ApiClient } from '#libs/client';
+import { sealCatchUp } from '#libs/client/sources';
 import { sampleDelivery } from '#libs/signatures';
 import { findProfile } from '#libs/vendors';
 import { clientAs, copyable, expectText, fill, press, useBrowser } from '#test/browser';
 import { eventually } from '#test/eventually';
 import { webhookRoutine } from '#test/routines';
+import { useTargets } from '#test/runs';
 import { useStack } from '#test/stack';
+import { mockStripe, TOKEN } from '#test/vendor-apis';
 import { newWorkspace, post, type Workspace } from '#test/workspace';
 
 const stack = useStack({ HOOKWELL_ALLOW_TARGETS: '127.0.0.1/32' });
 const browser = useBrowser(stack);
+const newTarget = useTargets();
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const valueOf = (page: Page, label: string) => page.getByLabel(label, { exact: true }).inputValue();
@@ -27,6 +31,10 @@ async function delay(page: Page, url: RegExp) {
   await page.route(url, (route) => released.then(() => route.continue()), { times: 1 });
   return release;
 }
+
+/** Lets the next such request take effect, and keeps its answer from the page. */
+const loseAnswer = (page: Page, url: RegExp) =>
+  page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
 
 const CONFLICT = { status: 409 };
 const ROUTINE = { name: 'hook', trigger: { type: 'webhook' } } as const;
@@ -129,7 +137,7 @@ describe('an action in the console', () => {
       if (request.method() === 'POST' && request.url().endsWith('/replay'))
         keys.push(request.headers()['idempotency-key']);
     });
-    await page.route(/\/replay$/, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await loseAnswer(page, /\/replay$/);
     await press(page, 'Replay');
     await expectText(page.getByRole('status'), 'cannot be reached');
     await button(page, 'Replay').dblclick({ delay: 100 });
@@ -157,6 +165,60 @@ describe('an action in the console', () => {
     await page.reload();
     expect(await workspace.api.call('readRoutine', routine.at)).toMatchObject({ name: 'Deploys', hold: true });
     expect(await audited(workspace, 'routine.update')).toHaveLength(2);
+  });
+
+  it('shows the secret that it installed, though the answer was lost or the field was edited meanwhile', async () => {
+    const workspace = await newWorkspace(stack);
+    const { connection_id } = await workspace.api.call('createConnection', { body: { connector: 'github' } });
+    const page = await browser.open(workspace.api, `/sources/${connection_id}`);
+    async function expectShownSecretWorks() {
+      await expectText(page, 'Copy it now');
+      const [secret, url] = [await copyable(page, 'secret'), await copyable(page, 'URL')];
+      const delivery = sampleDelivery(findProfile('github_sha256')!, secret, { url, nowMs: Date.now() });
+      await eventually(async () => expect((await post(delivery)).status).toBe(200));
+    }
+    await loseAnswer(page, /\/webhooks\/wsub_github/);
+    await press(page, 'Seal and save');
+    await expectShownSecretWorks();
+    await press(page, 'Finish');
+
+    await loseAnswer(page, /\/rotate/);
+    await press(page, 'Rotate key');
+    await press(page, 'Rotate');
+    await expectShownSecretWorks();
+    await press(page, 'Done');
+
+    const release = await delay(page, /\/rotate/);
+    await press(page, 'Rotate key');
+    await press(page, 'Rotate');
+    await fill(page, 'Secret', 'typed too late');
+    release();
+    await expectShownSecretWorks();
+  });
+
+  it('that accepts a proposal cannot be left before its secret is seen', async () => {
+    const workspace = await newWorkspace(stack);
+    const { routine_id } = await (await clientAs(workspace, 'agent')).call('createRoutine', { body: ROUTINE });
+    const page = await browser.open(workspace.api, `/routines/${routine_id}`);
+    const release = await delay(page, /\/secret\?/);
+    await press(page, 'Accept and make the secret');
+    await page.getByRole('link', { name: 'Tokens' }).click();
+    await expectText(page, 'cannot be taken back');
+    release();
+    await expectText(page, 'Copy the secret');
+  });
+
+  it('says that it failed, also on the page that the user has gone on to', async () => {
+    const workspace = await newWorkspace(stack);
+    const routine = await webhookRoutine(workspace);
+    const page = await browser.open(workspace.api, `/routines/${routine.routine_id}`);
+    await button(page, 'Pause').waitFor();
+    const release = await delay(page, /\/routines\/rtn_\w+\/test/);
+    await press(page, 'Send test event');
+    await page.getByRole('link', { name: 'Tokens' }).click();
+    await workspace.api.call('deleteRoutine', routine.at);
+    release();
+    await expectText(page.getByRole('status'), 'not found');
   });
 
   it('cannot be cancelled or left once it is sent, so its secret is seen', async () => {
@@ -201,6 +263,72 @@ describe('an edit in the console', () => {
     await fill(page, 'Name', 'Mine');
     await api.call('changeConnection', { ...source.at, body: { name: 'Theirs' } });
     await saveOver('Code', 'Theirs', () => api.call('readConnection', source.at));
+  });
+
+  it("that is kept after a conflict leaves the other admin's URL and sealed headers in the target", async () => {
+    const workspace = await newWorkspace(stack);
+    const { api } = workspace;
+    const { url } = await newTarget();
+    const routine = await webhookRoutine(workspace, { target: { type: 'http', url } });
+    const page = await browser.open(api, `/routines/${routine.routine_id}`);
+    await page.getByText('More options').click();
+    await fill(page, 'Time-out in seconds', '7');
+    const target = { type: 'http', url: `${url}/new`, headers: { Authorization: 'Bearer a' } } as const;
+    const theirs = await api.call('changeRoutine', { ...routine.at, body: { target } });
+    await press(page, 'Save');
+    await press(page, 'Keep my edits');
+    await press(page, 'Save');
+    await expectText(page.getByRole('status'), 'Saved');
+    expect((await api.call('readRoutine', routine.at)).target).toEqual({ ...theirs.target, timeout_s: 7 });
+  });
+
+  it("that is kept after a conflict leaves the other admin's settings for catching up", async () => {
+    const workspace = await newWorkspace(stack);
+    const { api } = workspace;
+    const source = await workspace.subscribe('stripe_v1');
+    const { at } = source;
+    const [before, now] = [await mockStripe(source), await mockStripe(source)];
+    const store = async (api_url: string) => {
+      const catch_up = await sealCatchUp(api, { api_url }, TOKEN);
+      await api.call('changeConnection', { ...at, body: { catch_up } });
+    };
+    await store(before.url);
+    const page = await browser.open(api, `/sources/${at.connection_id}`);
+    await press(page, 'Change');
+    await fill(page, 'Event types', 'invoice.*');
+    await store(now.url);
+    await press(page, 'Save and catch up');
+    await press(page, 'Keep my edits');
+    expect([await valueOf(page, 'API URL'), await valueOf(page, 'Event types')]).toEqual([now.url, 'invoice.*']);
+  });
+
+  it('is not left for a new workspace without asking', async () => {
+    const page = await browser.open((await newWorkspace(stack)).api, '/routines/new');
+    await fill(page, 'Name', 'Half done');
+    await press(page, 'New workspace');
+    await expectText(page, 'Leave without saving?');
+    await press(page, 'Keep editing');
+    expect(await valueOf(page, 'Name')).toBe('Half done');
+  });
+
+  it("of a source's secret is not offered once another tab has saved one", async () => {
+    const workspace = await newWorkspace(stack);
+    const { connection_id } = await workspace.api.call('createConnection', { body: { connector: 'nylas' } });
+    const first = await browser.open(workspace.api, `/sources/${connection_id}`);
+    await press(first, 'Open the URL');
+    await fill(first, 'Secret', 'too late');
+    const second = await browser.open(workspace.api, `/sources/${connection_id}`);
+    await press(second, 'Finish setting up');
+    await fill(second, 'Secret', 'from-nylas');
+    const release = await delay(first, /\/webhooks\/wsub_nylas/);
+    await press(first, 'Seal and save');
+    await press(second, 'Seal and save');
+    await expectText(second, 'The secret is sealed');
+    release();
+    await expectText(first, 'saved in another tab');
+    const url = await copyable(second, 'URL');
+    const delivery = sampleDelivery(findProfile('nylas_sha256')!, 'from-nylas', { url, nowMs: Date.now() });
+    expect((await post(delivery)).status).toBe(200);
   });
 
   it('survives shortcuts, links, Back, Escape and a switch of trigger or target, and keeps sealed headers', async () => {
@@ -305,6 +433,14 @@ describe('a mistake', () => {
       trigger: { event_types: ['issues', 'push'] },
       filters: [{ pointer: '/action', value: 'opened' }],
     });
+  });
+
+  it("in a broker's id for a connection is named as the form names it", async () => {
+    const page = await browser.open((await newWorkspace(stack)).api, '/sources/new');
+    await page.getByRole('button', { name: 'Composio' }).click();
+    await fill(page, "Composio's id for the connection", 'two words');
+    await press(page, 'Get its URL');
+    await expectText(page.getByRole('alert'), "“Composio's id for the connection” must be 1 to 255");
   });
 
   it('in a proposal is shown to the reviewer, whose own edits are not passed over', async () => {

@@ -130,6 +130,14 @@ describe('the screen tells the truth', () => {
     expect(await marked.count()).toBe(1);
     await marked.getByRole('link').click();
     await expectText(page, 'Made as a test');
+
+    await visit(page, workspace, `/routines/${routine_id}`);
+    await press(page, 'Try on recent events');
+    await expectText(page.locator('.trial'), 'of the last 2 events');
+    expect(await page.locator('.trial .badge', { hasText: 'test' }).count()).toBe(1);
+    await press(page, 'Add a transform');
+    await expectText(page.getByLabel('Result for'), '(test)');
+    await press(page, 'Cancel');
   });
 
   it("keeps a schedule's next time up to date, with its year", async () => {

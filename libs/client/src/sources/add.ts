@@ -72,6 +72,12 @@ export async function createSource(client: ApiClient, connection: object): Promi
   return client.call('createConnection', { body: checked(NewConnection, connection, connectionProblem) });
 }
 
+interface InstallOptions {
+  query?: VersionSeenOrNew;
+  /** Told the key before it is sent. */
+  onMinted?: (key: WebhookKey) => void;
+}
+
 /**
  * Makes the subscription with this secret, or replaces its key without an overlap. Null installs a placeholder, for a
  * vendor that gives the secret only once the URL answers.
@@ -80,7 +86,7 @@ export async function installKey(
   client: ApiClient,
   draft: SourceDraft,
   secret: string | null,
-  query?: VersionSeenOrNew,
+  { query, onMinted }: InstallOptions = {},
 ): Promise<WebhookKey> {
   const { profile, connection } = draft;
   const at = placeOf(client, draft);
@@ -95,6 +101,7 @@ export async function installKey(
   const body = checked(WebhookSubscription, subscription, (document) =>
     subscriptionProblem(document, connection, profile),
   );
+  onMinted?.(key);
   await client.call('putSubscription', { ...at, query, body });
   return subscription.current_key;
 }

@@ -9,7 +9,7 @@ import { Notice } from '../ui/notice.js';
 import { Panel } from '../ui/page.js';
 import { Ago } from '../ui/text.js';
 import { ActionButton } from '../ui/toasts.js';
-import type { Draft } from './draft.js';
+import type { Edits } from './edits.js';
 import type { Secrets } from './secrets.js';
 import { consequencesOf, proposedOf } from './consequences.js';
 import { Settings } from './words.js';
@@ -18,7 +18,7 @@ interface ProposalProps {
   routine: Routine;
   proposal: NonNullable<Routine['proposal']>;
   /** What the reviewer has changed in the settings, and not yet saved. */
-  edits: Partial<Draft>;
+  edits: Edits;
   onSecrets: (made: Secrets) => void;
 }
 
@@ -38,6 +38,7 @@ function Verdict({
       <ActionButton
         className="primary"
         disabled={isEdited}
+        revealsSecret={makesSecret}
         act={async (client) => {
           if (makesSecret) onSecrets(await client.call('renewRoutineSecret', seen));
           else await client.call('acceptProposal', seen);

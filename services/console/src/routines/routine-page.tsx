@@ -11,7 +11,7 @@ import { Missing } from '../ui/empty.js';
 import { useGo } from '../ui/link.js';
 import { Loaded } from '../ui/loaded.js';
 import { Page, Panel } from '../ui/page.js';
-import type { Draft } from './draft.js';
+import type { Edits } from './edits.js';
 import { FlowPanel } from './flow-panel.js';
 import { ProposalPanel } from './proposal-panel.js';
 import { hasSecrets, type Secrets, SecretsDialog } from './secrets.js';
@@ -40,7 +40,7 @@ function Card({ routine }: { routine: Routine }): ReactNode {
   const { routine_id, accepted, proposal, trigger } = routine;
   const manages = useSession().can('routine.manage') && accepted;
   const [secrets, setSecrets] = useState<Secrets>();
-  const [edits, setEdits] = useState<Partial<Draft>>({});
+  const [edits, setEdits] = useState<Edits>({});
   return (
     <Page
       title={routine.name}

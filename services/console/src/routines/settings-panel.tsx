@@ -8,14 +8,14 @@ import { Panel } from '../ui/page.js';
 import { toast } from '../ui/toasts.js';
 import { changesOf, type Draft, draftOf } from './draft.js';
 import { Editor } from './editor.js';
+import { type Edits, flatten, withEdits } from './edits.js';
 import type { Secrets } from './secrets.js';
 import { Settings } from './words.js';
 
 interface SettingsProps {
   routine: Routine;
-  /** What the user has changed and not yet saved. */
-  edits: Partial<Draft>;
-  setEdits: Dispatch<SetStateAction<Partial<Draft>>>;
+  edits: Edits;
+  setEdits: Dispatch<SetStateAction<Edits>>;
   onSecrets: (made: Secrets) => void;
 }
 
@@ -37,7 +37,7 @@ const FIELDS = [
 
 function SettingsForm({ routine, edits, setEdits, onSecrets }: SettingsProps): ReactNode {
   const stored = draftOf(routine);
-  const draft = { ...stored, ...edits };
+  const draft = withEdits(stored, edits);
   const isEdited = Object.keys(edits).length > 0;
   const conflict = useConflict(routine, FIELDS, isEdited);
   const sent = useRef(draft);
@@ -53,7 +53,7 @@ function SettingsForm({ routine, edits, setEdits, onSecrets }: SettingsProps): R
     },
     () => {
       // What was typed while the request was under way is still to be saved.
-      setEdits((latest) => differing(latest, sent.current));
+      setEdits((latest) => differing(latest, flatten(sent.current)));
       toast('Saved.');
     },
   );
@@ -61,9 +61,11 @@ function SettingsForm({ routine, edits, setEdits, onSecrets }: SettingsProps): R
     setEdits({});
     save.reset();
   };
-  // Until a save has been read back, `stored` is out of date.
-  const change = (fields: Partial<Draft>): void =>
-    setEdits(save.isPending ? { ...edits, ...fields } : differing({ ...edits, ...fields }, stored));
+  const change = (fields: Partial<Draft>): void => {
+    const next = { ...edits, ...differing(flatten({ ...draft, ...fields }), flatten(draft)) };
+    // Until a save has been read back, `stored` is out of date.
+    setEdits(save.isPending ? next : differing(next, flatten(stored)));
+  };
   return (
     <Form action={save} unsaved={isEdited}>
       <Editor stored={routine} draft={draft} change={change} />

@@ -37,6 +37,10 @@ function textOf({ body, headers, path, query }: TriedTransform): string {
   return `${head.filter(Boolean).join('\n')}\n\n${body.slice(0, SHOWN_LENGTH)}`;
 }
 
+function titleOf({ occurred_at, event_type, test }: Receipt): string {
+  return visible([occurred_at, test && '(test)', event_type].filter(Boolean).join(' '));
+}
+
 function Result({ code, events }: { code: string; events: Receipt[] }): ReactNode {
   const [chosen, choose] = useState<string>();
   const { evidence_id } = events.find((each) => each.evidence_id === chosen) ?? events[0]!;
@@ -52,7 +56,7 @@ function Result({ code, events }: { code: string; events: Receipt[] }): ReactNod
         label="Result for"
         value={evidence_id}
         onChange={choose}
-        options={events.map((each) => [each.evidence_id, visible(`${each.occurred_at} ${each.event_type ?? ''}`)])}
+        options={events.map((each) => [each.evidence_id, titleOf(each)])}
       />
       <Problem error={error} />
       {data && !error && (

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { ReceiptFilters } from '#libs/api/documents';
 import { type ApiClient, type Kept, keptDataOf, recentEvents, verdictOf } from '#libs/client';
 import type { Receipt, Selection } from '#libs/model';
+import { TestMark } from '../receipts/outcome.js';
 import { useRead } from '../session/hooks.js';
 import { formatCount, visible } from '../ui/format.js';
 import { Loaded } from '../ui/loaded.js';
@@ -37,6 +38,7 @@ function Verdicts({ events, selection }: { events: Recent[]; selection: Selectio
           <li key={receipt.evidence_id}>
             <Badge tone={verdict === 'starts' ? 'good' : 'plain'}>{verdict}</Badge>
             <span className="clip">
+              <TestMark test={receipt.test} />
               <Outside text={receipt.event_type} />
             </span>
             <span className="muted clip" title={visible(why ?? '')}>

@@ -75,7 +75,12 @@ export function WorkspacePicker(): ReactNode {
         ))}
       </select>
       {can('workspace.create') && (
-        <button className="icon" onClick={() => setAdding(true)} aria-label="New workspace" title="New workspace">
+        <button
+          className="icon"
+          onClick={() => confirmLeaving(() => setAdding(true))}
+          aria-label="New workspace"
+          title="New workspace"
+        >
           <Plus />
         </button>
       )}

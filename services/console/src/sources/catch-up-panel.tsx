@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { type CatchUpVendor, catchUpVendorOf, keepsCredential, type Source } from '#libs/api';
+import { type CatchUp, type CatchUpVendor, catchUpVendorOf, keepsCredential, type Source } from '#libs/api';
 import { InputError } from '#libs/api/documents';
 import { type ApiClient, catchUpInWords, caughtUpInWords } from '#libs/client';
 import { catchUpFromTexts, catchUpToTexts, sealCatchUp } from '#libs/client/sources';
@@ -34,7 +34,8 @@ const OWN_FIELDS = {
 
 function CatchUpDialog({ source, vendor, onClose }: Props & { onClose: () => void }): ReactNode {
   const { connection_id, catch_up: stored } = source;
-  const [texts, setTexts] = useState(catchUpToTexts(stored ?? {}));
+  const [edits, setEdits] = useState<Partial<Record<keyof CatchUp, string>>>({});
+  const texts = { ...catchUpToTexts(stored ?? {}), ...edits };
   const [token, setToken] = useState('');
   const conflict = useConflict(source, ['catch_up']);
   const action = useAction(async (client) => {
@@ -50,7 +51,7 @@ function CatchUpDialog({ source, vendor, onClose }: Props & { onClose: () => voi
   const typed = (name: keyof typeof texts): { path: string; value: string; onChange: (text: string) => void } => ({
     path: `catch_up.${name}`,
     value: texts[name],
-    onChange: (text) => setTexts({ ...texts, [name]: text }),
+    onChange: (text) => setEdits({ ...edits, [name]: text }),
   });
   return (
     <FormDialog title="Catch up on missed events" submit="Save and catch up" action={action} onClose={onClose}>

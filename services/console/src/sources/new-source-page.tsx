@@ -37,6 +37,7 @@ function NameDialog({ profile, onClose }: { profile: Profile; onClose: () => voi
       {profile.broker && (
         <TextField
           label={`${profile.title}'s id for the connection`}
+          path="upstream_connection_id"
           hint="Events for any other connection are left out."
           value={upstreamId}
           onChange={setUpstreamId}

@@ -11,6 +11,7 @@ import { toast } from '../ui/toasts.js';
 import { Capture } from './capture.js';
 import { HandOver, needsHandOver } from './hand-over.js';
 import { hasExpired } from './key-state.js';
+import { useMintedKeys } from './minted-keys.js';
 import { SecretField, suggestedSecret } from './secret-field.js';
 import { profileOf } from './vendor.js';
 
@@ -31,16 +32,19 @@ export function RotateDialog({ source, subscription, onClose }: RotateProps): Re
   const [secret, setSecret] = useState(() => suggestedSecret(profile));
   const [overlap, setOverlap] = useState('86400');
   const conflict = useConflict(subscription.current_key, ['version']);
+  const minted = useMintedKeys();
   const action = useAction(
     async (client) => {
       const { subscription_id, current_key: replaces } = subscription;
       const body = await rotationTo(client, profile, { secret: secret.trim(), replaces, overlapS: Number(overlap) });
-      return client.call('rotateKey', {
+      minted.remember(body.current_key, secret.trim());
+      const { warnings } = await client.call('rotateKey', {
         connection_id: source.connection_id,
         subscription_id,
         query: conflict.seen,
         body,
       });
+      return { warnings, secret: secret.trim() };
     },
     ({ warnings }) => {
       toast('The new key is in use.');
@@ -48,15 +52,17 @@ export function RotateDialog({ source, subscription, onClose }: RotateProps): Re
     },
   );
 
-  if (action.isSuccess) {
+  // A request that failed here may still have reached the server.
+  const installed = action.isError ? minted.secretOf(subscription.current_key) : action.data?.secret;
+  if (installed !== undefined) {
     return (
       <Dialog title={needsHandOver(profile) ? `Now tell ${profile.title}` : 'The key is rotated'} onClose={onClose}>
-        {action.data.warnings?.map((warning) => (
+        {action.data?.warnings?.map((warning) => (
           <Notice key={warning} tone="warn">
             {warning}
           </Notice>
         ))}
-        <HandOver profile={profile} secret={secret.trim()} />
+        <HandOver profile={profile} secret={installed} />
         <div className="row submit">
           <button className="primary" onClick={onClose}>
             Done

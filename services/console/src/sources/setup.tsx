@@ -2,7 +2,9 @@ import { Check } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Source } from '#libs/api';
 import { notificationUrlProblem } from '#libs/api/documents';
+import type { ApiClient } from '#libs/client';
 import { addStreamRoutine, installKey, urlOf } from '#libs/client/sources';
+import { isPlaceholder } from '#libs/model';
 import { useAction } from '../session/hooks.js';
 import { useSession } from '../session/session.js';
 import { TextField } from '../ui/fields.js';
@@ -13,6 +15,7 @@ import { Step } from '../ui/steps.js';
 import { Capture } from './capture.js';
 import { FirstEvent } from './first-event.js';
 import { HandOver } from './hand-over.js';
+import { useMintedKeys } from './minted-keys.js';
 import { CannotSeal, SecretField, suggestedSecret } from './secret-field.js';
 import { profileOf } from './vendor.js';
 import { WebhookUrl } from './webhook-url.js';
@@ -39,20 +42,23 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
   const draft = { profile, connection: source, publicUrl: base.trim().replace(/\/+$/, '') };
   const url = urlOf(session.client, draft);
   const urlProblem = profile.signsUrl && notificationUrlProblem(url)?.replace('notification_url', 'The public address');
-  // Another tab suggests another secret, and either may be saved first.
-  const [savedHere, setSavedHere] = useState(false);
+  const key = subscription?.current_key;
+  const keyed = key !== undefined && !isPlaceholder(key);
+  // Another tab may have another secret, and either may be saved first.
+  const minted = useMintedKeys();
+  const savedHere = minted.secretOf(key);
+  const send = (client: ApiClient, given: string | null): Promise<unknown> =>
+    installKey(client, draft, given, {
+      query: key ? { version: key.version } : { only_new: 'true' },
+      onMinted: (made) => minted.remember(made, given ?? ''),
+    });
   const save = useAction(async (client) => {
     if (urlProblem) throw new Error(urlProblem);
-    await installKey(client, draft, opensFirst ? null : secret.trim(), { only_new: 'true' });
-    setSavedHere(true);
+    await send(client, opensFirst ? null : secret.trim());
     await addStreamRoutine(client, draft);
   });
-  const install = useAction((client, captured: string) => {
-    setSecret(captured);
-    return installKey(client, draft, captured);
-  });
-  const replace = useAction((client) => installKey(client, draft, secret.trim()));
-  const keyed = opensFirst ? install.isSuccess || replace.isSuccess : subscription !== undefined;
+  const install = useAction<string>(send);
+  const replace = useAction((client) => send(client, secret.trim()));
 
   const urlStep = (
     <Step
@@ -98,8 +104,8 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
             tone={keyed ? 'good' : 'info'}
             title={keyed ? 'The secret is sealed' : 'Add the secret'}
           >
-            {keyed && (opensFirst || savedHere) && <HandOver profile={profile} secret={secret.trim()} />}
-            {keyed && !opensFirst && !savedHere && !save.isPending && (
+            {keyed && savedHere !== undefined && <HandOver profile={profile} secret={savedHere} />}
+            {keyed && savedHere === undefined && (
               <Notice tone="warn">
                 The secret may have been saved in another tab or by someone else, so this page cannot show it. If nobody
                 has it, finish and rotate the key.
@@ -122,7 +128,8 @@ export function Setup({ source, onDone }: { source: Source; onDone: () => void }
                 </Submit>
               </Form>
             )}
-            {subscription && <Problem error={(savedHere ? save.error : null) ?? install.error} />}
+            {savedHere !== undefined && <Problem error={save.error} />}
+            {!keyed && <Problem error={install.error} />}
           </Step>
           {secretFirst && urlStep}
           {keyed ? (

@@ -49,7 +49,8 @@ export function formatCount(count: number, noun?: string): string {
 }
 
 export function formatBytes(bytes: number): string {
-  return bytes < 1024 ? formatCount(bytes, 'byte') : `${(bytes / 1024).toFixed(1)} KiB`;
+  if (bytes < 2 ** 10) return formatCount(bytes, 'byte');
+  return bytes < 2 ** 20 ? `${(bytes / 2 ** 10).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
 const HIDDEN = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u200b\u{e0000}-\u{e007f}]/gu;

@@ -42,25 +42,32 @@ interface ActionButtonProps {
   act: (client: ActionClient) => Promise<string>;
   className?: string;
   disabled?: boolean;
+  /** The answer has a secret that is shown once, so the page cannot be left until it comes. */
+  revealsSecret?: boolean;
   children: ReactNode;
 }
 
 /** A button that acts at once, and says how it went. A double press acts once, however quickly the answer comes. */
-export function ActionButton({ act, className, disabled, children }: ActionButtonProps): ReactNode {
-  const { mutate, isPending } = useAction(act, toast);
-  const onError = (error: Error): void => toast(sentenceOf(error), true);
+export function ActionButton({ act, className, disabled, revealsSecret, children }: ActionButtonProps): ReactNode {
+  // Not `mutate`'s own `onError`, which is dropped when the user goes on to another page.
+  const report = (error: unknown): never => {
+    toast(sentenceOf(error), true);
+    throw error;
+  };
+  const { mutate, isPending } = useAction((client) => act(client).catch(report), toast);
   const [resting, setResting] = useState(false);
   const press = (): void => {
     if (resting) return;
     setResting(true);
     setTimeout(() => setResting(false), DOUBLE_PRESS_MS);
-    mutate(undefined, { onError });
+    mutate();
   };
   return (
     <button
       type="button"
       className={className}
       disabled={disabled}
+      data-pending={(revealsSecret && isPending) || undefined}
       aria-busy={isPending}
       aria-disabled={isPending || resting}
       onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
