@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv } from 'ajv';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { ROUTES } from '#libs/api';
 import { parseDocument, WebhookSubscription } from '#libs/api/documents';
 import { PROFILES } from '#libs/vendors';
@@ -70,14 +70,18 @@ describe("the schema of apply's file", () => {
   const fits = (text: string) => validate(parse(text, { merge: true })) || validate.errors;
   const routine = (fields: string) => `routines: [{ name: a, trigger: webhook, ${fields} }]`;
 
+  const asItem = (list: string, fields: string) => stringify({ [list]: [parse(fields)] });
+
   it("accepts the manual's examples", () => {
     const docs = join(import.meta.dirname, '../docs');
     const examples = readdirSync(docs, { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith('.md'))
       .flatMap((name) => [...readFileSync(join(docs, name), 'utf8').matchAll(/```yaml\n(.*?)```/gs)])
       .map(([, text]) => text)
+      .map((text) => (text.startsWith('filters:') ? asItem('routines', 'name: a\ntrigger: webhook\n' + text) : text))
+      .map((text) => (text.startsWith('verify:') ? asItem('senders', 'name: a\n' + text) : text))
       .filter((text) => /^(senders|sources|routines):/m.test(text));
-    expect(examples.length).toBeGreaterThan(1);
+    expect(examples.length).toBeGreaterThan(2);
     for (const text of examples) expect([text, fits(text)]).toEqual([text, true]);
   });
 
