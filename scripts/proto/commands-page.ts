@@ -12,11 +12,8 @@ function sectionsOf(command: Command, parents: string[]): string[] {
   const words = [...parents, command.name()];
   const options = help.visibleOptions(command).filter(({ long }) => long !== '--help');
   const common = options.filter(({ long = '' }) => COMMON.has(long));
-  // The help leaves out arguments that have choices but no description.
-  const hasChoices = command.registeredArguments.some(({ argChoices }) => argChoices);
-  const described = hasChoices ? command.registeredArguments : help.visibleArguments(command);
   const rows = [
-    ...described.map((each) => [code(each.name()), escaped(help.argumentDescription(each))]),
+    ...help.visibleArguments(command).map((each) => [code(each.name()), escaped(help.argumentDescription(each))]),
     ...options
       .filter((each) => !common.includes(each))
       .map((each) => [code(each.flags), escaped(help.optionDescription(each))]),

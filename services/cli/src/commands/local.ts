@@ -17,7 +17,7 @@ const FIELDS: (keyof LocalFile)[] = [
 export function define(command: Command): void {
   command
     .description('Print one value of the installation that "up" runs on this machine.')
-    .addArgument(new Argument('<field>').choices(FIELDS))
+    .addArgument(new Argument('<field>', 'the value to print').choices(FIELDS))
     .action((field: keyof LocalFile) => {
       const { local } = resolveTarget({});
       if (!local) throw new CliError('local.json is not used inside a run, or for another HOOKWELL_URL.', EXIT.usage);

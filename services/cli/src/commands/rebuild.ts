@@ -47,7 +47,7 @@ export function define(command: Command): void {
       "Drop every workspace's receipts and project them again from the ledger. Deliveries go on meanwhile, and lists " +
         'are incomplete until it ends. Ctrl-C only stops the watching. Needs an operator token.',
     )
-    .addArgument(new Argument('<what>').choices(['receipts']))
+    .addArgument(new Argument('<what>', 'the projection').choices(['receipts']))
     .addOption(jsonOption())
     .action(rebuild);
 }

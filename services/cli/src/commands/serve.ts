@@ -38,7 +38,7 @@ export function define(command: Command): void {
     .description(
       'Run the named services in one process, on the servers in HOOKWELL_DATABASE_URL and HOOKWELL_NATS_URL.',
     )
-    .addArgument(new Argument('<service...>').choices(Object.keys(SERVICES)))
+    .addArgument(new Argument('<service...>', 'one or more services').choices(Object.keys(SERVICES)))
     .action(async (names: Service[]) => {
       // The channel to a supervisor closes when it ends, even by kill -9.
       const stopAsOrphan = (): boolean => process.kill(process.pid, 'SIGTERM');

@@ -14,7 +14,7 @@ const HEADER = '# Written by "hookwell service", which replaces it at an upgrade
 
 const NEXT =
   'Next, copy the units to /etc/systemd/system and the Caddyfile to /etc/caddy. They need a user "hookwell" whose home ' +
-  'is /var/lib/hookwell. docs/server.md has each step.';
+  'is /var/lib/hookwell. docs/tutorial.md has each step.';
 
 function parseDomain(given: string): string {
   const domain = readDomain(given);
