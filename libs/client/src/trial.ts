@@ -1,5 +1,6 @@
 // Tries a routine's unsaved type and filters on recent events, for the CLI and the console.
 import type { ReceiptFilters } from '../../api/src/documents/index.js';
+import type { ListedReceipt } from '../../api/src/index.js';
 import {
   type FilterInput,
   firstFailure,
@@ -34,8 +35,8 @@ export async function recentEvents(
   filters: ReceiptFilters,
   count: number,
   routineId: string | undefined,
-): Promise<Receipt[]> {
-  const events = new Map<string, Receipt>();
+): Promise<ListedReceipt[]> {
+  const events = new Map<string, ListedReceipt>();
   let cursor: string | undefined;
   do {
     const page = await client.call('listReceipts', { query: Object.assign({ limit: 500, cursor }, filters) });

@@ -1,9 +1,8 @@
 import { Code } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import type { TriedTransform } from '#libs/api';
+import type { ListedReceipt, TriedTransform } from '#libs/api';
 import type { ReceiptFilters } from '#libs/api/documents';
 import { ApiError, logsOf, recentEvents } from '#libs/client';
-import type { Receipt } from '#libs/model';
 import { useRead } from '../session/hooks.js';
 import { AreaField, SelectField } from '../ui/fields.js';
 import { visible } from '../ui/format.js';
@@ -37,11 +36,11 @@ function textOf({ body, headers, path, query }: TriedTransform): string {
   return `${head.filter(Boolean).join('\n')}\n\n${body.slice(0, SHOWN_LENGTH)}`;
 }
 
-function titleOf({ occurred_at, event_type, test }: Receipt): string {
+function titleOf({ occurred_at, event_type, test }: ListedReceipt): string {
   return visible([occurred_at, test && '(test)', event_type].filter(Boolean).join(' '));
 }
 
-function Result({ code, events }: { code: string; events: Receipt[] }): ReactNode {
+function Result({ code, events }: { code: string; events: ListedReceipt[] }): ReactNode {
   const [chosen, choose] = useState<string>();
   const { evidence_id } = events.find((each) => each.evidence_id === chosen) ?? events[0]!;
   const body = { transform: useSettled(code), evidence_id };

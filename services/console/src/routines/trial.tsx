@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import type { ListedReceipt } from '#libs/api';
 import type { ReceiptFilters } from '#libs/api/documents';
 import { type ApiClient, type Kept, keptDataOf, recentEvents, verdictOf } from '#libs/client';
-import type { Receipt, Selection } from '#libs/model';
+import type { Selection } from '#libs/model';
 import { TestMark } from '../receipts/outcome.js';
 import { useRead } from '../session/hooks.js';
 import { formatCount, visible } from '../ui/format.js';
@@ -14,7 +15,7 @@ import { targetDraftOf } from './target-draft.js';
 const TRIED = 20;
 
 interface Recent {
-  receipt: Receipt;
+  receipt: ListedReceipt;
   kept: Kept | undefined;
 }
 
