@@ -137,6 +137,10 @@ it('keeps offering a run that its subscriber refuses, and neither holds back nor
   const timesGiven = (n: number) => numbersIn(reader.got).filter((each) => each === n).length;
   await send(8, 100_000);
   await reader.until(8);
+  // A catch-up starts at a saved cursor, so it repeats the runs that were published after the last one.
+  const { last_seq } = (await (await manager()).streams.info(RUNS)).state;
+  const cursor = 'SELECT FROM evidence.bookmarks WHERE stream = $1 AND stream_seq = $2';
+  await eventually(async () => expect(await stack.sql(cursor, [RUNS, last_seq])).not.toEqual([]));
 
   for (const times of [2, 3]) {
     await (await setUp()).send(times === 2 ? 3 : 11, 100_000);
