@@ -62,7 +62,7 @@ describe('routines', () => {
     const query = { propose: 'true' } as const;
     const body = { name: 'p', trigger: { type: 'webhook' }, instruction: 'one\n\u001b[2Ktwo' } as const;
     const { routine_id, proposal } = await cli.api.call('createRoutine', { query, body });
-    expect(await cli.run(['routines', 'accept', 'p'])).toMatchObject(failure(2, '  | one\n  | \\u001b[2Ktwo'));
+    expect(await cli.run(['routines', 'accept', 'p'])).toMatchObject(failure(2, '  | one\n  | ⟨U+001B⟩[2Ktwo'));
     await cli.api.call('changeRoutine', { routine_id, query, body: { instruction: 'three' } });
     const stale = await cli.run(['routines', 'accept', 'p', '--yes', '--proposal', proposal!.proposal_id]);
     expect(stale).toMatchObject(failure(1, 'review it again'));

@@ -1,5 +1,6 @@
 import type { Routine, RoutineWithSecrets } from '#libs/api';
 import type { RoutineDefinition, Trigger } from '#libs/api/documents';
+import { consequencesOf, spelledOut } from '#libs/client';
 import { describeFilter } from '#libs/model';
 import { addressOf, factsOf, type Target } from '#libs/targets';
 import type { Catalog } from '../shared/catalog.js';
@@ -63,7 +64,9 @@ function describeProposal({ proposal, accepted }: Routine, catalog: Catalog): st
   return lines.filter(Boolean).join('\n');
 }
 
-export function describeRoutine(routine: Routine, catalog: Catalog): string {
+export function describeRoutine(stored: Routine, catalog: Catalog): string {
+  const routine = stored.proposal ? spelledOut(stored) : stored;
+  const consequences = stored.proposal && consequencesOf(stored).join('\n');
   const facts: [string, Cell][] = [
     ['Routine', routine.routine_id],
     ['State', routine.hold && !routine.accepted ? 'proposed, on hold' : stateOf(routine)],
@@ -72,7 +75,9 @@ export function describeRoutine(routine: Routine, catalog: Catalog): string {
   ];
   const instruction = routine.instruction && `Instruction\n${quoted(routine.instruction, '  ')}`;
   const transform = routine.transform && `Transform\n${quoted(routine.transform, '  ')}`;
-  return [formatFacts(facts), instruction, transform, describeProposal(routine, catalog)].filter(Boolean).join('\n\n');
+  return [formatFacts(facts), instruction, transform, describeProposal(routine, catalog), consequences]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** The URL is repeated with its secret, since a sender needs both. */

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
 import type { RoutineDefinition } from '#libs/api/documents';
+import { consequencesOf, proposedOf, spelledOut } from '#libs/client';
 import { useSession } from '../session/session.js';
 import { BeforeAndAfter, pick } from '../ui/conflict.js';
-import { spelledOut } from '../ui/invisible.js';
 import { useGo } from '../ui/link.js';
 import { Notice } from '../ui/notice.js';
 import { Panel } from '../ui/page.js';
@@ -11,7 +11,6 @@ import { Ago } from '../ui/text.js';
 import { ActionButton } from '../ui/toasts.js';
 import type { Edits } from './edits.js';
 import type { Secrets } from './secrets.js';
-import { consequencesOf, proposedOf } from './consequences.js';
 import { Settings } from './words.js';
 
 interface ProposalProps {

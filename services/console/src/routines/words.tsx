@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Routine } from '#libs/api';
 import type { RoutineDefinition, Trigger } from '#libs/api/documents';
+import { spelledOut } from '#libs/client';
 import { describeFilter } from '#libs/model';
 import { addressOf, factsOf, type Target, TARGET_KINDS } from '#libs/targets';
 import { useNames } from '../session/catalog.js';
 import { Facts } from '../ui/facts.js';
-import { spelledOut } from '../ui/invisible.js';
 import { Badge, Outside } from '../ui/text.js';
 
 export const TRIGGER_TITLES: Record<Trigger['type'], string> = {

@@ -1,6 +1,6 @@
-import type { Routine } from '#libs/api';
-import { stringifyJson } from '#libs/model';
-import { spelledOut } from '../ui/invisible.js';
+import type { Routine } from '../../api/src/index.js';
+import { stringifyJson } from '../../model/src/index.js';
+import { spelledOut } from './invisible.js';
 
 /** The routine as it is once its proposal is accepted. */
 export function proposedOf(routine: Routine): Routine {
