@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Broker, storeChunked, Stream } from '#libs/jetstream';
 import { ServiceContext } from '#libs/nest';
@@ -5,7 +6,14 @@ import { addTo, BATCH_BYTES, BatchSender, emptyBatch, type Outcome, type Unavail
 import type { Fact } from './facts.js';
 import { BULK_SUBJECT, bulkIntakeStream } from './stream.js';
 
-type Items = readonly { fact: Fact; body: Buffer }[];
+type Item = { fact: Fact; body: Buffer };
+type Items = readonly Item[];
+
+/** What has been submitted in one turn of the event loop. */
+interface Turn {
+  items: Item[];
+  stored: Promise<Promise<Outcome>[]>;
+}
 
 export interface BulkSubmission {
   /** Resolves when the bodies are no longer held in memory. */
@@ -22,6 +30,7 @@ export interface BulkSubmission {
 export class BulkIntake {
   readonly stream: Stream;
   private readonly sender: BatchSender;
+  private turn: Turn | undefined;
 
   constructor(broker: Broker, { settings, lifetime }: ServiceContext) {
     const stream = (this.stream = new Stream(broker, bulkIntakeStream(settings)));
@@ -32,6 +41,22 @@ export class BulkIntake {
   submit(items: Items, patienceMs?: number): BulkSubmission {
     const stored = this.store(items, patienceMs);
     return { stored, outcomes: stored.then((outcomes) => Promise.all(outcomes)) };
+  }
+
+  /** For small requests. Those of one turn of the event loop share frames, since a frame costs far more than an event. */
+  submitWithOthers(items: Items): BulkSubmission {
+    const turn = (this.turn ??= this.newTurn());
+    const [start, end] = [turn.items.length, turn.items.push(...items)];
+    return { stored: turn.stored, outcomes: turn.stored.then((all) => Promise.all(all.slice(start, end))) };
+  }
+
+  private newTurn(): Turn {
+    const items: Item[] = [];
+    const stored = setImmediate().then(() => {
+      this.turn = undefined;
+      return this.store(items.splice(0), undefined);
+    });
+    return { items, stored };
   }
 
   /** A batch at a time, so that the event loop and the connection to the broker serve others in between. */

@@ -88,7 +88,9 @@ export class IntakeRouter {
     }
     if (!this.bulkBacklog.hasRoomFor(workspaceId)) return 'intake_full';
     if (!this.unstored.take(workspaceId, bytes)) return 'busy';
-    const { stored, outcomes } = this.bulk.submit(deliveries, isLight ? undefined : HEAVY_PATIENCE_MS);
+    const { stored, outcomes } = isLight
+      ? this.bulk.submitWithOthers(deliveries)
+      : this.bulk.submit(deliveries, HEAVY_PATIENCE_MS);
     void stored.then(() => {
       this.unstored.giveBack(workspaceId, bytes);
       this.bulkBacklog.add(workspaceId, bytes);
