@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { RefusalCount, RefusalSample } from '#libs/api';
 import { JetStreamClient } from '#libs/jetstream';
-import { type Source, sourceKey } from '#libs/model';
+import { HOUR_MS, type Source, sourceKey } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { pause } from '#libs/runtime';
+import { pause, Wakeup } from '#libs/runtime';
 
 /** Core NATS, so that nothing which a stranger can cause is stored in a stream or the ledger. */
 export const REFUSALS_SUBJECT = 'hookwell.refusals';
@@ -26,10 +26,12 @@ export interface RefusalReport {
 @Injectable()
 export class RefusalCounter {
   private readonly counts = new Map<string, WorkspaceRefusalCount>();
+  private readonly firstCount = new Wakeup();
   private spareSamples = SPARE_SAMPLES;
 
   constructor(client: JetStreamClient, context: ServiceContext) {
     context.lifetime.loop('reporting refusals', async (signal) => {
+      await this.firstCount.wait(HOUR_MS, signal);
       await pause(REPORT_EVERY_MS, signal);
       const counts = [...this.counts.values()];
       this.counts.clear();
@@ -60,6 +62,7 @@ export class RefusalCounter {
         samples: [],
       };
       this.counts.set(key, counted);
+      this.firstCount.call();
     }
     counted.count += times;
     if (counted.samples.length >= SAMPLES_PER_REPORT && this.spareSamples-- <= 0) return;

@@ -1,5 +1,5 @@
 import { DAY_MS } from '#libs/model';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import type { Sql } from './database.js';
 import type { Uptime } from './uptime.js';
 
@@ -18,7 +18,7 @@ export const EXPIRED_RUN_GRACE_MS = 7 * DAY_MS;
 export function sweepEvery(everyMs: number, what: string, uptime: Uptime, round: () => AsyncIterable<void>): void {
   let sweptAtMs = -Infinity;
   uptime.context.lifetime.loop(`removing old ${what}`, async (signal) => {
-    await pause(LOOK_EVERY_MS, signal);
+    await pause(nextBeatMs(LOOK_EVERY_MS), signal);
     const startedAtMs = Date.now();
     if (signal.aborted || Math.abs(startedAtMs - sweptAtMs) < everyMs) return;
     await uptime.sync();

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { QueryRunner } from 'typeorm';
 import { DAY_MS, SECOND_MS, timeOfStem } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { Database } from './database.js';
 import type { Schema } from './open.js';
 import { earliestReading, lastSpans, type Span, withReading } from './uptime-spans.js';
@@ -40,11 +40,13 @@ export class Uptime {
     const { lifetime } = context;
     await lifetime.persist('reading the uptime', () => uptime.sync());
     // Two loops, so that the clock is still read while the database does not answer.
-    lifetime.loop('reading the clock', (signal) => pause(READ_EVERY_MS, signal).then(() => uptime.readClock()));
+    lifetime.loop('reading the clock', (signal) =>
+      pause(nextBeatMs(READ_EVERY_MS), signal).then(() => uptime.readClock()),
+    );
     lifetime.loop('storing the uptime', async (signal) => {
       const { saved, spans } = uptime;
       if (spans.length !== saved.spans || Math.abs(Date.now() - saved.atMs) >= SAVE_EVERY_MS) await uptime.sync();
-      await pause(READ_EVERY_MS, signal);
+      await pause(nextBeatMs(READ_EVERY_MS), signal);
     });
     return uptime;
   }

@@ -40,4 +40,4 @@ export {
 export { type Setting, SETTINGS } from './settings/table.js';
 export { Lifetime } from './tasks/lifetime.js';
 export { stopSignal, whenAborted } from './tasks/stop-signal.js';
-export { abortAfter, pause, Wakeup, within } from './tasks/waiting.js';
+export { abortAfter, nextBeatMs, pause, Wakeup, within } from './tasks/waiting.js';

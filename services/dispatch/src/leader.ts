@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Intake, record } from '#libs/messages';
 import { ServiceContext } from '#libs/nest';
 import { Database, Outbox } from '#libs/postgres';
-import { Lifetime, pause } from '#libs/runtime';
+import { Lifetime, nextBeatMs, pause } from '#libs/runtime';
 import { Alerter } from './alerts/alerter.js';
 import { CatchUpScheduler } from './catch-up/scheduler.js';
 import { Erasures } from './erasure/erasures.js';
@@ -61,7 +61,7 @@ export class Leader {
           const startMs = performance.now();
           const isBusy = (await erasures.finishOldest(end)) || (await bodySweeps.sweepDeleted(end));
           // It rests as long as it has worked, to leave the database to ingest.
-          await pause(isBusy ? Math.min(performance.now() - startMs, SWEEP_EVERY_MS) : ERASE_EVERY_MS, end);
+          await pause(isBusy ? Math.min(performance.now() - startMs, SWEEP_EVERY_MS) : nextBeatMs(ERASE_EVERY_MS), end);
         });
         if (!term.aborted) await once(term, 'abort');
         await duties.stop();

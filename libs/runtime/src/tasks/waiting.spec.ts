@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, it } from '@jest/globals';
-import { abortAfter, pause } from './waiting.js';
+import { abortAfter, nextBeatMs, pause } from './waiting.js';
 
 it('aborts when the time is up, even after a garbage collection', async () => {
   setFlagsFromString('--expose-gc');
@@ -20,4 +20,8 @@ it('aborts early with the signal that it was given', () => {
   expect(signal.aborted).toBe(false);
   given.abort();
   expect(signal.aborted).toBe(true);
+});
+
+it('brings a loop onto the beat, and skips none when its timer is a little early or late', () => {
+  expect([1200, 1800, 1999, 2003].map((nowMs) => nextBeatMs(1000, nowMs))).toEqual([800, 1200, 1001, 997]);
 });

@@ -5,6 +5,14 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);
 }
 
+/**
+ * The wait of a loop that looks around every `everyMs`: until the multiple of it that is nearest to that far ahead.
+ * Such loops then wake together, and waking is most of what an idle process costs.
+ */
+export function nextBeatMs(everyMs: number, nowMs: number = performance.now()): number {
+  return Math.round(nowMs / everyMs + 1) * everyMs - nowMs;
+}
+
 /** What `work` gives, or undefined if it takes longer than `ms`. The work itself goes on. */
 export async function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
   let timer: NodeJS.Timeout;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { nextBeatMs } from '#libs/runtime';
 
 const FIRST_DELAY_MS = 100;
 const MAX_DELAY_MS = 5000;
@@ -41,7 +42,7 @@ function waited(ms: number, signal: AbortSignal): Promise<boolean> {
 async function watchHealth(child: Child, supervision: Supervision, signal: AbortSignal): Promise<string | undefined> {
   const { tickMs = TICK_MS } = supervision;
   let [silentTicks, isAsking, diskWasFull] = [0, false, false];
-  while (await waited(tickMs, signal)) {
+  while (await waited(nextBeatMs(tickMs), signal)) {
     if (!supervision.diskHasRoom()) diskWasFull = true;
     else if (diskWasFull && child.stallsOnFullDisk) return 'may have stalled while the disk was full';
     else if (++silentTicks > HUNG_AFTER_TICKS) return 'does not answer';

@@ -6,7 +6,7 @@ import { JetStreamClient } from '#libs/jetstream';
 import { ATTENTION_FACTS, Intake } from '#libs/messages';
 import { type AttentionFacts, findingsOf } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { fire, internalEvent } from '../internal-event.js';
 import { AlertRow } from './alert.entity.js';
 import { review } from './review.js';
@@ -37,7 +37,7 @@ export class Alerter {
   }
 
   async step(term: AbortSignal): Promise<void> {
-    await pause(LOOK_EVERY_MS, term);
+    await pause(nextBeatMs(LOOK_EVERY_MS), term);
     const configuration = this.snapshot.current;
     if (term.aborted || !configuration) return;
     const workspaces = [...configuration.workspaces.values()].filter((each) => listenersOf(each).length > 0);

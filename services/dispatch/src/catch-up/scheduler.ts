@@ -4,7 +4,7 @@ import { JetStreamClient } from '#libs/jetstream';
 import { GATEWAY_UPTIME } from '#libs/messages';
 import { SECOND_MS } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { type CatchUpSource, sourcesOf } from './round.js';
 import { Rounds } from './rounds.js';
 import { Timetable } from './timetable.js';
@@ -36,7 +36,7 @@ export class CatchUpScheduler {
     let version: number | undefined;
     let gatewaySeenAtMs = 0;
     try {
-      for (; !term.aborted; await pause(LOOK_EVERY_MS, term)) {
+      for (; !term.aborted; await pause(nextBeatMs(LOOK_EVERY_MS), term)) {
         const configuration = this.snapshot.current;
         if (!configuration) continue;
         if (configuration.version !== version) {

@@ -1,5 +1,5 @@
 import type { Sql } from '#libs/postgres';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { epochMs, IS_LEASED, NOW } from './fragments.js';
 
 const LOOK_EVERY_MS = 1000;
@@ -27,7 +27,7 @@ const MOVE_PAGE_BACK = `
  * as the step, so this moves them back with it. It also looks at its start, since the step may have come before that.
  */
 export async function followClockBack(sql: Sql, signal: AbortSignal): Promise<void> {
-  for (let lastMs = Infinity; !signal.aborted; await pause(LOOK_EVERY_MS, signal)) {
+  for (let lastMs = Infinity; !signal.aborted; await pause(nextBeatMs(LOOK_EVERY_MS), signal)) {
     const { nowMs } = (await sql.query<{ nowMs: number }>(`SELECT ${epochMs(NOW)} AS "nowMs"`))[0]!;
     for (let last: string | null = nowMs < lastMs ? '' : null; last !== null && !signal.aborted;) {
       const values: string[] = [last];

@@ -4,7 +4,7 @@ import { type Configuration, type RoutineEntity, Snapshot } from '#libs/config';
 import { Intake } from '#libs/messages';
 import { nextTickMs, type Schedule } from '#libs/model';
 import { Database } from '#libs/postgres';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { fire } from '../internal-event.js';
 import { ScheduleRow } from './schedule.entity.js';
 import { owedTicks, type Progress, rewound, tickEvent } from './ticks.js';
@@ -71,7 +71,7 @@ export class Scheduler {
       const timers = configuration ? loaded.timers : [];
       await this.advance(timers, Date.now());
       const nextMs = timers.reduce((soonest, timer) => Math.min(soonest, timer.nextTickMs), Infinity);
-      await pause(Math.max(Math.min(nextMs - Date.now(), LOOK_EVERY_MS), 1), term);
+      await pause(Math.max(Math.min(nextMs - Date.now(), nextBeatMs(LOOK_EVERY_MS)), 1), term);
     }
   }
 

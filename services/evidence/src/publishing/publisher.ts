@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { type Broker, Stream } from '#libs/jetstream';
 import { type LedgerSource, Tail } from '#libs/ledger';
 import type { Database } from '#libs/postgres';
-import { type Logger, Wakeup, within } from '#libs/runtime';
+import { type Logger, nextBeatMs, Wakeup, within } from '#libs/runtime';
 import { overwriteAging } from './aging-runs.js';
 import { CatchUp } from './catch-up.js';
 import { batchesOf, type Channel } from './channel.js';
@@ -80,7 +80,7 @@ export class Publisher {
   private async publish(tail: Tail, { signal, writer, subscribers, catchUp }: Term): Promise<void> {
     let [savedAtMs, bytesAtLook] = [performance.now(), 0];
     while (!signal.aborted) {
-      const entries = await tail.next(signal, SAVE_EVERY_MS);
+      const entries = await tail.next(signal, nextBeatMs(SAVE_EVERY_MS));
       await subscribers.follow(entries);
       await this.deletedRoutines?.follow(entries);
       for (const batch of batchesOf(entries, (entry) => this.channel.draftsOf(entry), writer.burstBytes)) {
@@ -116,7 +116,7 @@ export class Publisher {
       const lookMs = performance.now() - startMs;
       const isBusy = [await catchUp.step(), await this.eraseSome(term)].includes(true);
       // With very many subscribers, looking at them must not become most of the broker's work.
-      await this.lookWanted.wait(Math.max(isBusy ? BUSY_LOOK_EVERY_MS : LOOK_EVERY_MS, 2 * lookMs), signal);
+      await this.lookWanted.wait(Math.max(isBusy ? BUSY_LOOK_EVERY_MS : nextBeatMs(LOOK_EVERY_MS), 2 * lookMs), signal);
     }
   }
 

@@ -1,3 +1,5 @@
+import { Wakeup } from '#libs/runtime';
+
 /** The part of a queue that is kept for the workspaces which have not filled the rest. */
 const RESERVED = 1 / 8;
 
@@ -6,6 +8,7 @@ const RESERVED = 1 / 8;
  * left there for each workspace, and the broker how much is there in all.
  */
 export class Backlog {
+  readonly grown = new Wakeup();
   private readonly held = new Map<string, number>();
   private freeBytes: number;
 
@@ -19,6 +22,7 @@ export class Backlog {
 
   add(workspaceId: string, bytes: number): void {
     this.held.set(workspaceId, (this.held.get(workspaceId) ?? 0) + bytes);
+    this.grown.call();
   }
 
   /** Takes what has left the queue from all workspaces alike. */

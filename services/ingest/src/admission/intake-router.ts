@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Stream } from '#libs/jetstream';
 import { BulkIntake, type Delivery, Intake, type Outcome, setMatches } from '#libs/messages';
+import { HOUR_MS } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
 import { FairQuota, matchInThread, pause } from '#libs/runtime';
 import { Backlog } from './backlog.js';
@@ -134,7 +135,8 @@ export class IntakeRouter {
     const { settings, lifetime } = this.context;
     const backlog = new Backlog(settings.intakeMaxBytes);
     lifetime.loop(`measuring ${stream.spec.name}`, async (signal) => {
-      if (!backlog.isEmpty) backlog.measured((await stream.state()).bytes);
+      if (backlog.isEmpty) return backlog.grown.wait(HOUR_MS, signal);
+      backlog.measured((await stream.state()).bytes);
       await pause(MEASURE_EVERY_MS, signal);
     });
     return backlog;

@@ -4,7 +4,7 @@ import { type Change, configBucket, type Head, HEAD_KEY, type HoldsSecrets, keyO
 import { Broker, type Bucket, decodeJson } from '#libs/jetstream';
 import { SetupError } from '#libs/model';
 import { ServiceContext } from '#libs/nest';
-import { pause } from '#libs/runtime';
+import { nextBeatMs, pause } from '#libs/runtime';
 import { EventStore } from './event-store.js';
 
 const CHECK_EVERY_MS = 2000;
@@ -30,7 +30,7 @@ export class SnapshotPublisher {
     const { lifetime } = this.context;
     await lifetime.persist('publishing the configuration', () => this.publish());
     lifetime.loop('publishing the configuration', async (signal) => {
-      await pause(CHECK_EVERY_MS, await this.broker.link(signal));
+      await pause(nextBeatMs(CHECK_EVERY_MS), await this.broker.link(signal));
       await this.broker.link(signal);
       if (!signal.aborted) await this.publish();
     });
