@@ -34,12 +34,12 @@ export default {
     ),
     rule(
       'one-entry-point',
-      'Import a library as #libs/NAME. Opening a secret, making an attempt, adding a source and the validators of documents have entry points of their own.',
+      'Import a library as #libs/NAME. Opening a secret, making an attempt, adding a source, checkpoints and the validators of documents have entry points of their own.',
       { path: '^((?:libs|services)/[^/]+)/' },
       {
         path: '^libs/',
         pathNot:
-          '^($1/|libs/[^/]+/src/(documents/|sources/)?index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$|libs/targets/src/attempts\\.ts$)',
+          '^($1/|libs/[^/]+/src/(checkpoints/|documents/|sources/)?index\\.ts$|libs/secrets/src/(open|keyring)\\.ts$|libs/targets/src/attempts\\.ts$)',
       },
     ),
     rule(

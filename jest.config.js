@@ -22,6 +22,7 @@ export default {
   moduleNameMapper: {
     '^#libs/api/documents$': '<rootDir>/libs/api/src/documents/index.ts',
     '^#libs/client/sources$': '<rootDir>/libs/client/src/sources/index.ts',
+    '^#libs/ledger/checkpoints$': '<rootDir>/libs/ledger/src/checkpoints/index.ts',
     '^#libs/secrets/(.*)$': '<rootDir>/libs/secrets/src/$1.ts',
     '^#libs/targets/attempts$': '<rootDir>/libs/targets/src/attempts.ts',
     '^#cli/servers$': '<rootDir>/services/cli/src/servers/index.ts',

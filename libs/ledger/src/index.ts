@@ -44,9 +44,6 @@ export {
   workspaceOfSubject,
 } from './streams.js';
 export { movesOf, Tail } from './tail.js';
-export { generateLedgerKey, importLedgerKey, LedgerKey } from './checkpoints/key.js';
-export { linesOf } from './checkpoints/lines.js';
-export { type Claim, openStatement, parseStatement, type Statement } from './checkpoints/statement.js';
-export { type Finding, verifyExport } from './checkpoints/verify.js';
+export * from './checkpoints/index.js';
 export { askEvidence, Follower, positionsTable } from './follower/follower.js';
 export { Projection } from './follower/projection.js';

@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { once } from 'node:events';
 import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { importLedgerKey, linesOf, openStatement, type Statement, verifyExport } from '#libs/ledger';
+import { importLedgerKey, linesOf, openStatement, type Statement, verifyExport } from '#libs/ledger/checkpoints';
 import { readSettings } from '#libs/runtime';
 import { connect, networkCause } from '../shared/client.js';
 import { CliError, EXIT } from '../shared/failure.js';

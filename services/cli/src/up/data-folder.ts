@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateLedgerKey, LedgerKey } from '#libs/ledger';
+import { generateLedgerKey, LedgerKey } from '#libs/ledger/checkpoints';
 import { SetupError } from '#libs/model';
 import { diskSpace, hasRoom, readKeyFile, type Settings, SETTINGS } from '#libs/runtime';
 import { importPublicKek } from '#libs/secrets';
