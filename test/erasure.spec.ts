@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
+import { nanos } from 'nats';
 import { DAY_MS } from '#libs/model';
 import { useClock } from '#test/clock';
 import { eventually } from '#test/eventually';
@@ -229,10 +230,14 @@ it('overwrites a run before the stream drops it for its age, and still gives it 
   await source.deliver({ extra: { ada } });
   await runMessages(stack.nats, workspace.id, 1);
 
-  await eventually(async () => {
-    await stack.sql("UPDATE evidence.bookmarks SET made_at = now() - interval '7 days' WHERE stream = 'HOOKWELL_RUNS'");
-    expect(await stored(stack.nats, 'HOOKWELL_RUNS', `hookwell.runs.${workspace.id}.*`)).toEqual([]);
-  });
+  // Runs are overwritten ten minutes before they expire.
+  const { streams } = await stack.nats.jetstreamManager();
+  const { max_age } = (await streams.info('HOOKWELL_RUNS')).config;
+  await streams.update('HOOKWELL_RUNS', { max_age: nanos(600_100) });
+  await eventually(async () =>
+    expect(await stored(stack.nats, 'HOOKWELL_RUNS', `hookwell.runs.${workspace.id}.*`)).toEqual([]),
+  );
+  await streams.update('HOOKWELL_RUNS', { max_age });
 
   const [copy] = await runMessages(stack.nats, subscriber_id, 1);
   expect(copy!.string()).toContain(ada);

@@ -4,6 +4,7 @@ export { storeChunked, workThroughChunked } from './chunked-queue.js';
 export { Overtaking } from './overtaking.js';
 export { JetStreamClient } from './client.js';
 export { decodeJson } from './codec.js';
+export { soonToExpire } from './aging.js';
 export { rewindConsumers, scan } from './consumers.js';
 export {
   deleteDurable,

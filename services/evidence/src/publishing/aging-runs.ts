@@ -1,3 +1,4 @@
+import { soonToExpire } from '#libs/jetstream';
 import { MINUTE_MS } from '#libs/model';
 import { ERASED_PER_STEP } from './deleted-routines.js';
 import type { StreamWriter } from './writer.js';
@@ -9,10 +10,7 @@ const BEFORE_EXPIRY_MS = 10 * MINUTE_MS;
  * its file, out of an erasure's reach, until every message there had gone, which in a quiet stream takes weeks. A stream
  * that outruns this fills a file in minutes.
  */
-export async function overwriteAging(writer: StreamWriter, firstSeq: number): Promise<void> {
-  const { stream, cursors } = writer;
-  const untilSeq = await cursors.seqOlderThan(stream.spec.maxAgeMs! - BEFORE_EXPIRY_MS, firstSeq);
-  if (untilSeq === undefined) return;
-  const length = Math.min(untilSeq - firstSeq + 1, ERASED_PER_STEP);
-  await writer.erase(Array.from({ length }, (_, index) => firstSeq + index));
+export async function overwriteAging(writer: StreamWriter): Promise<void> {
+  const seqs = await soonToExpire(writer.stream, BEFORE_EXPIRY_MS, ERASED_PER_STEP);
+  if (seqs.length > 0) await writer.erase(seqs);
 }

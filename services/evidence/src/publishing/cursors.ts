@@ -68,18 +68,6 @@ export class CursorHistory {
     return row!.after === null ? undefined : { after: row!.after, until: await this.positionAt(workspaceId, row!.seq) };
   }
 
-  /** A sequence from `firstSeq` on, up to which every message is at least this old. It looks at one page of cursors. */
-  async seqOlderThan(ageMs: number, firstSeq: number): Promise<number | undefined> {
-    const [row] = await this.database.query<{ seq: number | null }>(
-      `SELECT max(stream_seq) AS seq FROM (
-         SELECT stream_seq, made_at FROM evidence.bookmarks WHERE stream = $1 AND stream_seq >= $2
-         ORDER BY stream_seq, number LIMIT 200
-       ) oldest WHERE made_at < now() - $3 * interval '1 ms'`,
-      [this.stream, firstSeq, ageMs],
-    );
-    return row!.seq ?? undefined;
-  }
-
   /** Takes the positions back to what they were at a cursor, or before the oldest for 0. Says whether any moved. */
   async resumeAt(number: number): Promise<{ positions: Map<string, number>; rewound: boolean }> {
     const rewound = await this.database.query(

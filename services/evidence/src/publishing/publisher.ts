@@ -110,7 +110,7 @@ export class Publisher {
         const firstSeq = await catchUp.look();
         this.events.emit('looked');
         if (isCheckDue) await this.cursors.trim(firstSeq);
-        if (isCheckDue && this.erasedRuns) await overwriteAging(writer, Math.max(firstSeq, 1));
+        if (isCheckDue && this.erasedRuns) await overwriteAging(writer);
       }
       if (isCheckDue) checkedAtMs = startMs;
       const lookMs = performance.now() - startMs;
