@@ -76,7 +76,7 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
   },
   order: {
     summary: 'a run waits for the one before it with the same key',
-    patch: { file: 'services/dispatch/src/queue/order.js', from: 'value === undefined ? null', to: 'true ? null' },
+    patch: { file: 'services/dispatch/src/queue/rules.js', from: 'value === undefined ? runId', to: 'true ? runId' },
     fault: 'kill-dispatch',
     breaks: 'ordered runs stay in order',
   },

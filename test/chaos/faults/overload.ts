@@ -9,10 +9,8 @@ import { type Answer, eventId, post, Source } from '../traffic/source.js';
 import type { Fault, Trial } from '../trial.js';
 
 const MAX_CONNECTIONS = 2000;
-const LIMITED: Setup = {
-  brokers: 1,
-  env: { HOOKWELL_MAX_CONNECTIONS: String(MAX_CONNECTIONS), HOOKWELL_RATE_LIMIT: '30' },
-};
+const UNLIMITED: Setup = { brokers: 1, env: { HOOKWELL_MAX_CONNECTIONS: String(MAX_CONNECTIONS) } };
+const LIMITED: Setup = { brokers: 1, env: { ...UNLIMITED.env, HOOKWELL_RATE_LIMIT: '30' } };
 
 const BODY_BYTES = 250_000;
 const FLOOD_CONNECTIONS = 200;
@@ -62,7 +60,7 @@ async function endure(
 function flood(summary: string, paddingBytes: number, refusal?: { status: number; words: string }): Fault {
   return {
     summary,
-    setup: LIMITED,
+    setup: refusal ? LIMITED : UNLIMITED,
     async strike(trial) {
       const source = await Source.make(trial.system, `ws_flood_${trial.traffic.senders.events.length}`);
       const padding = 'x'.repeat(paddingBytes);
