@@ -60,6 +60,10 @@ export class Gateway extends RequestHandler implements OnModuleInit {
     return true;
   }
 
+  override accepted(): void {
+    this.turns.noteAccepted();
+  }
+
   handle(request: IncomingMessage, response: ServerResponse): void {
     void this.receive(request, senderOf(request, this.context.settings.trustedProxies)).then((reply) => {
       abandonBody(request);

@@ -17,3 +17,15 @@ it("takes all of a turn's requests through one step before the next, and then se
   await setImmediate();
   expect(steps).toEqual(['read a', 'read b', 'verify a', 'verify b', 'send', 'read c', 'verify c', 'send']);
 });
+
+it('lets a batch go although new connections never stop coming', async () => {
+  const turns = new Turns({ flush() {} } as any);
+  let [count, isRead] = [0, false];
+  void turns.untilRead().then(() => (isRead = true));
+  while (!isRead && count++ < 1000) {
+    turns.noteAccepted();
+    await setImmediate();
+  }
+  expect(count).toBeGreaterThan(10);
+  expect(count).toBeLessThan(100);
+});

@@ -50,6 +50,7 @@ async function endure(
     `others were answered in ${figure(median(answers))} ms, at most ${figure(Math.max(...answers.map(({ tookMs }) => tookMs)))}`,
   );
   trial.expect(growthMb < maxGrowthMb, 'The gateway took too much memory.');
+  trial.expect(median(answers) < QUICK_MS, 'Other senders were answered slowly.');
   trial.expect(
     answers.length > 0 && refused.length === 0,
     `${refused.length} other requests failed: ${refused[0]?.detail}`,

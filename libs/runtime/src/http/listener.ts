@@ -68,6 +68,7 @@ export class Listener {
 
   mount(handler: RequestHandler): void {
     this.handlers.push(handler);
+    if (handler.accepted) this.server.on('connection', handler.accepted.bind(handler));
     for (const resume of this.waiting) resume();
   }
 

@@ -24,6 +24,8 @@ export abstract class RequestHandler {
   /** Whether this service has a route for the request. Called only when services share a listener. */
   abstract serves(request: IncomingMessage): boolean;
   abstract handle(request: IncomingMessage, response: ServerResponse): void;
+  /** Called for each connection that the listener accepts. */
+  accepted?(): void;
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object, headers?: OutgoingHttpHeaders): void {
