@@ -30,6 +30,10 @@ const SPOOLED_BYTES = 16 * 1024;
 /** A small request waits behind these at most, however many large bodies there are. */
 const PARTS_IN_FLIGHT = 2;
 
+/** Small bodies that wait on disk have a queue of their own, with as many bytes in flight as the large ones. */
+const SMALL_BYTES = 32 * 1024;
+const SMALL_IN_FLIGHT = (PARTS_IN_FLIGHT * PART_BYTES) / SMALL_BYTES;
+
 /** Accounts share the relay's origin and its connections, so none may set cookies or frame the response. */
 const NOT_PASSED_ON = /^(connection|content-length|keep-alive|set-cookie|trailer|transfer-encoding|upgrade)$/i;
 
@@ -53,7 +57,8 @@ export class Link {
   unansweredBytes = 0;
   private readonly awaited = new Map<number, (reply: Reply) => void>();
   private readonly untaken = new Map<number, () => void>();
-  private readonly inTurn = pLimit(PARTS_IN_FLIGHT);
+  private readonly largeInTurn = pLimit(PARTS_IN_FLIGHT);
+  private readonly smallInTurn = pLimit(SMALL_IN_FLIGHT);
   private lastId = 0;
 
   constructor(
@@ -101,6 +106,7 @@ export class Link {
   private async sendInParts(request: Forwarded, body: SpooledBody): Promise<void> {
     const { id } = request;
     const parts = Math.ceil(body.length / PART_BYTES);
+    const inTurn = body.length <= SMALL_BYTES ? this.smallInTurn : this.largeInTurn;
     const sendPart = async (index: number): Promise<void> => {
       const part = await body.read(index * PART_BYTES, PART_BYTES);
       if (!this.awaited.has(id)) return;
@@ -108,7 +114,7 @@ export class Link {
       await new Promise<void>((taken) => this.untaken.set(id, taken));
     };
     try {
-      for (let index = 0; index < parts && this.awaited.has(id); index++) await this.inTurn(sendPart, index);
+      for (let index = 0; index < parts && this.awaited.has(id); index++) await inTurn(sendPart, index);
     } catch {
       // The gateway would wait for the rest for as long as the link lasts.
       this.wire.endWithin(0);

@@ -84,6 +84,23 @@ it('answers 503 when the gateway is silent, still hands it what waits, and answe
   expect(await post(relay.url + ROUTE)).toMatchObject({ status: 503, text: expect.stringContaining('offline') });
 });
 
+it('lets a small request pass the large ones that wait for a backed-up gateway', async () => {
+  const relay = await newRelay();
+  const { socket, seen, respond } = await relay.signIn(TOKENS.alice, silent);
+  const postLarge = (length: number) => Array.from({ length }, () => post(relay.url + ROUTE, Buffer.alloc(250_000)));
+  const filling = postLarge(68);
+  await eventually(() => expect(seen).toHaveLength(68));
+  const waiting = postLarge(5);
+  await eventually(() => expect(seen).toHaveLength(70));
+
+  const small = post(relay.url + ROUTE, 'small');
+  await eventually(() => expect(seen.slice(70).map(({ body }) => body.toString())).toEqual(['small']));
+  respond(seen[70].id, { status: 202 });
+  expect(await small).toMatchObject({ status: 202 });
+  socket.terminate();
+  await Promise.all([...filling, ...waiting]);
+});
+
 it('limits each route and address by itself', async () => {
   const relay = await newRelay({ HOOKWELL_RATE_LIMIT: '1', HOOKWELL_TRUSTED_PROXIES: '127.0.0.1' });
   await relay.signIn(TOKENS.alice);
