@@ -45,7 +45,7 @@ export default {
     rule(
       'only-jetstream-speaks-nats',
       "Hookwell's messages go through libs/jetstream. Users' programs have libs/client.",
-      { path: '^(libs|services)/', pathNot: ['^libs/(jetstream|client/src/stream)/', SPEC] },
+      { path: '^(libs|services)/', pathNot: ['^libs/(dial|jetstream|client/src/stream)/', SPEC] },
       { path: '(^|/)node_modules/nats/' },
     ),
     rule(

@@ -8,6 +8,7 @@ const nats = await connect({
   pass: NATS_PASSWORD,
   inboxPrefix: NATS_INBOX_PREFIX,
   maxReconnectAttempts: -1,
+  timeout: 2 ** 31 - 1, // Waits for a frozen broker: version 2 of nats can garble messages after a dial times out.
 });
 
 const consumer = await nats.jetstream().consumers.get('HOOKWELL_RUNS', NATS_CONSUMER);

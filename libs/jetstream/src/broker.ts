@@ -1,5 +1,6 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
-import { connect, createInbox, ErrorCode, Events, type NatsConnection, NatsError } from 'nats';
+import { createInbox, ErrorCode, Events, type NatsConnection, NatsError } from 'nats';
+import { connect } from '#libs/dial';
 import { SetupError } from '#libs/model';
 import { inboxPrefixOf, type Logger, pause, type Settings } from '#libs/runtime';
 import { addressOf } from './address.js';

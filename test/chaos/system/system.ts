@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { connect, type NatsConnection } from 'nats';
+import type { NatsConnection } from 'nats';
 import type pg from 'pg';
 import { freePort, isPortFree, startNats, startPostgres } from '#cli/servers';
 import { ApiClient } from '#libs/client';
+import { connect } from '#libs/dial';
 import { generateLedgerKey } from '#libs/ledger';
 import { databaseRoles, natsUsers, type Service, SERVICES, serviceUrls } from '#libs/runtime';
 import { generateKek } from '#libs/secrets/keyring';

@@ -11,7 +11,7 @@ export function received(message: JsMsg): Received {
   return { id: message.headers?.get('ce-id') || message.json<{ id: string }>().id, data: message.string() };
 }
 
-/** A user's service on the stock client. Given a filter, it makes its own durable consumer whenever there is none. */
+/** A user's service on a plain NATS client. Given a filter, it makes its own durable consumer whenever there is none. */
 export class Subscriber {
   readonly messages: Received[] = [];
   /** The events that it has heard of. */

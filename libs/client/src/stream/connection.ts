@@ -1,4 +1,5 @@
-import { connect, type ConnectionOptions, type NatsConnection, type NatsError } from 'nats';
+import type { ConnectionOptions, NatsConnection, NatsError } from 'nats';
+import { connect } from '../../../dial/src/index.js';
 import { SECOND_MS } from '../../../model/src/index.js';
 import { messageOf } from '../consumer.js';
 import { requireVariables, variableOf, type Variables } from '../variables.js';
