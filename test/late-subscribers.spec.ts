@@ -130,26 +130,36 @@ it('gives runs and ledger entries that expired while Hookwell was stopped, thoug
   });
 });
 
-it('keeps offering a run that its subscriber refuses, and neither holds back nor repeats the later ones', async () => {
+it('keeps offering a run that its subscriber refuses, holds no later one back, and repeats none once it is taken', async () => {
   const { send, subscriber } = await setUp();
   const picky = await subscriber('picky');
-  const reader = await picky.read(RUNS, (run) => (run.json<any>().n === 0 ? run.nak(600_000) : run.ack()));
+  let isRefusing = true;
+  const reader = await picky.read(RUNS, (run) =>
+    isRefusing && run.json<any>().n === 0 ? run.nak(600_000) : run.ack(),
+  );
   const timesGiven = (n: number) => numbersIn(reader.got).filter((each) => each === n).length;
   await send(8, 100_000);
   await reader.until(8);
-  // A catch-up starts at a saved cursor, so it repeats the runs that were published after the last one.
-  const { last_seq } = (await (await manager()).streams.info(RUNS)).state;
-  const cursor = 'SELECT FROM evidence.bookmarks WHERE stream = $1 AND stream_seq = $2';
-  await eventually(async () => expect(await stack.sql(cursor, [RUNS, last_seq])).not.toEqual([]));
 
   for (const times of [2, 3]) {
     await (await setUp()).send(times === 2 ? 3 : 11, 100_000);
     await eventually(() => expect(timesGiven(0)).toBeGreaterThanOrEqual(times));
   }
-
   await send(1);
   await reader.until(9);
-  expect(timesGiven(7)).toBe(1);
+
+  // The broker tells only up to where all is acked, so until now the later runs may have come again too.
+  isRefusing = false;
+  for (const run of reader.got) stack.nats.publish((run as any).reply, '+ACK');
+  const saved = 'SELECT progress FROM evidence.subscribers WHERE stream = $1 AND subscriber_id = $2';
+  await eventually(async () =>
+    expect(await stack.sql(saved, [RUNS, picky.id])).toMatchObject([{ progress: { owed: [], copies: [] } }]),
+  );
+  const given = reader.got.length;
+  await flood();
+  await send(1);
+  await reader.until(10);
+  expect(numbersIn(reader.got.slice(given))).toEqual([9]);
 });
 
 it('alerts while a subscriber takes nothing, says when RUNS has overtaken it, and resolves that once it has read', async () => {
