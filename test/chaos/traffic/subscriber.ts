@@ -27,10 +27,10 @@ export class Subscriber {
   ) {}
 
   async run(ended: AbortSignal): Promise<void> {
-    while (!ended.aborted) await (this.away ? pause(50, ended) : this.consume(ended).catch(() => pause(250, ended)));
+    while (!ended.aborted) await (this.away ? pause(50, ended) : this.fetch().catch(() => pause(250, ended)));
   }
 
-  private async consume(ended: AbortSignal): Promise<void> {
+  private async fetch(): Promise<void> {
     const client = this.nats.jetstream({ timeout: 2000 });
     const consumer = await client.consumers.get(this.stream, this.durable).catch(async (error: Error) => {
       if (error.message !== 'consumer not found' || !this.filter) throw error;
@@ -38,19 +38,8 @@ export class Subscriber {
       await (await client.jetstreamManager(false)).consumers.add(this.stream, { ...config, ack_wait: nanos(2000) });
       return client.consumers.get(this.stream, this.durable);
     });
-    const messages = await consumer.consume({ expires: 1000, abort_on_missing_resource: true });
-    const stop = (): void => messages.stop();
-    ended.addEventListener('abort', stop);
-    try {
-      if (!ended.aborted) {
-        for await (const message of messages) {
-          this.handle(message);
-          if (this.away) stop();
-        }
-      }
-    } finally {
-      ended.removeEventListener('abort', stop);
-    }
+    // The client's `consume` stops watching for heartbeats if it reconnects during an election, and then stalls for good.
+    for await (const message of await consumer.fetch({ max_messages: 100, expires: 1000 })) this.handle(message);
   }
 
   private handle(message: JsMsg): void {
