@@ -46,7 +46,7 @@ export default {
       'only-jetstream-speaks-nats',
       "Hookwell's messages go through libs/jetstream. Users' programs have libs/client.",
       { path: '^(libs|services)/', pathNot: ['^libs/(dial|jetstream|client/src/stream)/', SPEC] },
-      { path: '(^|/)node_modules/nats/' },
+      { path: '^libs/dial/|(^|/)node_modules/nats/' },
     ),
     rule(
       'control-plane-opens-nothing',
