@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseEnv } from 'node:util';
@@ -15,6 +13,7 @@ import { Sandbox } from '#test/cli';
 import { eventually } from '#test/eventually';
 import { connectTo } from '#test/nats';
 import { upTo } from '#test/runs';
+import { tcpProxy } from '#test/tcp-proxy';
 import { newWorkspace, post } from '#test/workspace';
 import { HookwellModule, OnWebhook } from '../libs/client/src/nest/index.js';
 import { clientFromEnv, type Handle, subscribe, type WebhookEvent, work } from '../libs/client/src/package.js';
@@ -84,24 +83,13 @@ async function newSubscriber() {
 
 /** Another address of the broker. Once frozen, it still takes connections, and says nothing on any. */
 async function freezableNode() {
-  const broker = new URL(sandbox.local().nats_url);
-  const sockets: Socket[] = [];
   let isFrozen = false;
-  const server = createServer((socket) => {
-    const upstream = connect(Number(broker.port), broker.hostname);
-    for (const each of [socket, upstream]) sockets.push(each.on('error', () => undefined));
-    if (!isFrozen) socket.pipe(upstream).pipe(socket);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const proxy = await tcpProxy(Number(new URL(sandbox.local().nats_url).port), () => isFrozen);
   return {
-    address: `127.0.0.1:${(server.address() as AddressInfo).port}`,
+    ...proxy,
     freeze() {
       isFrozen = true;
-      for (const socket of sockets) socket.unpipe();
-    },
-    close() {
-      server.close();
-      for (const socket of sockets) socket.destroy();
+      for (const socket of proxy.pairs.flat()) socket.unpipe();
     },
   };
 }

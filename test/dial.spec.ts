@@ -1,10 +1,9 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Broker } from '#libs/jetstream';
 import { createLogger, readSettings } from '#libs/runtime';
 import { eventually } from '#test/eventually';
 import { scratchNats } from '#test/nats';
+import { tcpProxy } from '#test/tcp-proxy';
 import { connectSubscriber } from '../libs/client/src/stream/connection.js';
 
 let server: Awaited<ReturnType<typeof scratchNats>>;
@@ -27,23 +26,14 @@ const CLIENTS = {
 it.each(['service', 'subscriber'] as const)(
   'has a %s close a dial that a frozen broker never answered',
   async (kind) => {
-    const dials: Socket[] = [];
-    const proxy = createServer((client) => {
-      client.on('error', () => undefined);
-      if (dials.push(client) === 2) return void client.resume();
-      const broker = connect(Number(server.host.split(':')[1]), '127.0.0.1').on('error', () => undefined);
-      client.pipe(broker).pipe(client);
-      client.on('close', () => broker.destroy());
-    });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
-    const nats = await CLIENTS[kind](`nats://all:secret@127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+    const proxy = await tcpProxy(Number(server.host.split(':')[1]), (index) => index === 1);
+    const nats = await CLIENTS[kind](`nats://all:secret@${proxy.address}`);
     try {
-      dials[0].destroy();
-      await eventually(() => expect(dials.map(({ closed }) => closed)).toEqual([true, true, false]));
+      proxy.pairs[0][0].destroy();
+      await eventually(() => expect(proxy.pairs.map(([dial]) => dial.closed)).toEqual([true, true, false]));
       await eventually(() => nats.flush());
     } finally {
       await nats.close();
-      for (const dial of dials) dial.destroy();
       proxy.close();
     }
   },

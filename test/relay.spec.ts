@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { connect, createServer, type Socket } from 'node:net';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { freePort } from '#cli/servers';
 import { Sandbox } from '#test/cli';
@@ -7,6 +6,7 @@ import { eventually } from '#test/eventually';
 import { TestRelay, TOKENS } from '#test/relay';
 import { webhookRoutine } from '#test/routines';
 import { Stack } from '#test/stack';
+import { tcpProxy } from '#test/tcp-proxy';
 import { newVendor, postChunks, withHeaders } from '#test/vendor';
 import { newWorkspace, post, type Workspace } from '#test/workspace';
 
@@ -124,16 +124,10 @@ it("keeps its URLs over the relay's restart and its own, and connects again", as
 });
 
 it('notices a link that has gone silent, as does the relay', async () => {
-  const pairs: Socket[][] = [];
-  const line = createServer((near) => {
-    const far = connect(relay.port, '127.0.0.1');
-    pairs.push([near, far].map((socket) => socket.on('error', () => {})));
-    near.pipe(far).pipe(near);
-  });
-  await once(line.listen(0, '127.0.0.1'), 'listening');
+  const line = await tcpProxy(relay.port);
   const source = await workspace.subscribe();
   const env = {
-    HOOKWELL_RELAY_URL: `http://127.0.0.1:${(line.address() as any).port}`,
+    HOOKWELL_RELAY_URL: `http://${line.address}`,
     HOOKWELL_RELAY_TOKEN: TOKENS.bob,
   };
   const replica = await stack.replica(['ingest'], env);
@@ -143,7 +137,7 @@ it('notices a link that has gone silent, as does the relay', async () => {
     );
   try {
     await delivers();
-    const [near, far] = pairs[0];
+    const [near, far] = line.pairs[0];
     for (const socket of [near, far]) socket.unpipe().resume();
     await Promise.all([once(near, 'close'), once(far, 'close')]);
     await delivers();
